@@ -1,0 +1,7 @@
+"""Files that ship with the program."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+SAMPLE_PHOTO = FOLDER / "sample" / "photo.jpg"
+SAMPLE_PICTURE = FOLDER / "sample" / "picture.jpg"

@@ -1,0 +1,53 @@
+"""Where a network's weights lie, and how they are read and written."""
+
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+
+
+class WeightsError(Exception):
+    """A weights file that cannot be used; the message is written for the user."""
+
+
+def best_device() -> torch.device:
+    if torch.cuda.is_available():
+        return torch.device("cuda")
+    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def weights_path(name: str, own_models: Path | None = None) -> Path:
+    """The user's NAME.safetensors where their folder has one, else the shipped one."""
+    file = f"{name}.safetensors"
+    if own_models and (own_models / file).is_file():
+        return own_models / file
+    return Path(__file__).parent / name / file
+
+
+def save_weights(state: dict[str, torch.Tensor], path: Path, metadata: dict[str, str] | None = None) -> None:
+    """Write at half precision, replacing `path` only once the new file is whole."""
+    halved = {key: (v.half() if v.is_floating_point() else v).detach().cpu().contiguous() for key, v in state.items()}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    save_file(halved, partial, metadata)
+    partial.replace(path)
+
+
+def read_weights(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
+    """The tensors, at single precision, and the metadata saved with them."""
+    try:
+        with safe_open(path, "pt") as file:
+            tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118 - not a dict
+            metadata = file.metadata() or {}
+    except (OSError, SafetensorError) as error:
+        raise WeightsError(f"{path} is not a readable weights file. Train it again, or reinstall Jigsight.") from error
+    return {key: v.float() if v.is_floating_point() else v for key, v in tensors.items()}, metadata
+
+
+def fill(network: torch.nn.Module, state: dict[str, torch.Tensor], path: Path) -> None:
+    """Put `state`, read from `path`, into the network."""
+    try:
+        network.load_state_dict(state)
+    except RuntimeError as error:
+        raise WeightsError(f"{path} holds weights of another network. Train it again with `jigsight train`.") from error

@@ -1,0 +1,51 @@
+"""Where each piece goes, and what the person has said about it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+SURE = 0.9  # confidence from which a piece is called sure
+STEPS = ((-1, 0), (0, 1), (1, 0), (0, -1))  # rows and columns to the neighbour in each direction
+
+
+class Grid(NamedTuple):
+    rows: int
+    cols: int
+
+
+class Spot(NamedTuple):
+    """A cell and a turn. Island 0 is the main board; any other counts its own rows and columns from 0."""
+
+    row: int
+    col: int
+    turn: int
+    island: int = 0
+
+    @property
+    def cell(self) -> tuple[int, int, int]:
+        return self.island, self.row, self.col
+
+
+@dataclass(frozen=True)
+class Board:
+    """An immutable value, keyed by piece id. A piece without a spot lies in the tray."""
+
+    grid: Grid = Grid(0, 0)  # noqa: RUF009 - a tuple
+    spots: Mapping[int, Spot] = field(default_factory=dict)
+    confidence: Mapping[int, float] = field(default_factory=dict)  # of each piece that has a spot
+    pins: frozenset[int] = frozenset()  # assembly leaves these where they are, in the tray too
+    bans: frozenset[tuple[int, int, int]] = frozenset()  # "not here": piece, row and column of the main board
+    laid: frozenset[int] = frozenset()  # ticked off on the real table
+    turn: int = 0  # how the whole board is shown; spots do not change with it
+
+    def is_sure(self, piece_id: int) -> bool:
+        return self.confidence.get(piece_id, 0) >= SURE
+
+    def occupants(self) -> dict[tuple[int, int, int], int]:
+        """Island, row and column -> the piece there."""
+        return {spot.cell: piece_id for piece_id, spot in self.spots.items()}
+
+    def empty_cells(self) -> list[tuple[int, int]]:
+        taken = self.occupants()
+        rows, cols = self.grid
+        return [(row, col) for row in range(rows) for col in range(cols) if (0, row, col) not in taken]

@@ -1,0 +1,32 @@
+"""All that assembly knows of the pixels."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models.arrays import Array
+from pipeline.board import Grid
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Log-odds against chance: 0 says nothing, and independent signals add. Pieces are in the order of `ids`."""
+
+    ids: tuple[int, ...] = ()
+    grid: Grid | None = None  # None: assembly works it out
+    placement: Array | None = None  # (pieces, rows, cols, turn): from the picture, side kinds included
+    seams: Array | None = None  # (pieces, side, pieces, side): that two sides are mates; symmetric
+    flat: Array | None = None  # (pieces, side): that a side lies on the frame; None for plain tiles
+    tokens: Array | None = None  # (pieces, turn, length): PuzLM's border tokens
+    upright: bool = False  # no piece needs turning, as on a sheet of tiles
+
+    def without(self, piece_ids: set[int]) -> "Evidence":
+        kept = np.flatnonzero([piece_id not in piece_ids for piece_id in self.ids])
+        return replace(
+            self,
+            ids=tuple(self.ids[i] for i in kept),
+            placement=None if self.placement is None else self.placement[kept],
+            seams=None if self.seams is None else self.seams[kept][:, :, kept],
+            flat=None if self.flat is None else self.flat[kept],
+            tokens=None if self.tokens is None else self.tokens[kept],
+        )

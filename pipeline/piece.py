@@ -1,0 +1,67 @@
+"""One piece as it lies in its photo."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from models.arrays import Array, Pixels, Points
+
+FLAT, TAB, BLANK = range(3)
+SIDE_POINTS = 64
+
+Box = tuple[int, int, int, int]  # x0, y0, x1, y1
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """All coordinates are pixels of the upright photo; a whole number is a pixel's centre."""
+
+    id: int  # from 1, and never reused within a puzzle
+    photo: int
+    sides: Array  # (4, SIDE_POINTS, 2): each side clockwise from corner to corner, in even steps
+    kinds: Array  # (4, 3): the chance that each side is FLAT, a TAB or a BLANK
+    crop: Pixels  # RGBA, cut from the photo unturned and unscaled; alpha is the piece's face
+    origin: tuple[int, int]  # where the crop's top-left pixel lies
+
+    @property
+    def corners(self) -> Points:
+        """Top-left, top-right, bottom-right and bottom-left, before any turn."""
+        return self.sides[:, 0]
+
+    @property
+    def outline(self) -> Points:
+        return self.sides[:, :-1].reshape(-1, 2)
+
+    @cached_property
+    def center(self) -> tuple[float, float]:
+        x, y = self.corners.mean(axis=0)
+        return float(x), float(y)
+
+    @cached_property
+    def box(self) -> Box:
+        (x0, y0), (x1, y1) = np.floor(self.outline.min(axis=0)), np.ceil(self.outline.max(axis=0))
+        return int(x0), int(y0), int(x1), int(y1)
+
+    @cached_property
+    def body(self) -> tuple[float, float]:
+        """Width and height between the corners, before any turn."""
+        top, right, bottom, left = np.linalg.norm(self.sides[:, -1] - self.sides[:, 0], axis=1)
+        return float(top + bottom) / 2, float(left + right) / 2
+
+    @property
+    def size(self) -> float:
+        """The side of a square as large as the body."""
+        return float(np.sqrt(self.body[0] * self.body[1]))
+
+    @cached_property
+    def tilt(self) -> float:
+        """Degrees by which the piece lies turned clockwise from square, with side 0 as its top."""
+        chords = (self.sides[:, -1] - self.sides[:, 0]) @ np.array([1, 1j])
+        # A flat side is parallel to the frame, whereas the other corners may be cut askew.
+        weights = 1 + 20 * self.kinds[:, FLAT]
+        return float(np.degrees(np.angle(np.sum(weights * chords / 1j ** np.arange(4)))))
+
+    def rotation(self, turn: int) -> float:
+        """Degrees in [0, 360) to turn the piece clockwise, as it lies, to sit on the board at `turn`."""
+        return round(90 * turn - self.tilt, 1) % 360
