@@ -1,0 +1,7 @@
+"""The most that Jigsight takes on. Each is well above what people bring, and is checked before memory is spent."""
+
+MAX_PIXELS = 250_000_000  # in one image; the largest phone cameras give 200 million
+MAX_IMAGE_BYTES = 2_000_000_000
+MAX_PHOTOS = 5_000
+MAX_PIECES = 6_000
+MAX_PROJECT_BYTES = 8_000_000_000  # unpacked

@@ -1,0 +1,69 @@
+"""Training a network on a folder of pictures."""
+
+import importlib
+import inspect
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, overload
+
+from models.arrays import Pixels
+from pipeline.disk import check_outputs, make_folder
+from pipeline.errors import InputError
+from pipeline.images import SUFFIXES, load_pixels
+
+if TYPE_CHECKING:
+    from models.training import Budget
+
+NETWORKS = ("detector", "outline", "classifier", "puzlm", "edges")
+LONGEST = 1600  # no network looks at more pixels than this along a picture
+CACHE_BYTES = 2_000_000_000
+
+
+class Pictures(Sequence[Pixels]):
+    """The pictures in a folder and its subfolders, in order of name. Each is read when first asked for."""
+
+    def __init__(self, folder: Path) -> None:
+        if not folder.is_dir():
+            raise InputError(f"{folder} is not a folder. Give a folder of pictures to train on.")
+        found = (path for path in folder.rglob("[!.]*") if path.suffix.lower() in SUFFIXES and path.is_file())
+        self.paths = sorted(found)
+        if not self.paths:
+            raise InputError(f"{folder} holds no pictures. Give a folder with JPEG, PNG or WebP files in it.")
+        self._cache: dict[Path, Pixels] = {}
+        self._room = CACHE_BYTES
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    @overload
+    def __getitem__(self, index: int) -> Pixels: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Pixels]: ...
+    def __getitem__(self, index: int | slice) -> Pixels | list[Pixels]:
+        if isinstance(index, slice):
+            return [self._read(path) for path in self.paths[index]]
+        return self._read(self.paths[index])
+
+    def _read(self, path: Path) -> Pixels:
+        if path in self._cache:
+            return self._cache[path]
+        pixels = load_pixels(path, longest=LONGEST)
+        if pixels.nbytes <= self._room:
+            self._cache[path] = pixels
+            self._room -= pixels.nbytes
+        return pixels
+
+
+def train(network: str, pictures: Path, out: Path, budget: "Budget", **options: object) -> Path:
+    """Train one of `NETWORKS`, and return the weights file that it wrote into `out`."""
+    if network not in NETWORKS:
+        raise InputError(f'There is no network called "{network}". Choose one of {", ".join(NETWORKS)}.')
+    found = Pictures(pictures)
+    make_folder(out)
+    weights = out / f"{network}.safetensors"
+    check_outputs([weights])
+    run = importlib.import_module(f"models.{network}.training").train
+    for name in options.keys() - inspect.signature(run).parameters.keys():
+        raise InputError(f'Training {network} has no option "{name}". Leave it out.')
+    run(found, out, budget, **options)
+    return weights
