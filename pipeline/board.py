@@ -37,6 +37,7 @@ class Board:
     bans: frozenset[tuple[int, int, int]] = frozenset()  # "not here": piece, row and column of the main board
     laid: frozenset[int] = frozenset()  # ticked off on the real table
     turn: int = 0  # how the whole board is shown; spots do not change with it
+    parked: Mapping[int, tuple[int, int]] = field(default_factory=dict)  # where an island was dragged, by one piece
 
     def is_sure(self, piece_id: int) -> bool:
         return self.confidence.get(piece_id, 0) >= SURE
