@@ -1,0 +1,1 @@
+"""The YOLO network that finds loose pieces."""

@@ -1,0 +1,1 @@
+"""The U-Net that marks a piece and its corners."""

@@ -1,0 +1,56 @@
+"""What is printed on the pieces. Real puzzles are often cartoons, or plain for many cells together."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from models.arrays import Array, Pixels
+from models.scenes.chance import Size, colour, filled, in_colour, log_uniform, noise
+
+
+def excerpt(rng: Generator, pictures: Sequence[Pixels], size: Size) -> Pixels:
+    """A random part of a random picture."""
+    picture = pictures[int(rng.integers(len(pictures)))]
+    height, width = picture.shape[:2]
+    zoom = min(width / size[0], height / size[1], 1.6) * log_uniform(rng, 0.3, 1)
+    w, h = max(1, int(size[0] * zoom)), max(1, int(size[1] * zoom))
+    x, y = rng.integers(width - w + 1), rng.integers(height - h + 1)
+    return cv2.resize(picture[y : y + h, x : x + w], size)
+
+
+def random_artwork(rng: Generator, pictures: Sequence[Pixels], size: Size, piece_px: float, ground: Array) -> Pixels:
+    """Some of it takes the `ground` colour, so that pale on pale and dark on dark are learnt."""
+    kind = rng.choice(["photo", "vivid", "cartoon", "plain"], p=[0.42, 0.2, 0.28, 0.1])
+    if kind == "plain" or (kind == "cartoon" and rng.random() < 0.5):
+        art = filled(size, colour(rng)) + in_colour(noise(rng, size, log_uniform(rng, 1, 60)) * rng.uniform(0, 7))
+        art = np.clip(art, 0, 255).astype(np.uint8)
+    else:
+        art = excerpt(rng, pictures, size)
+        if kind != "photo":
+            mix = np.eye(3)[rng.permutation(3)] * (boost := rng.uniform(1, 2.5)) - (boost - 1) / 3
+            art = cv2.transform(art, np.column_stack([mix * rng.uniform(0.7, 1.5), np.full(3, rng.uniform(-40, 50))]))
+    if kind == "cartoon":
+        _draw_shapes(rng, art, piece_px)
+    if rng.random() < 0.25:
+        cover = np.clip((noise(rng, size, piece_px * rng.uniform(0.4, 2)) - rng.uniform(-0.3, 0.8)) * 6, 0, 1)
+        tone = np.clip(ground + rng.choice([-1, 1]) * rng.uniform(5, 25) + rng.normal(0, 6, 3), 0, 255)
+        art = cv2.blendLinear(filled(size, tone).astype(np.uint8), art, cover, 1 - cover)
+    return art
+
+
+def _draw_shapes(rng: Generator, art: Pixels, piece_px: float) -> None:
+    height, width = art.shape[:2]
+    ink, line = ((15, 15, 15) if rng.random() < 0.8 else (245, 245, 245)), int(piece_px * rng.uniform(-0.03, 0.08))
+    palette = [colour(rng).tolist() for _ in range(6)]
+    for _ in range(min(90, int(rng.uniform(0.7, 4) * width * height / piece_px**2))):
+        centre, radius = rng.random(2) * (width, height), piece_px * log_uniform(rng, 0.08, 1.1)
+        if rng.random() < 0.6:
+            axes = int(radius), int(radius * rng.uniform(0.1, 1))
+            shape = np.array(cv2.ellipse2Poly(centre.astype(int).tolist(), axes, int(rng.integers(180)), 0, 360, 12))
+        else:
+            shape = (centre + rng.normal(0, radius, (rng.integers(3, 6), 2))).astype(np.int32)
+        cv2.fillPoly(art, [shape], palette[rng.integers(6)], cv2.LINE_AA)
+        if line > 0:
+            cv2.polylines(art, [shape], True, ink, line, cv2.LINE_AA)

@@ -1,0 +1,53 @@
+import os
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from assets import SAMPLE_PICTURE
+from models.scenes import render_scene
+from pipeline.board import Board, Grid, Spot
+from pipeline.evidence import Evidence
+from pipeline.images import load_pixels, photo_from_pixels
+from pipeline.puzzle import Hints, Puzzle
+from pipeline.shape import make_piece
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+def build_true_puzzle(grid=(3, 4), seed=0, *, piece_px=60, cells=None, tiles=False, aspect=1.0, picture=None):
+    """A solved puzzle made from a rendered scene's answers, with no network; its evidence favours the truth."""
+    rows, cols = grid
+    picture = load_pixels(SAMPLE_PICTURE) if picture is None else picture
+    picture = cv2.resize(picture, (round(cols * piece_px * aspect), rows * piece_px), interpolation=cv2.INTER_AREA)
+    scene = render_scene(picture, grid, seed, piece_px=piece_px, cells=cells, tiles=tiles)
+    pieces = tuple(make_piece(scene.photo, t.outline, t.corners, i, 0) for i, t in enumerate(scene.pieces, 1))
+    spots = {
+        piece.id: Spot(true.row, true.col, round((true.rotation + piece.tilt) / 90) % 4)
+        for piece, true in zip(pieces, scene.pieces, strict=True)
+    }
+    placement = np.random.default_rng(seed).normal(-6, 1, (len(pieces), rows, cols, 4)).astype(np.float32)
+    for index, spot in enumerate(spots.values()):
+        placement[index, spot.row, spot.col, spot.turn] = 6
+    height, width = picture.shape[:2]
+    puzzle = Puzzle(
+        photos=(photo_from_pixels(scene.photo, "photo.jpg"),),
+        picture=photo_from_pixels(picture, "picture.jpg"),
+        hints=Hints(grid=Grid(rows, cols)),
+        pieces=pieces,
+        corners=((0.0, 0.0), (float(width), 0.0), (float(width), float(height)), (0.0, float(height))),
+        cell_aspect=aspect,
+        evidence=Evidence(tuple(spots), Grid(rows, cols), placement),
+    )
+    return replace(puzzle, board=Board(Grid(rows, cols), spots, dict.fromkeys(spots, 0.99)))
+
+
+@pytest.fixture(scope="session")
+def make_true_puzzle():
+    return build_true_puzzle
+
+
+@pytest.fixture(scope="session")
+def true_puzzle():
+    return build_true_puzzle()
