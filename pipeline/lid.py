@@ -22,3 +22,8 @@ def flatten_picture(pixels: Pixels, corners: Corners, size: tuple[int, int]) -> 
     warp = cv2.getPerspectiveTransform(quad - 0.5, frame - 0.5)
     flat = cv2.warpPerspective(pixels, warp, (width, height), borderMode=cv2.BORDER_REPLICATE)
     return cv2.resize(flat, size, interpolation=cv2.INTER_AREA)
+
+
+def whole_image(pixels: Pixels) -> Corners:
+    height, width = pixels.shape[:2]
+    return (0.0, 0.0), (float(width), 0.0), (float(width), float(height)), (0.0, float(height))

@@ -1,0 +1,1 @@
+"""The PuzzleMap classifier: which candidate cell a piece shows, and at which turn."""

@@ -1,0 +1,29 @@
+"""What the classifier is shown: square views, SPAN cells across, in which a cell or a piece's body is a square."""
+
+import cv2
+import numpy as np
+
+from models.arrays import Array, Pixels
+from models.classifier.config import SPAN
+
+
+def piece_view(crop: Pixels, center: Array, body: tuple[float, float], tilt: float, view: int) -> Pixels:
+    """An RGBA crop set square. `center` is in the crop's pixels, and `body` is its width and height."""
+    fine = max(1, round(SPAN * max(body) / view))  # warping only interpolates, so warp large and average down
+    cos, sin = np.cos(np.radians(tilt)), np.sin(np.radians(tilt))
+    axes = np.array([[cos, -sin], [sin, cos]]) * body * SPAN / (view * fine)
+    warp = np.column_stack([axes, center - axes.sum(axis=1) * (view * fine - 1) / 2])
+    large = cv2.warpAffine(crop, warp, (view * fine,) * 2, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    return cv2.resize(large, (view, view), interpolation=cv2.INTER_AREA)
+
+
+def cell_views(flat_picture: Pixels, grid: tuple[int, int], view: int) -> Array:
+    """(rows, cols, view, view, 3). They are windows on one array, so only those that are indexed take memory."""
+    (rows, cols), cell = grid, round(view / SPAN)
+    shrinks = flat_picture.shape[0] > rows * cell
+    scaled = cv2.resize(
+        flat_picture, (cols * cell, rows * cell), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
+    )
+    margin = (view - cell) // 2, (view - cell + 1) // 2
+    padded = np.pad(scaled, (margin, margin, (0, 0)), mode="edge")
+    return np.lib.stride_tricks.sliding_window_view(padded, (view, view, 3))[::cell, ::cell, 0]
