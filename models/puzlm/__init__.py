@@ -1,0 +1,1 @@
+"""PuzLM: border tokens in, one cell for each piece out."""

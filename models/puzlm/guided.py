@@ -1,0 +1,78 @@
+"""PuzLM with the help that a small model needs: tokens embedded by their centres, and a sense of adjacency."""
+
+import torch
+from torch import Tensor, nn
+
+from models.puzlm.config import Config
+from models.puzlm.network import CELL_SYMBOLS, FIRST_CELL, PuzLM, Reading
+from models.puzlm.tokenizer import serialise
+from models.tiling.mates import mate_logits, pair_scores, possible_mates
+
+ROUNDS = 3  # times that each piece hears from its likely neighbours
+SIDE_KEY = 96
+
+
+class GuidedPuzLM(PuzLM):
+    side_slots: Tensor
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        width, slots = config.width, len(config.kept)
+        self.centre_maps = nn.Parameter(torch.randn(slots, config.features, width) / config.features**0.5)
+        self.embed = nn.Sequential(nn.GELU(), nn.Linear(width, width))
+        self.slots = nn.Parameter(0.1 * torch.randn(slots, width))
+        self.pieces = nn.Parameter(0.1 * torch.randn(max(FIRST_CELL), 1, width))
+        self.special = nn.Parameter(0.1 * torch.randn(2, width))  # mask, separator
+        self.grids = nn.Parameter(0.1 * torch.randn(len(FIRST_CELL), width))
+        self.side_head = _perceptron(config.patches * width, 384, 2 * SIDE_KEY)
+        self.message = nn.Linear(width, width // 4)
+        self.listen = _perceptron(2 * width + 8, 384, width)
+        self.settle = nn.LayerNorm(width)
+        self.cue = nn.Linear(2 * width, width)
+        self.prior_head = nn.Linear(width, CELL_SYMBOLS)
+        self.turn_head = nn.Linear(width, 4)
+        nn.init.normal_(self.bart.decoder.embed_tokens.weight, std=0.3)  # as loud as the cues that join it
+        side_slots = [config.kept.index(patch) for side in config.sides for patch in side]
+        self.register_buffer("side_slots", torch.tensor(side_slots), persistent=False)
+
+    def read(self, tokens: Tensor) -> Reading:
+        puzzles, count, length = tokens.shape
+        present = tokens[..., 0] != self.config.mask
+        embedded = self._embed(tokens, present)
+        sequence = serialise(embedded + self.pieces[:count], self.special[1] if self.config.separators else None)
+        encoded = self.bart.encoder(inputs_embeds=sequence).last_hidden_state
+        if self.config.separators:
+            encoded = nn.functional.pad(encoded, (0, 0, 0, 1))
+        encoded = encoded.unflatten(1, (count, -1))[:, :, :length]
+        sides = (encoded + embedded).index_select(2, self.side_slots).reshape(puzzles, 4 * count, -1)
+        seams = pair_scores(*self.side_head(sides).chunk(2, 2))
+        pooled = encoded.mean(2)
+        pieces = self._consult(pooled + self.grids[list(FIRST_CELL).index(count)], seams, present)
+        before = nn.functional.pad(pieces, (0, 0, 1, -1))
+        prior = self.prior_head(pieces)[..., FIRST_CELL[count] :][..., :count].float()
+        return Reading(pieces, self.cue(torch.cat([pieces, before], 2)), seams, prior, self.turn_head(pooled).float())
+
+    def _embed(self, tokens: Tensor, present: Tensor) -> Tensor:
+        centres = self.tokenizer.centres
+        spread = centres.std(0) + 1e-3
+        # Half whitened: the first axis, brightness, would drown the rest, and the last are mostly noise.
+        scaled = (centres / (spread * spread.mean()).sqrt())[tokens.clamp(max=len(centres) - 1)]
+        mapped = torch.einsum("pnsf,sfw->pnsw", scaled, self.centre_maps)
+        return torch.where(present[..., None, None], mapped + self.embed(mapped), self.special[0]) + self.slots
+
+    def _consult(self, pieces: Tensor, seams: Tensor, present: Tensor) -> Tensor:
+        """Pass messages along the likely seams, so that a piece knows how far it is from the frame."""
+        puzzles, count = present.shape
+        chances = mate_logits(seams.detach(), possible_mates(present, present.new_ones(puzzles))).softmax(2)
+        # A mate that prefers another side is the less likely for it.
+        mutual = (chances[..., :-1] * chances[..., :-1].mT).sqrt()
+        neighbours = mutual.unflatten(2, (count, 4)).sum(3)
+        doubts = torch.stack([chances[..., -1], neighbours.sum(2)], 2).view(puzzles, count, 8)
+        for _ in range(ROUNDS):
+            heard = (neighbours @ self.message(pieces)).view(puzzles, count, -1)
+            pieces = self.settle(pieces + self.listen(torch.cat([pieces, heard, 4 * doubts - 2], 2)))
+        return pieces
+
+
+def _perceptron(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))

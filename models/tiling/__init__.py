@@ -1,0 +1,1 @@
+"""Training puzzles of square tiles, cut and augmented on the device, for the edge network and PuzLM."""
