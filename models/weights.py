@@ -6,9 +6,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
-
-class WeightsError(Exception):
-    """A weights file that cannot be used; the message is written for the user."""
+from models.errors import WeightsError
 
 
 def best_device() -> torch.device:

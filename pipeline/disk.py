@@ -1,7 +1,6 @@
 """Reading and writing files so that every failure is explained and no file is left half written."""
 
 import errno
-import glob
 import os
 import secrets
 import shutil
@@ -56,10 +55,22 @@ def make_folder(path: Path) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is whole and on the disk."""
-    target = Path(os.path.realpath(path))
-    # A save that was killed leaves its partial file behind, which the next save of that name clears away.
-    prefix = f".{target.name[:40]}.{zlib.crc32(os.fsencode(target.name)):08x}."
-    partial = target.with_name(f"{prefix}{secrets.token_hex(4)}.partial")
+    try:
+        with path.open("wb") if _is_stream(path) else _beside(Path(os.path.realpath(path))) as file:
+            yield file
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        remedy = "Free some space, or save to another disk." if full else "Save it to another folder."
+        raise SaveError(f"{path} could not be written ({_cause(error)}). {remedy}") from error
+
+
+@contextmanager
+def _beside(target: Path) -> Iterator[BinaryIO]:
+    prefix = f".jigsight-{zlib.crc32(os.fsencode(target.name)):08x}"
+    for leftover in target.parent.glob(f"{prefix}-*.partial"):  # from a save of this file that was killed
+        with suppress(OSError):
+            leftover.unlink()
+    partial = target.with_name(f"{prefix}-{secrets.token_hex(4)}.partial")
     try:
         with partial.open("xb") as file:
             yield file
@@ -68,20 +79,20 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         with suppress(OSError):
             shutil.copymode(target, partial)
         partial.replace(target)
-    except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        remedy = "Free some space, or save to another disk." if full else "Save it to another folder."
-        raise SaveError(f"{path} could not be written ({_cause(error)}). {remedy}") from error
     finally:
         with suppress(OSError):
             partial.unlink()
-    with suppress(OSError):
-        for leftover in target.parent.glob(f"{glob.escape(prefix)}*.partial"):
-            leftover.unlink()
+
+
+def _is_stream(path: Path) -> bool:
+    """Such as /dev/stdout, which must be written to and never replaced."""
+    return path.is_char_device() or path.is_fifo()
 
 
 def _check_writable(path: Path) -> None:
     try:
+        if _is_stream(path):
+            return
         if not path.parent.is_dir():
             raise InputError(f"{path} cannot be written, because its folder does not exist. Make the folder first.")
         if path.is_dir():

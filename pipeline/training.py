@@ -2,9 +2,11 @@
 
 import importlib
 import inspect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, overload
+
+import msgspec
 
 from models.arrays import Pixels
 from pipeline.disk import check_outputs, make_folder
@@ -54,16 +56,34 @@ class Pictures(Sequence[Pixels]):
         return pixels
 
 
-def train(network: str, pictures: Path, out: Path, budget: "Budget", **options: object) -> Path:
-    """Train one of `NETWORKS`, and return the weights file that it wrote into `out`."""
+def train(network: str, pictures: Sequence[Pixels], out: Path, budget: "Budget", **options: object) -> Path:
+    """Train one of `NETWORKS`, and return the weights file that it wrote into `out`.
+
+    `options` are the keyword arguments of that network's own `train`, and may be given as text.
+    """
     if network not in NETWORKS:
         raise InputError(f'There is no network called "{network}". Choose one of {", ".join(NETWORKS)}.')
-    found = Pictures(pictures)
     make_folder(out)
     weights = out / f"{network}.safetensors"
     check_outputs([weights])
     run = importlib.import_module(f"models.{network}.training").train
-    for name in options.keys() - inspect.signature(run).parameters.keys():
-        raise InputError(f'Training {network} has no option "{name}". Leave it out.')
-    run(found, out, budget, **options)
+    run(pictures, out, budget, **_typed_options(run, options))
     return weights
+
+
+def _typed_options(run: Callable[..., object], options: dict[str, object]) -> dict[str, object]:
+    known = dict(list(inspect.signature(run, eval_str=True).parameters.items())[3:])
+    typed = {}
+    for name, value in options.items():
+        if name not in known:
+            raise InputError(f'This network has no option "{name}". Its options are: {", ".join(known) or "none"}.')
+        try:
+            typed[name] = _from_text(value, known[name].annotation) if isinstance(value, str) else value
+        except msgspec.MsgspecError as error:
+            raise InputError(f'"{value}" does not suit the option {name} ({error}). See its model card.') from error
+    return typed
+
+
+def _from_text(text: str, annotation: object) -> object:
+    value = msgspec.json.decode(text) if text.startswith(("[", "{")) else text
+    return msgspec.convert(value, annotation, strict=False, dec_hook=lambda kind, word: kind(word))

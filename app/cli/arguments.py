@@ -1,0 +1,148 @@
+"""The options of every command."""
+
+import argparse
+import os
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NoReturn, TypeVar
+
+from app.log import version
+from pipeline.errors import InputError
+from pipeline.typed import parse_corners, parse_count, parse_grid
+
+Number = TypeVar("Number", int, float)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. `{self.prog} --help` lists the options.")
+
+
+def parse(words: Sequence[str]) -> tuple[str | None, argparse.Namespace]:
+    """The command, or None for the window, and its options."""
+    if not words or words[0] not in PARSERS:
+        return None, _window().parse_intermixed_args(words)
+    command, add_options = words[0], PARSERS[words[0]]
+    parser = _Parser(prog=f"jigsight {command}", description=add_options.__doc__)
+    add_options(parser)
+    return command, parser.parse_intermixed_args(_rejoin(words[1:]))
+
+
+def _window() -> _Parser:
+    commands = "\n".join(f"  {name:8}{add_options.__doc__}" for name, add_options in PARSERS.items())
+    parser = _Parser(
+        prog="jigsight",
+        description="Solve a jigsaw puzzle from photos of its scattered pieces. With no command, open the window.",
+        epilog=f"commands, which need no screen:\n{commands}\n\n`jigsight COMMAND --help` lists a command's options.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("photos", nargs="*", type=_path, metavar="FILE", help="photos of the pieces, or one project")
+    _add_picture(parser)
+    parser.add_argument("--version", action="version", version=f"jigsight {version()}")
+    return parser
+
+
+def _solve(parser: _Parser) -> None:
+    """Work out where each piece goes."""
+    parser.add_argument("photos", nargs="*", type=_path, metavar="PHOTO", help="photos of the pieces")
+    _add_picture(parser)
+    corners = "the puzzle's top-left, top-right, bottom-right and bottom-left in the picture"
+    parser.add_argument("--corners", type=parse_corners, metavar="X,Y,X,Y,X,Y,X,Y", help=corners)
+    parser.add_argument("--grid", type=parse_grid, metavar="ROWSxCOLS", help="such as 6x9")
+    parser.add_argument("--pieces", type=parse_count, metavar="N", help="the count printed on the box")
+    _add_exports(parser)
+    parser.add_argument("--project", type=_path, metavar="FILE", help="write a project that the window opens")
+    _add_job(parser)
+
+
+def _detect(parser: _Parser) -> None:
+    """Find and count the pieces."""
+    parser.add_argument("photos", nargs="+", type=_path, metavar="PHOTO", help="photos of the pieces")
+    parser.add_argument("--json", type=_path, metavar="FILE", help="write each piece's centre and box")
+    parser.add_argument("--image", type=_path, metavar="FILE", help="write the photos with boxes, as PNG or JPEG")
+    _add_job(parser)
+
+
+def _tiles(parser: _Parser) -> None:
+    """Solve digital sheets of shuffled square tiles."""
+    parser.add_argument("sheets", nargs="+", type=_path, metavar="SHEET", help="tiles laid edge to edge")
+    parser.add_argument("--tile", type=_number(int, 1), required=True, metavar="PX", help="pixels along a tile")
+    parser.add_argument("--gap", type=_number(int, 0), default=0, metavar="PX", help="pixels lost between neighbours")
+    parser.add_argument("--turned", action="store_true", help="tiles may be turned by quarters")
+    parser.add_argument("--solver", choices=("best", "puzlm"), default="best", help="puzlm: its tokens alone")
+    parser.add_argument("--out", type=_path, required=True, metavar="DIR", help="write NAME.json and NAME.png here")
+    _add_job(parser)
+
+
+def _export(parser: _Parser) -> None:
+    """Write a saved project as an image, a result file or a printable guide."""
+    parser.add_argument("source", type=_path, metavar="PROJECT", help="a .jigsight file")
+    _add_exports(parser)
+
+
+def _train(parser: _Parser) -> None:
+    """Train one network, for use with --models."""
+    parser.add_argument("network", metavar="MODEL", help="detector, outline, classifier, puzlm or edges")
+    parser.add_argument("--pictures", type=_path, required=True, metavar="DIR", help="searched with its subfolders")
+    parser.add_argument("--out", type=_path, required=True, metavar="DIR", help="a stopped run goes on from here")
+    parser.add_argument("--minutes", type=_number(float, 0.01), default=60, metavar="N", help="time limit (60)")
+    parser.add_argument("--steps", type=_number(int, 1), metavar="N", help="stop sooner, after this many steps")
+    parser.add_argument("--batch", type=_number(int, 1), metavar="N", help="examples in a step")
+    parser.add_argument("--workers", type=_number(int, 0), default=0, metavar="N", help="processes that render batches")
+    parser.add_argument("--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help="see its card")
+
+
+PARSERS = {"solve": _solve, "detect": _detect, "tiles": _tiles, "export": _export, "train": _train}
+
+
+def _add_picture(parser: _Parser) -> None:
+    parser.add_argument("--picture", type=_path, metavar="FILE", help="the finished picture, or a photo of the box")
+    parser.add_argument("--sample", action="store_true", help="use the bundled sample puzzle")
+
+
+def _add_exports(parser: _Parser) -> None:
+    parser.add_argument("--json", type=_path, metavar="FILE", help="write each piece's cell, rotation and confidence")
+    parser.add_argument("--image", type=_path, metavar="FILE", help="write the solved puzzle, as PNG or JPEG")
+    parser.add_argument("--overlays", action="store_true", help="draw numbers and rotations on that image")
+    parser.add_argument("--guide", type=_path, metavar="FILE.pdf", help="write a guide to print")
+
+
+def _add_job(parser: _Parser) -> None:
+    parser.add_argument("--models", type=_path, metavar="DIR", help="use the networks that `train` wrote here")
+    parser.add_argument("--quiet", action="store_true", help="show no progress")
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111 - Path's own raises on a name such as ~photo.jpg
+
+
+def _number(kind: Callable[[str], Number], least: Number) -> Callable[[str], Number]:
+    def number(text: str) -> Number:
+        if not least <= (value := kind(text.lower().removesuffix("px"))) < 1e9:
+            raise argparse.ArgumentTypeError(f"give a number from {least} up, not {text}")
+        return value
+
+    return number
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"give NAME=VALUE, not {text}")
+    return name.replace("-", "_"), value
+
+
+def _rejoin(words: Sequence[str]) -> list[str]:
+    """Mend what the shell split, as in `--grid 6 x 9`, and keep `--corners -4,0,...` from passing for an option."""
+    joined: list[str] = []
+    for word in words:
+        last = joined[-1] if joined else ""
+        is_part = re.fullmatch(r"[-+.,;xX×\d\s]+", word) and word != "--"
+        if is_part and last in ("--grid", "--pieces", "--corners"):
+            joined[-1] += f"={word}"
+        elif is_part and last.startswith(("--grid=", "--pieces=", "--corners=")) and not Path(word).exists():
+            joined[-1] += f" {word}"
+        else:
+            joined.append(word)
+    return joined

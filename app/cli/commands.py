@@ -1,0 +1,112 @@
+"""The commands that need no screen. Each checks its outputs, does the work, and returns an exit status."""
+
+from argparse import Namespace
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+import pipeline
+from app.cli.console import complain, console_job, printable
+from app.cli.inputs import expand, own_models, photos_and_picture
+from pipeline import export, training
+from pipeline.disk import check_outputs, make_folder
+from pipeline.errors import InputError, SaveError
+from pipeline.images import load_photo
+from pipeline.project import open_project, save_project
+from pipeline.puzzle import Hints, Puzzle
+
+Output = tuple[Path, Callable[[Puzzle, Path], None]]
+
+
+def solve(options: Namespace) -> int:
+    photos, picture = photos_and_picture(options)
+    if not photos:
+        raise InputError("No photo was given. Name a photo of the pieces, or try `jigsight solve --sample`.")
+    if options.corners and not picture:
+        raise InputError("--corners are points in the picture, and there is none. Add --picture, or leave them out.")
+    outputs = _outputs(options, [*photos, picture] if picture else photos, project=save_project, **_exports(options))
+    hints = Hints(corners=options.corners, grid=options.grid, piece_count=options.pieces)
+    with console_job(own_models(options.models), options.quiet) as job:
+        puzzle = pipeline.solve(photos, picture, hints, job)
+    return _finish(puzzle, outputs, export.summary(puzzle))
+
+
+def detect(options: Namespace) -> int:
+    photos = expand(options.photos)
+    outputs = _outputs(options, photos, json=export.export_detections, image=export.export_boxes)
+    with console_job(own_models(options.models), options.quiet) as job:
+        puzzle = pipeline.detect(photos, job)
+    return _finish(puzzle, outputs, export.detection_summary(puzzle))
+
+
+def export_project(options: Namespace) -> int:
+    outputs = _outputs(options, [options.source], **_exports(options))
+    puzzle = open_project(options.source)
+    return _finish(puzzle, outputs, export.summary(puzzle))
+
+
+def tiles(options: Namespace) -> int:
+    from pipeline.tiles import solve_sheet
+
+    sheets, models = expand(options.sheets), own_models(options.models)
+    make_folder(options.out)
+    results = [(options.out / f"{sheet.stem}.json", options.out / f"{sheet.stem}.png") for sheet in sheets]
+    check_outputs([path for pair in results for path in pair], sheets)
+    hints = Hints(tile=options.tile, gap=options.gap, turned=options.turned)
+    status, stages = 0, {}
+    for sheet, (json_path, image_path) in zip(sheets, results, strict=True):
+        try:
+            with console_job(models, options.quiet) as job:
+                puzzle = solve_sheet(load_photo(sheet), hints, job, options.solver)
+        except InputError as error:
+            complain(str(error))
+            status = 2
+            continue
+        export.export_json(puzzle, json_path)
+        export.export_image(puzzle, image_path)
+        print(printable(" ".join([f"{sheet.name}: {export.verdict(puzzle)}.", *puzzle.notes])), flush=True)
+        stages |= dict.fromkeys(puzzle.stages)
+    if stages:
+        print(printable(f"Stages: {', '.join(stages)}.\nWrote the results to {options.out}"))
+    return status
+
+
+def train(options: Namespace) -> int:
+    pictures = training.Pictures(options.pictures)
+    from models.training import Budget  # loads torch, which a mistyped folder should not wait for
+
+    budget = Budget(options.minutes, options.steps, options.batch, options.workers)
+    weights = training.train(options.network, pictures, options.out, budget, **dict(options.set))
+    print(printable(f"Wrote {weights}. Use it with --models {options.out}"))
+    return 0
+
+
+COMMANDS = {"solve": solve, "detect": detect, "tiles": tiles, "export": export_project, "train": train}
+
+
+def _exports(options: Namespace) -> dict[str, Callable[[Puzzle, Path], None]]:
+    image = partial(export.export_image, overlays=options.overlays)
+    return {"json": export.export_json, "image": image, "guide": export.export_guide}
+
+
+def _outputs(options: Namespace, inputs: Iterable[Path], **writers: Callable[[Puzzle, Path], None]) -> list[Output]:
+    """The files asked for, each with its writer, once it is sure that all can be written."""
+    outputs = [(path, write) for name, write in writers.items() if (path := getattr(options, name))]
+    check_outputs([path for path, _ in outputs], inputs)
+    if options.image:
+        export.image_format(options.image)
+    return outputs
+
+
+def _finish(puzzle: Puzzle, outputs: list[Output], summary: str) -> int:
+    """Write every output that can be written, so that one failure does not lose the others."""
+    lines, status = [summary], 0
+    for path, write in outputs:
+        try:
+            write(puzzle, path)
+            lines.append(f"Wrote {path}")
+        except SaveError as error:
+            complain(str(error))
+            status = 1
+    print(printable("\n".join(lines)), flush=True)
+    return status

@@ -1,0 +1,70 @@
+"""Whether this computer can show a window. Standard library only, since run.py asks before anything is installed."""
+
+import ctypes
+import os
+import sys
+from pathlib import Path
+
+# Each library that the Qt and OpenCV wheels expect Linux to have, and its package on Debian and Ubuntu.
+BASE_LIBRARIES = {
+    "libEGL.so.1": "libegl1",
+    "libGL.so.1": "libgl1",
+    "libglib-2.0.so.0": "libglib2.0-0",
+    "libfontconfig.so.1": "libfontconfig1",
+    "libxkbcommon.so.0": "libxkbcommon0",
+    "libdbus-1.so.3": "libdbus-1-3",
+}
+X_LIBRARIES = {
+    "libxcb-cursor.so.0": "libxcb-cursor0",
+    "libxcb-icccm.so.4": "libxcb-icccm4",
+    "libxcb-image.so.0": "libxcb-image0",
+    "libxcb-keysyms.so.1": "libxcb-keysyms1",
+    "libxcb-randr.so.0": "libxcb-randr0",
+    "libxcb-render-util.so.0": "libxcb-render-util0",
+    "libxcb-shape.so.0": "libxcb-shape0",
+    "libxcb-xkb.so.1": "libxcb-xkb1",
+    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
+}
+
+
+def missing_packages() -> list[str]:
+    """The system packages still needed, by their Debian names. None on Windows and macOS."""
+    if sys.platform != "linux":
+        return []
+    needed = BASE_LIBRARIES | (X_LIBRARIES if _qt_platform() == "xcb" and os.environ.get("DISPLAY") else {})
+    return [package for library, package in needed.items() if _load(library) is None]
+
+
+def install_advice(packages: list[str]) -> str:
+    return (
+        f"Jigsight needs system libraries that are missing. Run `sudo apt-get install {' '.join(packages)}`, "
+        "or install their equals on a system other than Debian or Ubuntu."
+    )
+
+
+def has_screen() -> bool:
+    """Asked beforehand, because Qt aborts the whole process when it finds none."""
+    if sys.platform != "linux" or _qt_platform() != "xcb":
+        return True
+    if not os.environ.get("DISPLAY"):
+        return False
+    if (xcb := _load("libxcb.so.1")) is None:
+        return True  # `missing_packages` has the better answer
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
+    failed = xcb.xcb_connection_has_error(connection)
+    xcb.xcb_disconnect(connection)
+    return not failed
+
+
+def _qt_platform() -> str:
+    wayland = os.environ.get("WAYLAND_DISPLAY")
+    on_wayland = wayland and Path(os.environ.get("XDG_RUNTIME_DIR", ""), wayland).exists()
+    return os.environ.get("QT_QPA_PLATFORM") or ("wayland" if on_wayland else "xcb")
+
+
+def _load(library: str) -> ctypes.CDLL | None:
+    try:
+        return ctypes.CDLL(library)
+    except OSError:
+        return None

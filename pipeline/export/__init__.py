@@ -1,0 +1,27 @@
+"""A puzzle as words, a result file, images and a printable guide."""
+
+from pathlib import Path
+
+from pipeline.export.image import export_boxes, export_image, image_format
+from pipeline.export.result import export_detections, export_json
+from pipeline.export.words import detection_summary, summary, verdict
+from pipeline.puzzle import Puzzle
+
+__all__ = [
+    "detection_summary",
+    "export_boxes",
+    "export_detections",
+    "export_guide",
+    "export_image",
+    "export_json",
+    "image_format",
+    "summary",
+    "verdict",
+]
+
+
+def export_guide(puzzle: Puzzle, path: Path) -> None:
+    """A PDF with the finished puzzle, the numbered board and photos, and each piece's row, column and turn."""
+    from pipeline.export.guide import write_guide  # the PDF library is slow to import
+
+    write_guide(puzzle, path)

@@ -1,0 +1,71 @@
+"""The solved puzzle, and the photos with their boxes, as image files. Neither carries any metadata."""
+
+import math
+from pathlib import Path
+
+from PIL import Image
+
+from pipeline.disk import replacing
+from pipeline.errors import InputError
+from pipeline.export.marks import INK, WHITE, mark_board, marked_photo
+from pipeline.export.shown import as_shown
+from pipeline.puzzle import Puzzle
+from pipeline.rendering import board_extent, render_board
+
+FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
+LEGIBLE_CELL_PX = 96  # smaller pieces are enlarged to make room for overlays
+SHEET_PX = 6000  # along a contact sheet of several photos
+JPEG_LONGEST = 65_500
+
+
+def image_format(path: Path) -> str:
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"{path} names no kind of image that Jigsight writes. End the name with .png or .jpg.")
+    return FORMATS[path.suffix.lower()]
+
+
+def export_image(puzzle: Puzzle, path: Path, overlays: bool = False) -> None:
+    """The board at the photos' resolution. Empty cells are clear in a PNG and white in a JPEG."""
+    puzzle = as_shown(puzzle)
+    image = Image.fromarray(render_board(puzzle, None if puzzle.board.spots else 16))
+    if overlays:
+        _, top, _, bottom = board_extent(puzzle)
+        factor = min(LEGIBLE_CELL_PX * (bottom - top) / image.height, 2 * SHEET_PX / max(image.size))
+        if factor > 1:
+            image = image.resize((round(image.width * factor), round(image.height * factor)))
+        mark_board(image, puzzle, dials=True)
+    _save(image, path)
+
+
+def export_boxes(puzzle: Puzzle, path: Path) -> None:
+    """The photo with a numbered box round each piece; several photos side by side, in their order."""
+    count = len(puzzle.photos)
+    if count == 1:
+        _save(marked_photo(puzzle, 0, None, boxes=True), path)
+        return
+    cols = math.ceil(math.sqrt(count))
+    longest = min(SHEET_PX // cols, max(max(photo.size) for photo in puzzle.photos))
+    images = [marked_photo(puzzle, index, longest, boxes=True) for index in range(count)]
+    width, height = (max(image.size[axis] for image in images) + longest // 50 for axis in (0, 1))
+    sheet = Image.new("RGB", (cols * width, math.ceil(count / cols) * height), INK)
+    for index, image in enumerate(images):
+        row, col = divmod(index, cols)
+        sheet.paste(image, (col * width + (width - image.width) // 2, row * height + (height - image.height) // 2))
+    _save(sheet, path)
+
+
+def on_paper(image: Image.Image) -> Image.Image:
+    if image.mode == "RGB":
+        return image
+    paper = Image.new("RGB", image.size, WHITE)
+    paper.paste(image, mask=image)
+    return paper
+
+
+def _save(image: Image.Image, path: Path) -> None:
+    if (kind := image_format(path)) == "JPEG":
+        image = on_paper(image)
+        image.thumbnail((JPEG_LONGEST, JPEG_LONGEST))
+    with replacing(path) as file:
+        # PNG's default effort takes four times as long on photos, for a file a tenth smaller.
+        image.save(file, kind, quality=92, subsampling=0, compress_level=1)

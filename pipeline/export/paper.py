@@ -1,0 +1,95 @@
+"""A PDF page in Jigsight's style. Lengths are millimetres."""
+
+import io
+from typing import NamedTuple
+
+from fpdf import FPDF, Align
+from PIL import Image
+
+from pipeline.export.fonts import fallback_fonts, own_font
+from pipeline.export.image import on_paper
+from pipeline.export.marks import INK, Colour
+
+MARGIN = 15
+PX_PER_MM = 8  # about 200 to the inch
+BLUE, GREY, RULE = (47, 95, 224), (105, 112, 128), (215, 220, 230)
+
+
+class Area(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+    def fitted(self, width: float, height: float) -> "Area":
+        """The largest area of that shape within this one: centred, at the top."""
+        scale = min(self.width / width, self.height / height)
+        return Area(self.x + (self.width - scale * width) / 2, self.y, scale * width, scale * height)
+
+
+class Paper(FPDF):
+    """A4, with margins that let it print on Letter too. All text is plain: nothing is read as markup."""
+
+    def __init__(self, texts: list[str]) -> None:
+        """`texts` hold whatever may be in another script, such as the names of files."""
+        super().__init__(format="A4")
+        self.set_margins(MARGIN, MARGIN)
+        self.set_auto_page_break(False)
+        self.alias_nb_pages(None)  # type: ignore[arg-type]  # or "{nb}" in a name would become the page count
+        self.add_font("own", "", own_font())
+        self.add_font("own", "B", own_font(bold=True))
+        self.set_font("own")
+        letters = {c for text in texts for c in text if c.isprintable()}
+        fonts, self._lacking = fallback_fonts({c for c in letters if ord(c) not in self.fonts["own"].cmap})  # type: ignore[union-attr]
+        for number, font in enumerate(fonts):
+            self.add_font(f"fallback{number}", "", font)
+        self.set_fallback_fonts([f"fallback{number}" for number in range(len(fonts))], exact_match=False)
+
+    def footer(self) -> None:
+        self.put("Jigsight", Area(MARGIN, self.h - 12, self.epw, 4), 7.5, GREY)
+        self.put(str(self.page_no()), Area(MARGIN, self.h - 12, self.epw, 4), 7.5, GREY, Align.R)
+
+    def begin(self, title: str, subtitle: str, wide: bool = False, chapter: str = "") -> Area:
+        """Start a page, and return the room under its heading. A `chapter` is listed in the PDF's outline."""
+        self.add_page("landscape" if wide else "portrait")
+        if chapter:
+            self.start_section(chapter)
+        self.shade(Area(MARGIN, MARGIN, 1.4, 13), BLUE)
+        self.put(title, Area(MARGIN + 3, MARGIN, self.epw - 3, 8), 18, bold=True)
+        self.put(subtitle, Area(MARGIN + 3, MARGIN + 8, self.epw - 3, 5), 9.5, GREY)
+        return Area(MARGIN, MARGIN + 18, self.epw, self.h - 2 * MARGIN - 18)
+
+    def put(
+        self, text: str, area: Area, size: float, colour: Colour = INK, align: Align = Align.L, bold: bool = False
+    ) -> None:
+        """One line, cut short where it does not fit."""
+        text = self._style(text, size, colour, bold)
+        while len(text) > 12 and self.get_string_width(text) > area.width - 2:
+            text = text[: -1 - max(1, len(text) // 20)] + "…"
+        self.set_xy(area.x, area.y)
+        self.cell(area.width, area.height, text, align=align)
+
+    def paragraph(self, text: str, size: float, colour: Colour = INK, bold: bool = False) -> None:
+        """Flows on from `self.y`, to the next page if need be."""
+        text = self._style(text, size, colour, bold)
+        self.set_x(MARGIN)
+        self.set_auto_page_break(True, MARGIN)
+        self.multi_cell(0, size / 2, text, align=Align.L)
+        self.set_auto_page_break(False)
+        self.ln(1.2)
+
+    def shade(self, area: Area, colour: Colour) -> None:
+        self.set_fill_color(*colour)
+        self.rect(*area, style="F")
+
+    def place(self, image: Image.Image, room: Area) -> Area:
+        area, data = room.fitted(*image.size), io.BytesIO()
+        on_paper(image).save(data, "JPEG", quality=85)
+        self.image(data, *area)
+        return area
+
+    def _style(self, text: str, size: float, colour: Colour, bold: bool) -> str:
+        self.set_font("own", "B" if bold else "", size)
+        self.set_text_color(*colour)
+        self.set_text_shaping(any("\u0300" <= c < "\u2000" or c >= "\u2800" for c in text))  # slow, so not always
+        return "".join(c if c.isprintable() and c not in self._lacking else "□" for c in text[:2000])

@@ -1,0 +1,82 @@
+"""The JSON result file. Rows and columns count from 0, and ignore how the person has turned the board."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pipeline.board import Spot
+from pipeline.disk import replacing
+from pipeline.piece import BLANK, FLAT, TAB, Piece
+from pipeline.puzzle import Puzzle
+
+ALTERNATIVES = 3
+KIND_NAMES = {FLAT: "flat", TAB: "tab", BLANK: "blank"}
+
+
+def export_json(puzzle: Puzzle, path: Path) -> None:
+    board = puzzle.board
+    fields = {
+        "grid": board.grid,
+        "board_turn": 90 * board.turn,
+        "picture_corners": puzzle.corners and [[round(float(v), 1) for v in corner] for corner in puzzle.corners],
+        "empty_cells": board.empty_cells(),
+    }
+    _write(puzzle, fields, [_found(puzzle, piece) | _placed(puzzle, piece) for piece in puzzle.pieces], path)
+
+
+def export_detections(puzzle: Puzzle, path: Path) -> None:
+    """Only where each piece lies, and its shape."""
+    _write(puzzle, {}, [_found(puzzle, piece) for piece in puzzle.pieces], path)
+
+
+def _found(puzzle: Puzzle, piece: Piece) -> dict[str, Any]:
+    width, height = puzzle.photos[piece.photo].size
+    x0, y0, x1, y1 = piece.box
+    return {
+        "id": piece.id,
+        "photo": piece.photo,
+        "center": [round(value, 1) for value in piece.center],
+        "box": [max(x0, 0), max(y0, 0), min(x1, width), min(y1, height)],
+        "tilt": round(piece.tilt, 1),
+        "sides": [KIND_NAMES[kind] for kind in piece.kinds.argmax(axis=1)],
+        "aside": None if piece.id in puzzle.board.spots else puzzle.aside.get(piece.id),
+    }
+
+
+def _placed(puzzle: Puzzle, piece: Piece) -> dict[str, Any]:
+    from pipeline.assembly import alternatives  # loads scipy, which the window's start must not wait for
+
+    board = puzzle.board
+    spot = board.spots.get(piece.id)
+    ranked = alternatives(puzzle, piece.id, ALTERNATIVES + 1) if piece.id in puzzle.evidence.ids else []
+    others = [_place(piece, other, chance) for other, chance in ranked if other != spot]
+    in_tray = {"row": None, "col": None, "island": None, "rotation": None, "confidence": 0.0}
+    place = _place(piece, spot, board.confidence.get(piece.id, 0)) if spot else in_tray
+    return place | {"pinned": piece.id in board.pins, "alternatives": others[:ALTERNATIVES]}
+
+
+def _place(piece: Piece, spot: Spot, chance: float) -> dict[str, Any]:
+    return {
+        "row": spot.row,
+        "col": spot.col,
+        "island": spot.island,
+        "rotation": round(piece.rotation(spot.turn), 1),
+        "confidence": int(chance * 10_000 + 1e-6) / 10_000,  # downwards, so that no piece becomes sure by rounding
+    }
+
+
+def _write(puzzle: Puzzle, fields: dict[str, Any], pieces: list[dict[str, Any]], path: Path) -> None:
+    """A line for each field and each piece, which suits both reading and diffing. ASCII suits every reader."""
+
+    def text(value: object) -> str:
+        return json.dumps(value, allow_nan=False, default=lambda number: number.item())
+
+    fields = fields | {
+        "photos": [photo.name for photo in puzzle.photos],
+        "stages": puzzle.stages,
+        "notes": puzzle.notes,
+    }
+    head = "".join(f" {text(name)}: {text(value)},\n" for name, value in fields.items())
+    body = ",\n".join(f"  {text(piece)}" for piece in pieces)
+    with replacing(path) as file:
+        file.write(f'{{\n{head} "pieces": [\n{body}\n ]\n}}\n'.encode())

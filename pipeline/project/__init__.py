@@ -1,0 +1,6 @@
+"""The .jigsight file: a zip of one JSON manifest, the photos, and plain arrays. See docs/file-formats.md."""
+
+from pipeline.project.reading import open_project
+from pipeline.project.writing import save_project
+
+__all__ = ["open_project", "save_project"]

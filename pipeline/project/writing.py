@@ -1,0 +1,100 @@
+"""Saving. Pieces and evidence never change, so each is compressed once and an autosave only copies bytes."""
+
+import zipfile
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import msgspec
+import numpy as np
+
+from models.arrays import Pixels
+from pipeline.disk import replacing
+from pipeline.errors import SaveError
+from pipeline.evidence import Evidence
+from pipeline.images import decode
+from pipeline.piece import SIDE_POINTS, Piece
+from pipeline.project.arrays import StoredArray, pack
+from pipeline.project.manifest import (
+    EVIDENCE_ARRAYS,
+    FORMAT,
+    MANIFEST,
+    Manifest,
+    StoredEvidence,
+    StoredPhoto,
+    StoredPiece,
+    TooLarge,
+    check,
+)
+from pipeline.puzzle import Photo, Puzzle
+
+Packed = tuple[StoredArray, bytes]
+
+_crops: WeakKeyDictionary[Piece, tuple[Photo, Packed]] = WeakKeyDictionary()
+_evidence: WeakKeyDictionary[Evidence, dict[str, Packed]] = WeakKeyDictionary()
+
+
+def save_project(puzzle: Puzzle, path: Path) -> None:
+    """Whatever happens, `path` is left as either the old file or the whole new one."""
+    members: dict[str, bytes] = {}
+    text = msgspec.json.encode(_manifest(puzzle, members), enc_hook=lambda number: number.item())
+    try:  # never replace a good project with one that would not open
+        check(msgspec.json.decode(text, type=Manifest), sum(map(len, members.values())))
+    except TooLarge as error:
+        raise SaveError(f"{path} would be over the limit of {error}. Remove some photos, and save again.") from error
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        # A bare ZipInfo has a fixed date, so equal puzzles give equal files.
+        archive.writestr(zipfile.ZipInfo(MANIFEST), text, zipfile.ZIP_DEFLATED)
+        for name, data in members.items():
+            archive.writestr(zipfile.ZipInfo(name), data)
+
+
+def _manifest(puzzle: Puzzle, members: dict[str, bytes]) -> Manifest:
+    """Puts the bytes that the manifest refers to into `members`."""
+
+    def array(packed: Packed) -> StoredArray:
+        members[packed[0].member] = packed[1]
+        return packed[0]
+
+    def image(photo: Photo, stem: str) -> StoredPhoto:
+        member = f"{stem}.png" if photo.data.startswith(b"\x89PNG") else f"{stem}.jpg"
+        members[member] = photo.data
+        return StoredPhoto(member, photo.name, photo.size)
+
+    pieces, evidence, pixels_of = puzzle.pieces, puzzle.evidence, lru_cache(maxsize=1)(decode)
+    by_photo = sorted(pieces, key=lambda piece: piece.photo)
+    crops = {piece.id: array(_packed_crop(piece, puzzle.photos[piece.photo], pixels_of)) for piece in by_photo}
+    arrays = {name: array(packed) for name, packed in _packed_evidence(evidence).items()}
+    return Manifest(
+        format=FORMAT,
+        photos=[image(photo, f"photos/{index}") for index, photo in enumerate(puzzle.photos)],
+        picture=image(puzzle.picture, "picture") if puzzle.picture else None,
+        hints=puzzle.hints,
+        pieces=[StoredPiece(piece.id, piece.photo, piece.origin, crops[piece.id]) for piece in pieces],
+        sides=array(pack(np.reshape([piece.sides for piece in pieces], (-1, 4, SIDE_POINTS, 2)), "sides")),
+        kinds=array(pack(np.reshape([piece.kinds for piece in pieces], (-1, 4, 3)), "kinds")),
+        corners=puzzle.corners,
+        cell_aspect=puzzle.cell_aspect,
+        evidence=StoredEvidence(evidence.ids, evidence.grid, evidence.upright, arrays),
+        board=puzzle.board,
+        aside=dict(puzzle.aside),
+        stages=puzzle.stages,
+        notes=puzzle.notes,
+    )
+
+
+def _packed_crop(piece: Piece, photo: Photo, pixels_of: Callable[[Photo], Pixels]) -> Packed:
+    known = _crops.get(piece)
+    if known is None or known[0] is not photo:
+        (x, y), (height, width) = piece.origin, piece.crop.shape[:2]
+        as_in_photo = np.array_equal(pixels_of(photo)[y : y + height, x : x + width], piece.crop[..., :3])
+        known = _crops[piece] = photo, pack(piece.crop[..., 3] if as_in_photo else piece.crop, f"crops/{piece.id}")
+    return known[1]
+
+
+def _packed_evidence(evidence: Evidence) -> dict[str, Packed]:
+    if evidence not in _evidence:
+        arrays = {name: getattr(evidence, name) for name in EVIDENCE_ARRAYS}
+        _evidence[evidence] = {name: pack(a, f"evidence/{name}") for name, a in arrays.items() if a is not None}
+    return _evidence[evidence]
