@@ -3,8 +3,50 @@
 import cv2
 import numpy as np
 
-from models.arrays import Pixels
+from models.arrays import Array, Pixels
+from pipeline.lid_frames import find_frames
+from pipeline.lid_lines import find_lines
 from pipeline.puzzle import Corners
+
+GUESSES = 5
+SEARCH_PX = 800  # the longer side of the image in which lines are sought
+ALIKE = 0.025  # frames whose corners differ by less than this share of a diagonal are one guess
+WHOLE_SCORE = 8.0  # a frame must score more to rank above the whole image
+FOCAL = 0.85  # a phone's usual focal length, as a share of the image's longer side
+
+
+def picture_candidates(pixels: Pixels) -> list[Corners]:
+    """Guesses of where the picture lies, best first. One of them is always the whole image."""
+    height, width = pixels.shape[:2]
+    scale = min(1, SEARCH_PX / max(width, height))
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    frames, scores = find_frames(find_lines(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)), size)
+    frames = (_as_shown(frames) / size + 0.5) * (width, height)
+    whole = whole_image(pixels)
+    ranked = [(WHOLE_SCORE, whole)]
+    left = _apart(frames, np.array(whole)) > ALIKE / 8  # a thin margin is already part of a cell in a large puzzle
+    while left.any() and len(ranked) < GUESSES:
+        best = np.flatnonzero(left)[scores[left].argmax()]
+        ranked.append((scores[best], tuple((x, y) for x, y in frames[best].tolist())))
+        left &= _apart(frames, frames[best]) > ALIKE
+    return [corners for _, corners in sorted(ranked, reverse=True)]
+
+
+def true_aspect(corners: Corners, image_size: tuple[int, int]) -> float:
+    """Width over height of the rectangle that a camera saw as `corners`, in an image of (width, height).
+
+    The focal length is the one that makes its angles right, held near a phone's where the corners cannot tell.
+    """
+    square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
+    seen = (np.array(corners) - np.divide(image_size, 2)) / max(image_size)
+    warp = cv2.getPerspectiveTransform(square, seen.astype(np.float32))
+    doubt = np.linspace(-1.2, 1.8, 121)
+    lenses = np.stack([np.ones_like(doubt), np.ones_like(doubt), FOCAL * np.exp(doubt)], axis=1)
+    across, down = warp[:, 0] * lenses, warp[:, 1] * lenses
+    width, height = np.linalg.norm(across, axis=1), np.linalg.norm(down, axis=1)
+    askew = (across * down).sum(axis=1) / (width * height)
+    best = np.argmin((askew / 0.01) ** 2 + (doubt / 0.35) ** 2)
+    return float(width[best] / height[best])
 
 
 def flatten_picture(pixels: Pixels, corners: Corners, size: tuple[int, int]) -> Pixels:
@@ -27,3 +69,15 @@ def flatten_picture(pixels: Pixels, corners: Corners, size: tuple[int, int]) -> 
 def whole_image(pixels: Pixels) -> Corners:
     height, width = pixels.shape[:2]
     return (0.0, 0.0), (float(width), 0.0), (float(width), float(height)), (0.0, float(height))
+
+
+def _as_shown(frames: Array) -> Array:
+    """Each ring of corners clockwise, starting with the side that runs most nearly to the right."""
+    offsets = (frames - frames.mean(axis=1, keepdims=True)) @ np.array([1, 1j])
+    rings = np.take_along_axis(frames, np.angle(offsets).argsort(axis=1)[..., None], axis=1)
+    top = np.abs(np.angle((np.roll(rings, -1, axis=1) - rings) @ np.array([1, 1j]))).argmin(axis=1)
+    return np.take_along_axis(rings, ((top[:, None] + np.arange(4)) % 4)[..., None], axis=1)
+
+
+def _apart(frames: Array, frame: Array) -> Array:
+    return np.linalg.norm(frames - frame, axis=2).max(axis=1) / np.linalg.norm(frame[2] - frame[0])
