@@ -1,20 +1,22 @@
 """The printable guide: the finished puzzle, the numbered board, the numbered photos, and a line for each piece."""
 
 import math
-from itertools import groupby, pairwise, product
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise, product
 from pathlib import Path
 
 import numpy as np
 from fpdf import Align
 from PIL import Image
 
+from pipeline.board import Grid
 from pipeline.disk import replacing
 from pipeline.export.marks import mark_board, marked_photo
-from pipeline.export.paper import BLUE, GREY, PX_PER_MM, Area, Paper
+from pipeline.export.paper import BLUE, CAPTION, GREY, PX_PER_MM, Area, Paper
 from pipeline.export.piece_list import list_pieces
 from pipeline.export.shown import as_shown
 from pipeline.export.words import counted, details, headline
-from pipeline.poses import island_origins
 from pipeline.puzzle import Puzzle
 from pipeline.rendering import board_extent, render_board
 
@@ -34,18 +36,36 @@ def write_guide(puzzle: Puzzle, path: Path) -> None:
     puzzle = as_shown(puzzle)
     paper = Paper([*(photo.name for photo in puzzle.photos), *puzzle.notes])
     paper.set_title("Puzzle guide")
-    left, top, right, bottom = board_extent(puzzle)
-    longest = max(right - left, bottom - top)
-    cell_px = min(max(12 * PX_PER_MM, 200 * PX_PER_MM / longest), MOST_BOARD_PX / longest)
-    board = Image.fromarray(render_board(puzzle, cell_px)) if puzzle.board.spots else None
-    _cover(paper, puzzle, board)
-    if board:
-        mark_board(board, puzzle, dials=False)
-        _board_pages(paper, puzzle, board, (left, top), cell_px)
+    islands = {number: _island(puzzle, number) for number in sorted({s.island for s in puzzle.board.spots.values()})}
+    main = islands.pop(0, None)
+    image = _render(main, 200) if main else None
+    _cover(paper, puzzle, image)
+    if main and image:
+        _board_pages(paper, main, image)
+    slots = paper.slots("Islands", "The pieces of each fit together, but where it goes is unknown.", 3, 2)
+    for (number, island), slot in zip(islands.items(), slots, strict=False):
+        _caption(paper, f"Island {number}", slot)
+        image = _render(island, slot.width)
+        mark_board(image, island, dials=False)
+        _ruled(paper, island, image, range(island.board.grid.rows), range(island.board.grid.cols), slot)
     _photo_pages(paper, puzzle)
     list_pieces(paper, puzzle)
     with replacing(path) as file:
         file.write(paper.output())
+
+
+def _island(puzzle: Puzzle, number: int) -> Puzzle:
+    """That island alone, as a main board."""
+    spots = {i: spot._replace(island=0) for i, spot in puzzle.board.spots.items() if spot.island == number}
+    rows, cols = (1 + max(spot[axis] for spot in spots.values()) for axis in (0, 1))
+    grid = Grid(rows, cols) if number else puzzle.board.grid
+    return replace(puzzle, board=replace(puzzle.board, grid=grid, spots=spots, parked={}))
+
+
+def _render(puzzle: Puzzle, millimetres: float) -> Image.Image:
+    """Fine enough to print at that length, or at 12 mm a cell."""
+    cells = max(puzzle.board.grid.rows, puzzle.board.grid.cols * puzzle.cell_aspect)
+    return Image.fromarray(render_board(puzzle, min(PX_PER_MM * max(12, millimetres / cells), MOST_BOARD_PX / cells)))
 
 
 def _cover(paper: Paper, puzzle: Puzzle, board: Image.Image | None) -> None:
@@ -62,32 +82,28 @@ def _cover(paper: Paper, puzzle: Puzzle, board: Image.Image | None) -> None:
             paper.ln(3)
 
 
-def _board_pages(paper: Paper, puzzle: Puzzle, image: Image.Image, corner: tuple[float, float], cell_px: float) -> None:
-    """The main board, in as many parts as keep its numbers legible, then one view of the islands."""
-    board, cell = puzzle.board, np.array([puzzle.cell_aspect, 1]) * cell_px
-    offset = np.array(corner) * cell_px
-    wide = board.grid.cols * puzzle.cell_aspect > board.grid.rows
-    spans = map(_parts, board.grid, CELLS_ON_PAGE[::-1] if wide else CELLS_ON_PAGE)
+def _board_pages(paper: Paper, puzzle: Puzzle, image: Image.Image) -> None:
+    """In as many parts as keep the numbers legible."""
+    mark_board(image, puzzle, dials=False)
+    wide = image.width > image.height
+    spans = map(_parts, puzzle.board.grid, CELLS_ON_PAGE[::-1] if wide else CELLS_ON_PAGE)
     for number, (rows, cols) in enumerate(product(*spans)):
         part = f"Rows {rows[0] + 1} to {rows[-1] + 1}, columns {cols[0] + 1} to {cols[-1] + 1}"
-        room = paper.begin("The board", part, wide, chapter="" if number else "The board")
-        box = np.array([(cols.start, rows.start), (cols.stop, rows.stop)]) * cell - offset
-        room = Area(room.x + RULER, room.y + RULER, room.width - RULER, room.height - RULER)
-        area = paper.place(image.crop(tuple(box.ravel())), room)
-        across, down = area.width / len(cols), area.height / len(rows)
-        for at, col in enumerate(cols):
-            paper.put(f"{col + 1}", Area(area.x + at * across, area.y - RULER, across, RULER), 9, BLUE, Align.C, True)
-        for at, row in enumerate(rows):
-            paper.put(f"{row + 1}", Area(area.x - RULER, area.y + at * down, RULER, down), 9, BLUE, Align.C, True)
-    islands = {island: origin for island, origin in island_origins(board).items() if island}
-    if islands:
-        start = max(0, (min(col for _, col in islands.values()) - 0.5) * cell[0] - offset[0])
-        view = image.crop((start, 0, *image.size))
-        room = paper.begin("Islands", "These groups fit together, but where they go is unknown.", chapter="Islands")
-        area = paper.place(view, room._replace(y=room.y + RULER, height=room.height - RULER))
-        for island, (row, col) in islands.items():
-            x, y = (np.array([col, row]) * cell - offset - (start, 0)) * area.width / view.width
-            paper.put(f"Island {island}", Area(area.x + x, area.y + y - 5, 30, 4), 8, BLUE, bold=True)
+        _ruled(paper, puzzle, image, rows, cols, paper.begin("The board", part, wide, "" if number else "The board"))
+
+
+def _ruled(paper: Paper, puzzle: Puzzle, image: Image.Image, rows: range, cols: range, room: Area) -> None:
+    """Those cells of the rendered board, with their rows and columns numbered in the margin."""
+    left, top, _, bottom = board_extent(puzzle)
+    corners = np.array([(cols.start, rows.start), (cols.stop, rows.stop)]) * (puzzle.cell_aspect, 1) - (left, top)
+    part = image.crop(tuple(corners.ravel() * image.height / (bottom - top)))
+    area = paper.place(part, Area(room.x + RULER, room.y + RULER, room.width - RULER, room.height - RULER))
+    across, down = area.width / len(cols), area.height / len(rows)
+    size = min(9, 1.8 * across)
+    for at, col in enumerate(cols):
+        paper.put(f"{col + 1}", Area(area.x + at * across, area.y - RULER, across, RULER), size, BLUE, Align.C, True)
+    for at, row in enumerate(rows):
+        paper.put(f"{row + 1}", Area(area.x - RULER, area.y + at * down, RULER, down), size, BLUE, Align.C, True)
 
 
 def _parts(count: int, most: int) -> list[range]:
@@ -96,22 +112,21 @@ def _parts(count: int, most: int) -> list[range]:
 
 
 def _photo_pages(paper: Paper, puzzle: Puzzle) -> None:
-    """A page for each photo, but twelve close-ups to a page."""
-    counts = np.bincount([piece.photo for piece in puzzle.pieces], minlength=len(puzzle.photos))
-    chapter = "The photos"
-    for is_small, indexes in groupby(range(len(counts)), lambda index: len(counts) > 2 and counts[index] <= CLOSE_UP):
-        for at, index in enumerate(indexes):
-            photo = puzzle.photos[index]
-            if not is_small:
-                title = f"Photo {index + 1}: {counted(counts[index], 'piece')}"
-                slot = paper.begin(title, photo.name, photo.size[0] > photo.size[1], chapter)
-            else:
-                if at % 12 == 0:
-                    room = paper.begin("Close-ups", "Photos of a few pieces each", chapter=chapter)
-                row, col = divmod(at % 12, 3)
-                width, height = room.width / 3, room.height / 4
-                slot = Area(room.x + col * width + 2, room.y + row * height + 5, width - 4, height - 8)
-                paper.put(photo.name, slot._replace(y=slot.y - 5, height=5), 7.5, GREY, Align.C)
-            longest = round(PX_PER_MM * max(slot.fitted(*photo.size)[2:]))
-            paper.place(marked_photo(puzzle, index, longest, boxes=False), slot)
-            chapter = ""
+    """A page for each photo, and then the close-ups, twelve to a page."""
+    counts = Counter(piece.photo for piece in puzzle.pieces)
+    close_ups = [index for index in sorted(counts) if counts[index] <= CLOSE_UP and len(counts) > 2]
+
+    def place(index: int, room: Area) -> None:
+        longest = round(PX_PER_MM * max(room.fitted(*puzzle.photos[index].size)[2:]))
+        paper.place(marked_photo(puzzle, index, longest, boxes=False), room)
+
+    for index in sorted(counts.keys() - close_ups):
+        photo, title = puzzle.photos[index], f"Photo {index + 1}: {counted(counts[index], 'piece')}"
+        place(index, paper.begin(title, photo.name, photo.size[0] > photo.size[1], chapter=title))
+    for index, slot in zip(close_ups, paper.slots("Close-ups", "Photos of a few pieces each", 4, 3), strict=False):
+        _caption(paper, puzzle.photos[index].name, slot)
+        place(index, slot)
+
+
+def _caption(paper: Paper, text: str, slot: Area) -> None:
+    paper.put(text, slot._replace(y=slot.y - CAPTION, height=CAPTION), 8, GREY, Align.C)

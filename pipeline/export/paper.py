@@ -1,6 +1,8 @@
 """A PDF page in Jigsight's style. Lengths are millimetres."""
 
 import io
+from collections.abc import Iterator
+from itertools import count, product
 from typing import NamedTuple
 
 from fpdf import FPDF, Align
@@ -10,7 +12,7 @@ from pipeline.export.fonts import fallback_fonts, own_font
 from pipeline.export.image import on_paper
 from pipeline.export.marks import INK, Colour
 
-MARGIN = 15
+MARGIN, CAPTION = 15, 5
 PX_PER_MM = 8  # about 200 to the inch
 BLUE, GREY, RULE = (47, 95, 224), (105, 112, 128), (215, 220, 230)
 
@@ -58,6 +60,14 @@ class Paper(FPDF):
         self.put(title, Area(MARGIN + 3, MARGIN, self.epw - 3, 8), 18, bold=True)
         self.put(subtitle, Area(MARGIN + 3, MARGIN + 8, self.epw - 3, 5), 9.5, GREY)
         return Area(MARGIN, MARGIN + 18, self.epw, self.h - 2 * MARGIN - 18)
+
+    def slots(self, title: str, subtitle: str, rows: int, cols: int) -> Iterator[Area]:
+        """Areas in a grid, each with room for a caption above it. A page is begun whenever one is needed."""
+        for page in count():
+            room = self.begin(title, subtitle, chapter="" if page else title)
+            width, height = room.width / cols, room.height / rows
+            for row, col in product(range(rows), range(cols)):
+                yield Area(room.x + col * width + 2, room.y + row * height + CAPTION, width - 4, height - CAPTION - 3)
 
     def put(
         self, text: str, area: Area, size: float, colour: Colour = INK, align: Align = Align.L, bold: bool = False
