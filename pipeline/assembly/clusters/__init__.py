@@ -1,0 +1,67 @@
+"""Assembly from seams alone, for tiles and interlocking pieces alike: grow clusters, mend them, and seat them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pipeline.assembly.clusters.confidence import confidence
+from pipeline.assembly.clusters.growth import grow
+from pipeline.assembly.clusters.layout import NEVER, Clues, Layout
+from pipeline.assembly.clusters.repair import repair
+from pipeline.assembly.clusters.seating import seat, to_board
+from pipeline.board import STEPS, Board, Grid
+from pipeline.evidence import Evidence
+
+MOST_OBLONG = 2.5  # of a grid of tiles that has to be guessed
+EMPTY_CELL = -2.0  # log-odds for each tile that a guessed grid lacks
+
+
+def assemble_clusters(evidence: Evidence, board: Board) -> Board:
+    """Keeps the pins and bans of `board`, and stays the way round that it is."""
+    if held_back := {piece_id for piece_id in board.pins if piece_id not in board.spots}:
+        evidence = evidence.without(held_back)
+    if not evidence.ids:
+        return replace(board, grid=evidence.grid or Grid(0, 0), spots={}, confidence={})
+    clues = _clues(evidence, board)
+    count = len(evidence.ids)
+    if clues.fills and clues.grid is None:
+        grids = [board.grid] if board.pins and board.grid.rows * board.grid.cols >= count else _likely_grids(clues)
+        attempts = [(_solve(guess := replace(clues, grid=grid)), guess, grid.rows * grid.cols) for grid in grids]
+        layout, clues, _ = max(attempts, key=lambda attempt: attempt[0].score(attempt[1]) + EMPTY_CELL * attempt[2])
+    else:
+        layout = _solve(clues)
+    if board.spots and (board.pins or board.bans):
+        layout = grow(seat(layout, clues, evidence.ids, board), clues)
+    return to_board(layout, clues, evidence.ids, confidence(layout, clues), board)
+
+
+def _solve(clues: Clues) -> Layout:
+    return repair(grow(Layout.loose(len(clues.seams) // 4), clues), clues)
+
+
+def _clues(evidence: Evidence, board: Board) -> Clues:
+    if evidence.seams is None:
+        raise ValueError("Assembly by clusters needs seam evidence")
+    seams = np.maximum(evidence.seams, NEVER, dtype=np.float32)
+    if evidence.upright:
+        for side in range(4):
+            seams[:, side, :, np.arange(4) != (side + 2) % 4] = NEVER
+    # "Not here" means "not beside these", wherever the cluster ends up.
+    index, occupants = {piece_id: i for i, piece_id in enumerate(evidence.ids)}, board.occupants()
+    for piece_id, row, col in board.bans:
+        for direction, (down, across) in enumerate(STEPS):
+            other = occupants.get((0, row + down, col + across))
+            if piece_id in index and other in index:
+                side = (direction + 2 - board.spots[other].turn) % 4
+                seams[index[piece_id], :, index[other], side] = seams[index[other], side, index[piece_id]] = -20
+    flat = None if evidence.flat is None else evidence.flat.ravel()
+    return Clues(seams.reshape(4 * len(index), -1), flat, evidence.grid, evidence.upright)
+
+
+def _likely_grids(clues: Clues) -> list[Grid]:
+    """The few grids that the tiles would most nearly fill."""
+    count = len(clues.seams) // 4
+    grids = [Grid(rows, -(-count // rows)) for rows in range(1, count + 1)]
+    grids = [grid for grid in grids if clues.upright or grid.rows <= grid.cols]
+    grids = [grid for grid in grids if max(grid) <= MOST_OBLONG * min(grid)]
+    return sorted(grids, key=lambda grid: (grid.rows * grid.cols, max(grid)))[:4]

@@ -1,0 +1,87 @@
+"""Grow clusters in rounds: weigh the likely merges against each other, make the surest, and weigh again."""
+
+import numpy as np
+
+from models.arrays import Array
+from pipeline.assembly.clusters.layout import NEVER, TURNS, Clues, Layout, fits_grid
+from pipeline.assembly.clusters.merges import Merges, list_merges
+from pipeline.assembly.clusters.odds import merge_odds
+
+PAIRS = 6000  # candidate pairs of sides weighed in a round
+SAFE_ODDS = 4.0  # from these log-odds, merges are made many at a time
+CAUTIOUS_SHARE = 0.12  # of the clusters, merged in a round when too few merges are safe
+LEAST_ODDS = 0.0  # for interlocking pieces; below it a join would be invented
+
+
+def grow(layout: Layout, clues: Clues) -> Layout:
+    """Merge clusters in place until no likely merge is left, or until all plain tiles are in one."""
+    _merge_in_rounds(layout, clues, np.ones(len(layout.cluster), bool))
+    if clues.fills:
+        # What fits nowhere as a cluster fills the gaps tile by tile.
+        kept = np.isin(layout.cluster, list(layout.anchored)) if layout.anchored else layout.largest()
+        layout.cluster[~kept] = np.flatnonzero(~kept)
+        _merge_in_rounds(layout, clues, kept)
+    return layout
+
+
+def _merge_in_rounds(layout: Layout, clues: Clues, may_host: Array) -> None:
+    pairs, listed_for = np.zeros((2, 0), int), np.inf
+    while (clusters := np.count_nonzero(layout.sizes())) > max(1, len(layout.anchored)):
+        mates = layout.mates()
+        open_sides = np.flatnonzero(mates < 0)
+        if fresh := len(open_sides) < 0.8 * listed_for:
+            pairs, listed_for = _shortlist(layout, clues, open_sides), len(open_sides)
+        usable = (mates[pairs] < 0).all(axis=0) & may_host[layout.cluster[pairs // 4]].any(axis=0)
+        merges = list_merges(layout, clues, pairs[:, usable], open_sides)
+        if len(merges.score):
+            odds = merge_odds(merges, mates, len(open_sides) / (4 if clues.upright else 1))
+            if _merge_best(layout, clues, merges, odds, clusters):
+                continue
+        if fresh:
+            return
+        listed_for = np.inf
+
+
+def _shortlist(layout: Layout, clues: Clues, open_sides: Array) -> Array:
+    """(2, pairs): each open side with its best few mates in other clusters."""
+    count = min(int(np.clip(PAIRS / len(open_sides), 5, 24)), len(open_sides) - 1)
+    cluster = layout.cluster[open_sides // 4]
+    scores = clues.seams[open_sides].take(open_sides, axis=1)
+    scores[cluster[:, None] == cluster] = NEVER
+    best = np.argpartition(scores, -count, axis=1)[:, -count:]
+    rows, ranks = np.nonzero(np.take_along_axis(scores, best, axis=1) > NEVER / 2)
+    low, high = np.sort(open_sides[[rows, best[rows, ranks]]], axis=0)
+    return np.array(np.divmod(np.unique(low * len(clues.seams) + high), len(clues.seams)))
+
+
+def _merge_best(layout: Layout, clues: Clues, merges: Merges, odds: Array, clusters: int) -> bool:
+    """Make the best merges that do not get in each other's way. False if nothing changed."""
+    wanted = np.ones(len(odds), bool) if clues.fills else (odds > LEAST_ODDS) & (merges.score > 0)
+    order = np.flatnonzero(wanted)[np.argsort(-odds[wanted], kind="stable")]
+    hosts, guests = layout.cluster[merges.host_side // 4], layout.cluster[merges.guest_side // 4]
+    # Only a cluster's best merge is made. One that must wait is weighed again next round, and not passed over.
+    order = order[np.sort(np.unique(guests[order], return_index=True)[1])]
+    order = order[: max(np.count_nonzero(odds[order] > SAFE_ODDS), int(np.ceil(CAUTIOUS_SHARE * (clusters - 1))))]
+    reach, before = layout.reach(), layout.cluster.copy()
+    moved: set[int] = set()
+    claimed: dict[int, set[complex]] = {}
+    for merge in order:
+        host, guest = hosts[merge], guests[merge]
+        if host in moved or guest in claimed:
+            continue
+        members = np.flatnonzero(before == guest)
+        cells = layout.cell[members] * TURNS[merges.turn[merge]] + merges.shift[merge]
+        on_board = layout.anchored.get(host) == 0
+        if on_board and not layout.bans.isdisjoint(zip(members.tolist(), cells.tolist(), strict=True)):
+            a, b = merges.host_side[merge], merges.guest_side[merge]
+            clues.seams[a, b] = clues.seams[b, a] = NEVER
+            continue
+        joint = np.maximum(reach[host], merges.reach[merge])
+        if host in claimed and not (claimed[host].isdisjoint(cells) and fits_grid(joint, clues, np.array(on_board))):
+            continue
+        moved.add(guest)
+        claimed.setdefault(host, set()).update(cells)
+        reach[host] = joint
+        layout.cluster[members], layout.cell[members] = host, cells
+        layout.turn[members] = (layout.turn[members] + merges.turn[merge]) % 4
+    return len(order) > 0

@@ -1,0 +1,135 @@
+"""Pieces joined into rigid clusters, and the evidence by which a layout is judged.
+
+Pieces are counted in the order of the evidence, and side `s` of piece `p` is number `4 * p + s`.
+A cell is the complex number column + row * i, so that a clockwise turn multiplies it by i.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from models.arrays import Array
+from pipeline.board import Grid
+
+TURNS = np.array([1, 1j, -1, -1j])
+OUTWARD = -1j * TURNS  # the step to the neighbour in each direction
+NEVER = -1000.0  # log-odds of a seam that is ruled out
+FRAME_PRIOR = -2.5  # log-odds that a cluster ends at the frame in a given direction
+
+
+@dataclass(frozen=True)
+class Clues:
+    seams: Array  # (sides, sides) log-odds
+    flat: Array | None  # (sides,) log-odds
+    grid: Grid | None
+    upright: bool
+
+    @property
+    def fills(self) -> bool:
+        """Plain tiles fit anywhere, so every one is placed, however unsure."""
+        return self.flat is None
+
+
+@dataclass
+class Layout:
+    cluster: Array  # (pieces,): the number of one of the cluster's pieces
+    cell: Array  # (pieces,): within the cluster
+    turn: Array  # (pieces,)
+    anchored: dict[int, int] = field(default_factory=dict)  # cluster -> its island; its cells are the board's own
+    bans: frozenset[tuple[int, complex]] = frozenset()  # piece and cell, in the cluster anchored to the main board
+
+    @classmethod
+    def loose(cls, count: int) -> "Layout":
+        return cls(np.arange(count), np.zeros(count, complex), np.zeros(count, int))
+
+    def regrouped(self, labels: Array) -> "Layout":
+        """A copy in which the pieces with equal labels form a cluster, lying as they do now."""
+        _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
+        return Layout(first[inverse], self.cell.copy(), self.turn.copy())
+
+    def sizes(self) -> Array:
+        return np.bincount(self.cluster, minlength=len(self.cluster))
+
+    def largest(self) -> Array:
+        """Which pieces are in the largest cluster."""
+        return self.cluster == self.sizes().argmax()
+
+    def facing(self) -> Array:
+        """(sides,): the direction that each side faces."""
+        return ((np.arange(4) + self.turn[:, None]) % 4).ravel()
+
+    def mates(self) -> Array:
+        """(sides,): the side that each side touches, or -1."""
+        facing = self.facing()
+        other = Atlas(self).find(self.cluster.repeat(4), self.cell.repeat(4) + OUTWARD[facing])
+        return np.where(other < 0, -1, 4 * other + (facing + 2 - self.turn[other]) % 4)
+
+    def seams(self) -> tuple[Array, Array]:
+        """The two sides of every seam, once each."""
+        mates = self.mates()
+        sides = np.flatnonzero(mates > np.arange(len(mates)))
+        return sides, mates[sides]
+
+    def reach(self) -> Array:
+        """(clusters, direction): how far each cluster's cells go."""
+        reach = np.full((len(self.cluster), 4), -np.inf)
+        np.maximum.at(reach, self.cluster, along(self.cell))
+        return reach
+
+    def framed(self, flat: Array) -> Array:
+        """(clusters, direction): summed log-odds that the outermost sides are flat."""
+        outermost = along(self.cell) == self.reach()[self.cluster]
+        facing_flat = np.take_along_axis(flat.reshape(-1, 4), (np.arange(4) - self.turn[:, None]) % 4, axis=1)
+        framed = np.zeros((len(self.cluster), 4))
+        np.add.at(framed, self.cluster, facing_flat * outermost)
+        return framed
+
+    def score(self, clues: Clues) -> float:
+        """Log-odds of the whole layout."""
+        frame = 0 if clues.flat is None else frame_score(self.framed(clues.flat)[self.sizes() > 0]).sum()
+        return float(clues.seams[self.seams()].sum() + frame)
+
+
+class Atlas:
+    """Finds the piece in any cell of any cluster, many at a time."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.reach = layout.reach()
+        # Each cluster gets a rectangle of the table, with an empty rim onto which far cells are clipped.
+        up, right, down, left = np.maximum(self.reach, -1e6).astype(int).T + 1
+        self.low_x, self.low_y, self.high_x, self.high_y = -left, -up, right, down
+        self.width = np.maximum(left + right + 1, 0)
+        areas = self.width * np.maximum(up + down + 1, 0)
+        self.zero = np.cumsum(areas) - areas + up * self.width + left
+        self.table = np.full(areas.sum(), -1)
+        self.table[self._index(layout.cluster, layout.cell)] = np.arange(len(layout.cluster))
+
+    def find(self, cluster: Array, cell: Array) -> Array:
+        return self.table[self._index(cluster, cell)]
+
+    def _index(self, cluster: Array, cell: Array) -> Array:
+        x = np.clip(cell.real.astype(int), self.low_x[cluster], self.high_x[cluster])
+        y = np.clip(cell.imag.astype(int), self.low_y[cluster], self.high_y[cluster])
+        return self.zero[cluster] + y * self.width[cluster] + x
+
+
+def along(cell: Array) -> Array:
+    """(..., direction): how far a cell lies in each direction."""
+    return (cell[..., None] * OUTWARD.conj()).real
+
+
+def frame_score(framed: Array) -> Array:
+    """Log-odds from a cluster's flat sides: in each direction it either ends at the frame or does not."""
+    return np.logaddexp(0, framed + FRAME_PRIOR).sum(axis=-1)
+
+
+def fits_grid(reach: Array, clues: Clues, on_board: Array) -> Array:
+    """Whether clusters of this reach fit the grid: where they lie if `on_board`, else anywhere."""
+    if clues.grid is None:
+        return np.ones(reach.shape[:-1], bool)
+    rows, cols = clues.grid
+    height, width = reach[..., 0] + reach[..., 2] + 1, reach[..., 1] + reach[..., 3] + 1
+    fits = (height <= rows) & (width <= cols)
+    if not clues.upright:
+        fits |= (height <= cols) & (width <= rows)
+    return np.where(on_board, (reach <= (0, cols - 1, rows - 1, 0)).all(axis=-1), fits)

@@ -1,0 +1,56 @@
+"""How likely each merge is, given that a side has one mate and that four seams meet at a corner."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from models.arrays import Array
+from pipeline.assembly.clusters.merges import Merges
+
+PASSES = 6
+UNMATED = 0.3  # the weight of a side's having no mate among the candidates
+NO_LOOP = 0.3  # the weight of a corner's not closing, as at a gap or the frame
+LOOP_WEIGHT = 1.0
+
+
+def merge_odds(merges: Merges, mates: Array, choices: float) -> Array:
+    """Log-odds of each merge against its rivals. `choices` is how many sides an open side could meet by chance."""
+    ends = np.stack([merges.host_side, merges.guest_side])
+    weights = merges.score - np.log(choices)
+    odds = _against_rivals(ends, weights)
+    loops = _loops(ends, 1 / (1 + np.exp(-np.clip(odds, -30, 30))), mates)
+    return _against_rivals(ends, weights + LOOP_WEIGHT * np.log((1 - NO_LOOP) * choices * loops + NO_LOOP).sum(axis=0))
+
+
+def _against_rivals(ends: Array, weights: Array) -> Array:
+    """Belief propagation for a matching: a pair gains where its two sides have nowhere else to go."""
+    weights = np.clip(weights, -200, 200)
+    strength, sides = np.exp(weights), ends.ravel()
+    rivals = np.ones(ends.shape)
+    for step in range(PASSES):
+        bids = (strength / rivals[::-1]).ravel()
+        # Subtracting a bid from its side's total would lose the rest to rounding where that bid dominates.
+        dominant = bids > 0.75 * np.bincount(sides, bids)[sides]
+        minor = np.where(dominant, 0, bids)
+        rest = np.bincount(sides, minor)[sides] - minor
+        others = (np.maximum(rest, 0) + np.bincount(sides, bids - minor)[sides] * ~dominant).reshape(2, -1) + UNMATED
+        rivals = np.sqrt(rivals * others) if step else others
+    return weights - np.log(rivals).sum(axis=0)
+
+
+def _loops(ends: Array, chances: Array, mates: Array) -> Array:
+    """(2, merges): at each end of the seam, the chance that two more pieces close the corner."""
+    count = len(mates)
+
+    def onward(sides: Array, others: Array, values: Array) -> csr_array:
+        """Across a seam, then on to the next side round the same corner."""
+        return csr_array((values, (sides, others - others % 4 + (others + 1) % 4)), shape=(count, count))
+
+    likely = chances > 0.003
+    guess = onward(ends[:, likely].ravel(), ends[::-1, likely].ravel(), np.tile(chances[likely], 2))
+    joined = np.flatnonzero(mates >= 0)
+    known = onward(joined, mates[joined], np.ones(len(joined)))
+    # A corner with two known seams is already part of the merge's score.
+    twice = guess @ guess
+    paths = (twice + guess @ known + known @ guess) @ guess + twice @ known
+    starts = ends - ends % 4 + (ends + 1) % 4
+    return paths[starts.ravel(), ends[::-1].ravel()].reshape(2, -1)

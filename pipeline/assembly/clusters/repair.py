@@ -1,0 +1,33 @@
+"""Mend a grown layout, whose early mistakes may have shut out better merges."""
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from pipeline.assembly.clusters.confidence import blocks, cell_fits
+from pipeline.assembly.clusters.growth import grow
+from pipeline.assembly.clusters.layout import Clues, Layout
+
+CUTS = (4.0, 8.0, 4.0)  # log-odds below which joins are undone, in each attempt
+
+
+def repair(layout: Layout, clues: Clues) -> Layout:
+    """Undo the weak joins and grow again, keeping whichever layout scores best."""
+    best = _swap(layout, clues)
+    for level in CUTS:
+        labels = blocks(best, clues, level)
+        if len(np.unique(labels)) == 1:
+            break
+        attempt = _swap(grow(best.regrouped(labels), clues), clues)
+        best = max(best, attempt, key=lambda candidate: candidate.score(clues))
+    return best
+
+
+def _swap(layout: Layout, clues: Clues) -> Layout:
+    """Deal out again the tiles on the black cells of a chessboard, then on the white: they share no seam."""
+    for colour in (0, 1, 0, 1) if clues.fills else ():
+        pieces = np.flatnonzero((layout.cell.real + layout.cell.imag) % 2 == colour)
+        fits = cell_fits(layout, clues, pieces, pieces)
+        places, chosen = linear_sum_assignment(fits.max(axis=2), maximize=True)
+        layout.cluster[pieces[chosen]], layout.cell[pieces[chosen]] = layout.cluster[pieces], layout.cell[pieces]
+        layout.turn[pieces[chosen]] = fits[places, chosen].argmax(axis=1)
+    return layout.regrouped(layout.cluster)

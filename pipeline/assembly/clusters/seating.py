@@ -1,0 +1,134 @@
+"""From free-floating clusters to a board: which way round, where in the grid, and what the person has fixed."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from models.arrays import Array
+from pipeline.assembly.clusters.layout import TURNS, Clues, Layout, along, fits_grid
+from pipeline.board import Board, Grid, Spot
+
+PIN_WEIGHT = 12.0  # log-odds of seams that a cluster gives up to agree with one pin
+Move = tuple[int, complex]  # cells go to `cell * TURNS[turn] + shift`
+
+
+def seat(layout: Layout, clues: Clues, ids: Sequence[int], board: Board) -> Layout:
+    """Anchor the clusters to the board as the person has it. Pins win, and what they displace comes loose."""
+    before = {i: board.spots[piece_id] for i, piece_id in enumerate(ids) if piece_id in board.spots}
+    pins = {i: spot for i, spot in before.items() if ids[i] in board.pins}
+    index = {piece_id: i for i, piece_id in enumerate(ids)}
+    bans = frozenset((index[piece_id], complex(col, row)) for piece_id, row, col in board.bans if piece_id in index)
+    spots = dict(pins)
+    taken = {spot.cell for spot in pins.values()}
+    labels, sizes = layout.cluster.copy(), layout.sizes()
+    for cluster in sorted({int(sizes.argmax()), *layout.cluster[list(pins)]}, key=lambda cluster: -sizes[cluster]):
+        members = np.flatnonzero(layout.cluster == cluster)
+        labels[members] = members
+        for i, spot in _best_seats(layout, clues, members, before, pins, board.grid).items():
+            banned = not spot.island and (i, complex(spot.col, spot.row)) in bans
+            if i not in pins and spot.cell not in taken and not banned and _within(spot, clues.grid):
+                spots[i] = spot
+                taken.add(spot.cell)
+
+    labels[list(spots)] = [-1 - spot.island for spot in spots.values()]
+    seated = layout.regrouped(labels)
+    for i, spot in spots.items():
+        seated.cell[i], seated.turn[i] = complex(spot.col, spot.row), spot.turn
+        seated.anchored[int(seated.cluster[i])] = spot.island
+    seated.bans = bans
+    return seated
+
+
+def _best_seats(
+    layout: Layout, clues: Clues, members: Array, before: dict[int, Spot], pins: dict[int, Spot], shown: Grid
+) -> dict[int, Spot]:
+    """A cluster's spots: where most of it was, or where a pin puts it, whichever keeps the better seams."""
+
+    def move_to(i: int, spot: Spot) -> tuple[int, Move]:
+        turn = int(spot.turn - layout.turn[i]) % 4
+        return spot.island, (turn, complex(spot.col, spot.row) - layout.cell[i] * TURNS[turn])
+
+    def seats(island: int, move: Move) -> dict[int, Spot]:
+        cells, turns = layout.cell[members] * TURNS[move[0]] + move[1], (layout.turn[members] + move[0]) % 4
+        return {int(i): _spot(cell, turn, island) for i, cell, turn in zip(members, cells, turns, strict=True)}
+
+    votes = Counter(move_to(i, before[i]) for i in members if i in before and not before[i].island)
+    pinned = Counter(move_to(i, pins[i]) for i in members if i in pins)
+    options = [option for option, _ in votes.most_common(1) + pinned.most_common(8)]
+    sides, mates = layout.seams()
+
+    def worth(spots: dict[int, Spot]) -> float:
+        kept = np.zeros(len(layout.cluster), bool)
+        kept[[i for i, spot in spots.items() if _within(spot, clues.grid or shown) and pins.get(i, spot) == spot]] = 1
+        seams = clues.seams[sides, mates][kept[sides // 4] & kept[mates // 4]]
+        return np.maximum(seams, 0).sum() + PIN_WEIGHT * sum(spots.get(i) == spot for i, spot in pins.items())
+
+    return max((seats(*option) for option in options), key=worth, default={})
+
+
+def _within(spot: Spot, grid: Grid | None) -> bool:
+    return bool(spot.island) or grid is None or (0 <= spot.row < grid.rows and 0 <= spot.col < grid.cols)
+
+
+def _spot(cell: complex, turn: int, island: int) -> Spot:
+    return Spot(int(cell.imag), int(cell.real), int(turn), island)
+
+
+def to_board(layout: Layout, clues: Clues, ids: Sequence[int], chances: Array, before: Board) -> Board:
+    """The largest or anchored cluster as the main board, the others as islands, and single pieces in the tray."""
+    islands, sizes = dict(layout.anchored), layout.sizes()
+    free = (number for number in range(len(ids) + len(islands)) if number not in layout.anchored.values())
+    for cluster in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes > (0 if clues.fills else 1))]:
+        if cluster not in islands:
+            islands[int(cluster)] = next(free)
+    framed = np.ones((len(ids), 4)) if clues.flat is None else layout.framed(clues.flat)
+
+    spots, grid, bans = {}, clues.grid or Grid(0, 0), before.bans
+    for cluster, island in islands.items():
+        members = np.flatnonzero(layout.cluster == cluster)
+        anchored = cluster in layout.anchored
+        turn = 0 if anchored else _way_up(layout, clues, members, [before.spots.get(ids[i]) for i in members])
+        cells = layout.cell[members] * TURNS[turn]
+        reach, frame = along(cells).max(axis=0), np.roll(framed[cluster], turn)
+        if not island:
+            grid, shift = _frame_cluster(reach, frame, clues.grid, before.grid if anchored else None)
+            bans = frozenset((i, row + int(shift.imag), col + int(shift.real)) for i, row, col in bans if anchored)
+        else:
+            shift = complex(*np.maximum(reach[[3, 0]], 0 if anchored else -np.inf))
+        for i, cell in zip(members, cells + shift, strict=True):
+            spots[ids[i]] = _spot(cell, (layout.turn[i] + turn) % 4, island)
+    confidence = {i: 1.0 if i in before.pins else float(p) for i, p in zip(ids, chances, strict=True) if i in spots}
+    return replace(before, grid=grid, spots=spots, confidence=confidence, bans=bans or before.bans)
+
+
+def _way_up(layout: Layout, clues: Clues, members: Array, before: list[Spot | None]) -> int:
+    """The turn that fits the grid and leaves most pieces as they were, or else as they lie in the photo."""
+    turns = np.array([spot.turn if spot else 0 for spot in before])
+    weights = [1.0 if spot else 1e-4 for spot in before]
+    votes = np.bincount((turns - layout.turn[members]) % 4, weights, 4)
+    cells = layout.cell[members] * TURNS[:, None]
+    reach = along(cells).max(axis=1)
+    reach -= along(-reach[:, 3] - 1j * reach[:, 0])
+    return int(np.where(fits_grid(reach, clues, np.ones(4, bool)), votes, -1).argmax())
+
+
+def _frame_cluster(reach: Array, framed: Array, grid: Grid | None, anchored_in: Grid | None) -> tuple[Grid, complex]:
+    """The grid, and the shift that puts the main cluster in it."""
+    up, right, down, left = reach.astype(int).tolist()
+    if anchored_in is not None:
+        # The board moves only if it has outgrown its top or left edge.
+        up, left = (0, 0) if grid else (max(up, 0), max(left, 0))
+        rows, cols = max(anchored_in.rows, down + 1), max(anchored_in.cols, right + 1)
+        return grid or Grid(up + rows, left + cols), complex(left, up)
+    # Where the cluster does not end at the frame, there is at least one more line of cells.
+    beyond = (framed < 0).astype(int).tolist()
+    height, width = up + down + 1, left + right + 1
+    grid = grid or Grid(height + beyond[0] + beyond[2], width + beyond[1] + beyond[3])
+
+    def margin(spare: int, first: int, last: int) -> int:
+        return 0 if not first else spare // 2 if last else spare
+
+    top, side = margin(grid.rows - height, beyond[0], beyond[2]), margin(grid.cols - width, beyond[3], beyond[1])
+    return grid, complex(left + side, up + top)

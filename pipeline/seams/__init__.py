@@ -1,0 +1,1 @@
+"""Evidence that two sides are mates."""
