@@ -5,3 +5,4 @@ from pathlib import Path
 FOLDER = Path(__file__).parent
 SAMPLE_PHOTO = FOLDER / "sample" / "photo.jpg"
 SAMPLE_PICTURE = FOLDER / "sample" / "picture.jpg"
+ICON = FOLDER / "icon.svg"

@@ -1,0 +1,55 @@
+"""The desktop window.
+
+state/     the puzzle, its history and the selection, and the workers that keep them current
+views/     the photo, the board and the tray, with their gestures
+panels/    everything around the views
+commands/  the table of commands, and what they do
+look/      themes and icons
+"""
+
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from app.window.main_window import MainWindow
+from assets import ICON
+
+SIGNAL_MS = 250
+SWITCH_SECONDS = 0.0005
+
+
+def prepare_application() -> None:
+    QApplication.setApplicationName("Jigsight")
+    QApplication.setOrganizationName("Jigsight")
+    QApplication.setStyle("Fusion")
+    QApplication.setWindowIcon(QIcon(str(ICON)))
+    # Painting gives up the interpreter lock many times a frame, and would wait 5 ms each time for a busy worker.
+    sys.setswitchinterval(SWITCH_SECONDS)
+
+
+def run(photos: list[Path], picture: Path | None, project: Path | None, sample: bool) -> int:
+    """Show the window until it is closed, and return the exit status."""
+    application = QApplication.instance() or QApplication(sys.argv[:1])
+    prepare_application()
+    window = MainWindow()
+    sys.excepthook = lambda _kind, error, _trace: window.report_unexpected(error)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda number, _frame: application.exit(128 + number))
+    # Python notices a signal only while Python code runs.
+    heartbeat = QTimer(window, interval=SIGNAL_MS)
+    heartbeat.timeout.connect(lambda: None)
+    heartbeat.start()
+    window.closed.connect(application.quit)
+    window.show()
+    if sample:
+        window.inputs.open_sample()
+    else:
+        window.inputs.take([project] if project else photos, picture)
+    window.projects.offer_recovery()
+    status = application.exec()
+    window.shut_down(keep_unsaved=True)
+    return status

@@ -1,0 +1,62 @@
+"""Writing the solved image, the guide and the result file, in the background."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from app.window.commands.file_dialogs import ask_to_save
+from app.window.commands.inputs import Inputs
+from app.window.commands.projects import Projects
+from app.window.state.worker import Worker
+from app.window.state.workspace import Workspace
+from pipeline import export
+from pipeline.disk import check_outputs
+from pipeline.job import Job
+from pipeline.puzzle import Puzzle
+
+IMAGE_KINDS = {".png": "PNG image (*.png)", ".jpg": "JPEG image (*.jpg *.jpeg)"}
+
+
+class Exports(QObject):
+    changed = Signal()  # whether one is running
+
+    def __init__(self, window: QWidget, workspace: Workspace, projects: Projects, inputs: Inputs) -> None:
+        super().__init__(workspace)
+        self._window, self._workspace, self._projects, self._inputs = window, workspace, projects, inputs
+        self.worker = Worker(self)
+        self.worker.failed.connect(self._on_failed)
+
+    def image(self, overlays: bool) -> None:
+        self._export("Export the Solved Image", "solved", IMAGE_KINDS, partial(export.export_image, overlays=overlays))
+
+    def guide(self) -> None:
+        self._export("Export a Printable Guide", "guide", {".pdf": "PDF document (*.pdf)"}, export.export_guide)
+
+    def json(self) -> None:
+        self._export("Export the Result File", "result", {".json": "JSON (*.json)"}, export.export_json)
+
+    def _export(self, title: str, tag: str, kinds: dict[str, str], write: Callable[[Puzzle, Path], None]) -> None:
+        path = ask_to_save(self._window, title, f"{self._projects.name}-{tag}", kinds)
+        if path is None:
+            return
+        document = self._workspace.document
+        puzzle, inputs = document.puzzle, [*self._inputs.files, *filter(None, [document.path])]
+
+        def work(_job: Job) -> str:
+            check_outputs([path], inputs)
+            write(puzzle, path)
+            return f"Exported {path.name}"
+
+        self.worker.submit(work, self._say)
+        self._say(f"Exporting {path.name}…")
+
+    def _say(self, remark: str) -> None:
+        self._workspace.messages.said.emit(remark)
+        self.changed.emit()
+
+    def _on_failed(self, error: Exception) -> None:
+        self._workspace.messages.report(error)
+        self._say("")

@@ -1,0 +1,42 @@
+"""Asking for files, starting in the folder that was used last."""
+
+from pathlib import Path
+
+from platformdirs import user_pictures_path
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from pipeline.images import SUFFIXES
+
+IMAGES = f"Images ({' '.join(f'*{suffix} *{suffix.upper()}' for suffix in SUFFIXES)});;All files (*)"
+PROJECT = {".jigsight": "Jigsight project (*.jigsight)"}
+
+
+def ask_to_open(parent: QWidget, title: str, kinds: str, several: bool = False) -> list[Path]:
+    dialog = QFileDialog(parent, title, _last_folder(), kinds)
+    dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile)
+    return _chosen(dialog)
+
+
+def ask_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> Path | None:
+    """`kinds` maps suffixes to filters. A name without a suffix gets that of the chosen filter."""
+    suffixes = {kind: suffix for suffix, kind in kinds.items()}
+    dialog = QFileDialog(parent, title, _last_folder(), ";;".join(suffixes))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(next(iter(kinds)))
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes.get(kind, "")))
+    dialog.selectFile(name + next(iter(kinds)))
+    return next(iter(_chosen(dialog)), None)
+
+
+def _last_folder() -> str:
+    return str(QSettings().value("folder", str(user_pictures_path())))
+
+
+def _chosen(dialog: QFileDialog) -> list[Path]:
+    paths = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
+    dialog.deleteLater()
+    if paths:
+        QSettings().setValue("folder", str(paths[0].parent))
+    return paths

@@ -1,0 +1,80 @@
+"""Getting photos, the picture and sheets of tiles in: by dialog, drop, paste or command line."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QWidget
+
+from app.window.commands.file_dialogs import IMAGES, PROJECT, ask_to_open
+from app.window.commands.projects import Projects
+from app.window.panels.dialogs import CornersDialog, SheetDialog
+from app.window.state import changes
+from app.window.state.changes import Source
+from app.window.state.messages import Notice
+from app.window.state.workspace import Workspace
+from assets import SAMPLE_PHOTO, SAMPLE_PICTURE
+
+
+def sources_in(data: QMimeData | None) -> list[Source]:
+    """The files, or else the image, in a drop or on the clipboard. Nothing is fetched from a web address."""
+    if data is None:
+        return []
+    files: list[Source] = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+    image = QImage(data.imageData()) if not files and data.hasImage() else QImage()
+    return files if image.isNull() else [image]
+
+
+class Inputs:
+    def __init__(self, window: QWidget, workspace: Workspace, projects: Projects) -> None:
+        self._window, self._workspace, self._projects = window, workspace, projects
+        self.files: set[Path] = set()  # all that were read, which no export may overwrite
+
+    def take(self, sources: Sequence[Source], picture: Source | None = None) -> None:
+        """Add photos to the open puzzle. A project among them is opened instead."""
+        workspace = self._workspace
+        paths = [source for source in (*sources, picture) if isinstance(source, Path)]
+        self.files.update(paths)
+        if project := next((path for path in paths if path.suffix.lower() in PROJECT), None):
+            self._projects.open(project)
+        elif sources and workspace.document.puzzle.hints.tile:
+            self._projects.new(lambda: self.take(sources, picture))
+        else:
+            if picture is not None:
+                workspace.solver.request(changes.set_picture(picture))
+            if sources:
+                workspace.solver.request(changes.add_photos(sources, workspace.messages))
+
+    def choose_photos(self) -> None:
+        if paths := ask_to_open(self._window, "Add Photos of the Pieces", IMAGES, several=True):
+            self.take(paths)
+
+    def choose_picture(self) -> None:
+        for path in ask_to_open(self._window, "Choose the Picture on the Box", IMAGES):
+            self.take([], path)
+
+    def paste(self, as_picture: bool = False) -> None:
+        sources = sources_in(QApplication.clipboard().mimeData())
+        if not sources:
+            self._workspace.messages.noticed.emit(
+                Notice("The clipboard holds no image. Copy a photo or its file first.")
+            )
+        elif as_picture:
+            self.take([], sources[0])
+        else:
+            self.take(sources)
+
+    def open_sample(self) -> None:
+        self._projects.new(lambda: self.take([SAMPLE_PHOTO], SAMPLE_PICTURE))
+
+    def open_sheet(self) -> None:
+        for path in ask_to_open(self._window, "Open a Sheet of Tiles", IMAGES):
+            if hints := SheetDialog(self._window).ask():
+                self.files.add(path)
+                change = changes.open_sheet(path, hints)
+                self._projects.new(lambda change=change: self._workspace.solver.request(change))  # type: ignore[misc]
+
+    def adjust_corners(self) -> None:
+        if change := CornersDialog(self._window, self._workspace).ask():
+            self._workspace.solver.request(change)

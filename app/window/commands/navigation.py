@@ -1,0 +1,69 @@
+"""Going from piece to piece by key."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QInputDialog, QWidget
+
+from app.window.state.workspace import Workspace
+from pipeline import edits
+
+
+class Navigation:
+    def __init__(self, window: QWidget, workspace: Workspace) -> None:
+        self._window = window
+        self._document, self._selection, self._messages = workspace.document, workspace.selection, workspace.messages
+        self._doubt_place = (0, -1, -1)  # where the tour stopped, which a correction of that piece must not change
+
+    def step(self, by: int) -> None:
+        """Through the pieces by number, passing over those that are laid."""
+        puzzle = self._document.shown
+        ids = [i for i in sorted(puzzle.by_id) if i not in puzzle.board.laid or i == self._selection.piece]
+        self._select_after(ids, by)
+
+    def step_doubtful(self, by: int) -> None:
+        """In reading order through the board, then through the pieces in the tray that nothing explains."""
+        puzzle = self._document.shown
+        board, settled = puzzle.board, puzzle.board.pins | puzzle.board.laid | puzzle.aside.keys()
+        doubtful = [i for i in puzzle.by_id if not board.is_sure(i) and i not in settled]
+        places = {board.spots[i].cell if i in board.spots else (len(puzzle.pieces) + 1, i, 0): i for i in doubtful}
+        if not places:
+            self._messages.said.emit("No piece is in doubt.")
+            return
+        tour = sorted(places)[::by]
+        ahead = [place for place in tour if (place > self._doubt_place if by > 0 else place < self._doubt_place)]
+        self._doubt_place = (ahead or tour)[0]
+        self._selection.select([places[self._doubt_place]])
+        self._messages.said.emit(f"Doubtful piece {sorted(places).index(self._doubt_place) + 1} of {len(places)}")
+
+    def next_empty_cell(self) -> None:
+        if cells := self._document.shown.board.empty_cells():
+            current = self._selection.cell
+            self._selection.select_cell(next((cell for cell in cells if current and cell > current), cells[0]))
+        else:
+            self._messages.said.emit("No cell is empty.")
+
+    def next_side(self) -> None:
+        side = self._selection.side
+        self._selection.select(self._selection.pieces, 0 if side is None else side + 1 if side < 3 else None)
+
+    def select_all(self) -> None:
+        self._selection.select(self._document.shown.by_id)
+
+    def select_island(self) -> None:
+        board = self._document.shown.board
+        self._selection.select(i for start in self._selection.pieces[-1:] for i in edits.island_of(board, start))
+
+    def find(self) -> None:
+        pieces = self._document.shown.by_id
+        number, chosen = QInputDialog.getInt(self._window, "Find a Piece", "Its number:", min(pieces), 1, max(pieces))
+        if chosen and number in pieces:
+            self._selection.select([number])
+        elif chosen:
+            self._messages.said.emit(f"Piece {number} has been deleted.")
+
+    def _select_after(self, ids: Sequence[int], by: int) -> None:
+        current = self._selection.piece
+        if current is not None and current in ids:
+            self._selection.select([ids[(ids.index(current) + by) % len(ids)]])
+        elif ids:
+            self._selection.select([ids[0 if by > 0 else -1]])

@@ -1,0 +1,131 @@
+"""Opening, saving and closing projects, without losing unsaved work."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from app.window.commands.file_dialogs import PROJECT, ask_to_open, ask_to_save
+from app.window.state.messages import Notice
+from app.window.state.recovery import Recovery
+from app.window.state.worker import Worker
+from app.window.state.workspace import Workspace
+from pipeline.project import open_project, save_project
+from pipeline.puzzle import Puzzle
+
+RECENT_COUNT = 6
+Button = QMessageBox.StandardButton
+
+
+class Projects(QObject):
+    changed = Signal()  # the recent projects, or whether a save is running
+
+    def __init__(self, window: QWidget, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._window, self._document, self._messages = window, workspace.document, workspace.messages
+        self._after_save: Callable[[], object] | None = None
+        self.recovery = Recovery(self._document, self._messages)
+        self._opener, self.saver = Worker(self), Worker(self)
+        for worker in (self._opener, self.saver):
+            worker.failed.connect(self._on_failed)
+        self._document.revised.connect(self._opener.cancel)
+        workspace.solver.working_changed.connect(self._opener.cancel)
+
+    @property
+    def name(self) -> str:
+        photos = self._document.shown.photos
+        return (self._document.path or Path(photos[0].name if photos else "Puzzle")).stem
+
+    def recent(self) -> list[Path]:
+        names = QSettings().value("recent", [], list)
+        return [Path(name) for name in names if Path(name).is_file()] if isinstance(names, list) else []
+
+    def when_safe(self, then: Callable[[], object]) -> None:
+        """Go on once the open puzzle is saved, or the person has let it go."""
+        if self.saver.busy:
+            self._after_save = lambda: self.when_safe(then)
+        elif not self._document.unsaved or (answer := self._ask_to_keep()) == Button.Discard:
+            then()
+        elif answer == Button.Save:
+            self.save(then)
+
+    def new(self, then: Callable[[], object] = lambda: None) -> None:
+        def start() -> None:
+            self._document.reset(Puzzle())
+            then()
+
+        self.when_safe(start)
+
+    def choose(self) -> None:
+        for path in ask_to_open(self._window, "Open a Project", PROJECT[".jigsight"]):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        def show(puzzle: Puzzle) -> None:
+            self._document.reset(puzzle, path, saved=True)
+            self._remember(path, f"Opened {path.name}")
+
+        self._read(path, show)
+
+    def save(self, then: Callable[[], object] | None = None, *, ask: bool = False) -> None:
+        puzzle, path = self._document.puzzle, None if ask else self._document.path
+        path = path or ask_to_save(self._window, "Save the Project", self.name, PROJECT)
+        if path is None:
+            return
+
+        def saved(_: None) -> None:
+            self._document.mark_saved(puzzle, path)
+            self._remember(path, f"Saved {path.name}")
+            go_on, self._after_save = self._after_save, None
+            if go_on:
+                go_on()
+
+        self._after_save = then
+        self._messages.said.emit(f"Saving {path.name}…")
+        self.saver.submit(lambda _job: save_project(puzzle, path), saved)
+        self.changed.emit()
+
+    def offer_recovery(self) -> None:
+        for orphan in self.recovery.orphans():
+            self._offer(orphan)
+
+    def _offer(self, orphan: Path) -> None:
+        def show(puzzle: Puzzle) -> None:
+            self._document.reset(puzzle)
+            self.recovery.adopt(orphan)
+            self._messages.said.emit("Recovered. Save it to keep it.")
+
+        when = time.strftime("%d %B at %H:%M", time.localtime(orphan.stat().st_mtime))
+        buttons = (("Recover", lambda: self._read(orphan, show)), ("Discard", lambda: orphan.unlink(missing_ok=True)))
+        self._messages.noticed.emit(Notice(f"Jigsight stopped with unsaved work, from {when}.", buttons=buttons))
+
+    def _read(self, path: Path, show: Callable[[Puzzle], None]) -> None:
+        def start() -> None:
+            self._messages.said.emit("Opening the project…")
+            self._opener.submit(lambda _job: open_project(path), show)
+
+        self.when_safe(start)
+
+    def _ask_to_keep(self) -> int:
+        box = QMessageBox(QMessageBox.Icon.Question, "Unsaved Work", f"Save “{self.name}” first?", parent=self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setInformativeText("If you do not, what has changed since it was last saved is lost.")
+        box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
+        box.setDefaultButton(Button.Save)
+        answer = box.exec()
+        box.deleteLater()
+        return answer
+
+    def _remember(self, path: Path, remark: str) -> None:
+        paths = dict.fromkeys([path.absolute(), *self.recent()])
+        QSettings().setValue("recent", [str(each) for each in paths][:RECENT_COUNT])
+        self._messages.said.emit(remark)
+        self.changed.emit()
+
+    def _on_failed(self, error: Exception) -> None:
+        self._after_save = None
+        self._messages.report(error)
+        self._messages.said.emit("")
+        self.changed.emit()

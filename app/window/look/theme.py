@@ -1,0 +1,118 @@
+"""The light and the dark theme."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from string import Template
+
+from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+CHOICES = ("System", "Light", "Dark")
+
+# These are drawn over photos, so they are the same in both themes.
+SELECTED = QColor("#22d3ee")
+DOUBTFUL = QColor("#fbbf24")
+SUGGESTED = QColor("#f472b6")
+MOVED = QColor("#a3e635")
+LAID = QColor("#16a34a")
+INK = QColor(15, 18, 25, 205)
+CLOCKWISE = QColor("#7dd3fc")
+ANTICLOCKWISE = QColor("#fdba74")
+
+
+@dataclass(frozen=True)
+class Colours:
+    window: str
+    surface: str
+    canvas: str
+    well: str  # an empty cell
+    line: str
+    hover: str
+    text: str
+    muted: str
+    faint: str
+    accent: str
+    on_accent: str
+    accent_tint: str
+    error: str
+    error_tint: str
+
+
+LIGHT = Colours(
+    window="#f6f7f9",
+    surface="#ffffff",
+    canvas="#e6e9ee",
+    well="#d3d8e0",
+    line="#d5d9e0",
+    hover="#e7eaef",
+    text="#1b2029",
+    muted="#5b6472",
+    faint="#a3aab5",
+    accent="#2563eb",
+    on_accent="#ffffff",
+    accent_tint="#dfe9fd",
+    error="#b42318",
+    error_tint="#fde7e4",
+)
+DARK = Colours(
+    window="#1f232b",
+    surface="#292e38",
+    canvas="#14171c",
+    well="#252a33",
+    line="#383e4a",
+    hover="#333946",
+    text="#e8ebf0",
+    muted="#a0a8b6",
+    faint="#5e6674",
+    accent="#6ea0ff",
+    on_accent="#0d1526",
+    accent_tint="#27385a",
+    error="#ff9c92",
+    error_tint="#4a2624",
+)
+
+
+class Theme(QObject):
+    """Follows the system unless the person has chosen otherwise."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.choice = str(QSettings().value("theme", CHOICES[0]))
+        QApplication.styleHints().colorSchemeChanged.connect(self._apply)
+        self._apply()
+
+    def choose(self, choice: str) -> None:
+        self.choice = choice
+        QSettings().setValue("theme", choice)
+        self._apply()
+
+    def _apply(self) -> None:
+        system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        self.colours = {"Light": LIGHT, "Dark": DARK}.get(self.choice, DARK if system_is_dark else LIGHT)
+        QApplication.setPalette(_palette(self.colours))
+        self.changed.emit()
+
+    @property
+    def style_sheet(self) -> str:
+        template = Path(__file__).with_name("style.qss").read_text(encoding="utf-8")
+        return Template(template).substitute(asdict(self.colours))
+
+
+def _palette(colours: Colours) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(colours.surface), QColor(colours.window))
+    for roles, colour in (
+        ((role.Base, role.ToolTipBase), colours.surface),
+        ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), colours.text),
+        ((role.Highlight, role.Link, role.Accent), colours.accent),
+        ((role.HighlightedText,), colours.on_accent),
+        ((role.PlaceholderText,), colours.muted),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours.faint))
+    return palette

@@ -1,0 +1,69 @@
+"""The toolbar and the status bar."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QStatusBar, QToolBar, QToolButton, QWidget
+
+from app.window.commands.actions import Actions
+from app.window.look.icons import icon
+from app.window.look.theme import Theme
+from app.window.panels.parts import ICON_SIZE, Line
+from app.window.state.workspace import Workspace
+from pipeline.export.words import counted
+
+OVERLAYS = ("Rotation", "Numbers", "Confidence", "Grid", "Ghost", "Edge Pieces")
+REMARK_MS = 8000
+
+
+class ToolBar(QToolBar):
+    def __init__(self, theme: Theme, actions: Actions) -> None:
+        super().__init__("Toolbar", movable=False, iconSize=ICON_SIZE)
+        self._theme, self._export = theme, actions.menus["Export"].menuAction()
+        self.setAccessibleName("Toolbar")
+        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.addActions([actions["Add Photos"], actions["Box Picture"]])
+        self.addSeparator()
+        self.addActions([actions["Undo"], actions["Redo"]])
+        self.addSeparator()
+        self.addActions([actions[name] for name in OVERLAYS])
+        self.addSeparator()
+        self.addActions([actions["Next Doubtful"], actions["Hint Mode"]])
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.addWidget(gap)
+        self.addActions([actions["Save"], self._export])
+        for button in self.findChildren(QToolButton):
+            button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+            if button.text() in ("Undo", "Redo", "Save"):
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+        theme.changed.connect(self._paint_icon)
+        self._paint_icon()
+
+    def _paint_icon(self) -> None:
+        self._export.setIcon(icon("export", self._theme.colours))
+
+
+class StatusBar(QStatusBar):
+    """Passing remarks on the left; on the right, the stages that produced the board."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._document = workspace.document
+        self.stages = Line("muted", Qt.AlignmentFlag.AlignRight)
+        self.stages.setAccessibleName("Stages that ran")
+        self.addWidget(QWidget(), 2)
+        self.addPermanentWidget(self.stages, 3)
+        self.setContentsMargins(6, 0, 10, 0)
+        workspace.messages.said.connect(self._say)
+        workspace.document.changed.connect(self._refresh)
+
+    def _say(self, remark: str) -> None:
+        self.showMessage(remark, 0 if remark.endswith("…") else REMARK_MS)
+
+    def _refresh(self) -> None:
+        stages, moved = self._document.shown.stages, self._document.revision.moved
+        self.stages.setText(f"Stages: {' → '.join(stages)}" if stages else "")
+        if moved:
+            self._say(f"Solved again: {counted(len(moved), 'piece')} moved, outlined in green.")
+        elif self.currentMessage().startswith("Solved again"):
+            self.clearMessage()

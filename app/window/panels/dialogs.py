@@ -1,0 +1,123 @@
+"""Dialogs that ask one thing. Each is shown once, by its `ask`."""
+
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QSizePolicy, QSpinBox, QWidget
+
+from app.window.panels.parts import Item, button, column, label
+from app.window.state import changes
+from app.window.state.images import to_image
+from app.window.state.solver import Change
+from app.window.state.worker import Worker
+from app.window.state.workspace import Workspace
+from app.window.views.corners_view import CornersView
+from pipeline.checks import check_corners
+from pipeline.errors import InputError
+from pipeline.images import decode
+from pipeline.puzzle import Hints
+
+Button = QDialogButtonBox.StandardButton
+CORNERS_PX = 2400
+
+
+class Question(QDialog):
+    def __init__(self, window: QWidget, title: str, verb: str, *items: Item) -> None:
+        super().__init__(window)
+        self.setWindowTitle(title)
+        self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
+        self.buttons.button(Button.Ok).setText(verb)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self.setLayout(column(*items, self.buttons, margin=14, spacing=10))
+
+    def confirmed(self) -> bool:
+        answer = self.exec()
+        self.deleteLater()
+        return answer == QDialog.DialogCode.Accepted
+
+
+class CornersDialog(Question):
+    def __init__(self, window: QWidget, workspace: Workspace) -> None:
+        puzzle = workspace.document.puzzle
+        picture = puzzle.picture
+        assert picture
+        self._picture, (width, height) = picture, picture.size
+        whole = ((0, 0), (width, 0), (width, height), (0, height))
+        self.view = CornersView(workspace.theme, picture.size, puzzle.hints.corners or puzzle.corners or whole)
+        self._automatic = False
+        self._problem = label(role="error")
+        self._problem.setMinimumHeight(2 * self._problem.fontMetrics().lineSpacing())
+        how = "Drag the corners onto those of the puzzle's picture. Or choose one with 1 to 4, and use the arrow keys."
+        super().__init__(window, "Corners of the Picture", "Solve", label(how), self.view, self._problem)
+        self.view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.buttons.addButton(
+            button("Whole Picture", lambda: self.view.set_corners(whole)), QDialogButtonBox.ButtonRole.ResetRole
+        )
+        self.buttons.addButton(button("Find Automatically", self._find), QDialogButtonBox.ButtonRole.ResetRole)
+        self.resize(860, 620)
+        self.view.setFocus()
+        self.view.moved.connect(self._check)
+        self._check()
+        self._worker = Worker(self)
+        self._worker.submit(lambda _job: to_image(decode(picture, longest=CORNERS_PX)), self.view.set_image)
+
+    def ask(self) -> Change | None:
+        confirmed = self.confirmed()
+        self._worker.close()
+        return changes.set_corners(None if self._automatic else self.view.corners) if confirmed else None
+
+    def _find(self) -> None:
+        self._automatic = True
+        self.accept()
+
+    def _check(self) -> None:
+        try:
+            check_corners(self.view.corners, self._picture)
+            self._problem.clear()
+        except InputError as error:
+            self._problem.setText(str(error))
+        self.buttons.button(Button.Ok).setEnabled(not self._problem.text())
+
+
+class SheetDialog(Question):
+    def __init__(self, window: QWidget) -> None:
+        self.tile = QSpinBox(minimum=4, maximum=9999, value=96, suffix=" px")
+        self.gap = QSpinBox(maximum=999, suffix=" px")
+        self.turned = QCheckBox("Tiles may be turned")
+        form = QFormLayout()
+        form.addRow("&Tile size:", self.tile)
+        form.addRow("&Lost between tiles:", self.gap)
+        form.addRow(self.turned)
+        about = label("A sheet is an image of shuffled square tiles, edge to edge.", "muted")
+        super().__init__(window, "Sheet of Tiles", "Solve", about, form)
+        self.tile.selectAll()
+
+    def ask(self) -> Hints | None:
+        return (
+            Hints(tile=self.tile.value(), gap=self.gap.value(), turned=self.turned.isChecked())
+            if self.confirmed()
+            else None
+        )
+
+
+class MoveDialog(Question):
+    """Asks for a row and column as the board is turned."""
+
+    def __init__(self, window: QWidget, workspace: Workspace) -> None:
+        self._workspace, self._held = workspace, workspace.selection.pieces[-1]
+        board = workspace.document.puzzle.board
+        rows, cols = board.grid[::-1] if board.turn % 2 else board.grid
+        growth = 0 if workspace.document.puzzle.evidence.grid else 1
+        self.row, self.col = (QSpinBox(minimum=1 - growth, maximum=most + growth, value=1) for most in (rows, cols))
+        form = QFormLayout()
+        form.addRow("&Row:", self.row)
+        form.addRow("&Column:", self.col)
+        super().__init__(window, f"Move Piece {self._held}", "Move", form)
+        self.row.selectAll()
+
+    def ask(self) -> None:
+        if self.confirmed():
+            board = self._workspace.document.puzzle.board
+            row, col = self.row.value() - 1, self.col.value() - 1
+            rows, cols = board.grid[::-1] if board.turn % 2 else board.grid
+            for _ in range(board.turn):
+                row, col, rows, cols = cols - 1 - col, row, cols, rows
+            self._workspace.corrections.move_to(self._held, row, col)

@@ -1,0 +1,56 @@
+"""The Help menu's two dialogs."""
+
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QMessageBox, QScrollArea, QWidget
+
+from app.log import version
+from app.window.panels.parts import Item, column, holding, label, row
+
+COLUMNS = 3
+GESTURES = {
+    "Photo and board": [
+        ("Zoom", "Wheel, pinch"),
+        ("Pan", "Drag the ground, Space+drag"),
+        ("Pan by key", "Alt+Arrows"),
+        ("Select a neighbour", "Arrows"),
+        ("Select several", "Shift+click, drag or Arrows"),
+        ("Select an island", "Double-click"),
+        ("Take a suggestion", "Tab to the list, Enter"),
+    ]
+}
+
+
+def show_shortcuts(window: QWidget, menus: Mapping[str, Sequence[tuple[str, str]]]) -> None:
+    groups = {title: keys for title, keys in {**menus, **GESTURES}.items() if keys}
+    per_column = sum(len(keys) + 1 for keys in groups.values()) / COLUMNS
+    columns: list[list[Item]] = [[] for _ in range(COLUMNS)]
+    lines = 0
+    for title, keys in groups.items():
+        items = columns[int((lines + len(keys) / 2) / per_column)]
+        items += [label(title, "strong"), *(row(QLabel(name), None, _key(key)) for name, key in keys), 8]
+        lines += len(keys) + 1
+    page = QScrollArea(widgetResizable=True, accessibleName="Shortcuts")
+    page.setWidget(holding(row(*(column(*items, None, spacing=3) for items in columns), margin=8, spacing=36)))
+    dialog, buttons = QDialog(window), QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    buttons.rejected.connect(dialog.reject)
+    dialog.setWindowTitle("Keyboard Shortcuts")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setLayout(column(page, buttons, margin=12))
+    dialog.resize(980, 600)
+    dialog.show()
+
+
+def show_about(window: QWidget) -> None:
+    text = (
+        f"Jigsight {version()}\n\nSolves a jigsaw puzzle from photos of its pieces. Your photos never leave this "
+        "computer.\n\nFree software under the GNU Affero General Public License 3.0, with no warranty."
+    )
+    QMessageBox.about(window, "About Jigsight", text)
+
+
+def _key(text: str) -> QLabel:
+    result = label(text, "muted")
+    result.setWordWrap(False)
+    return result

@@ -1,0 +1,161 @@
+"""The side panel about the selection: where it goes, what can be done with it, and the runners-up."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QSizePolicy, QWidget
+
+from app.window.commands.actions import Actions
+from app.window.panels.parts import action_button, button, column, holding, label, row, tool
+from app.window.state import wording
+from app.window.state.advisor import LETTERS, Suggestion
+from app.window.state.display import Reveal
+from app.window.state.workspace import Workspace
+from app.window.views.board_view import BoardView
+from app.window.views.close_up import CloseUp
+from app.window.views.portraits import in_place, portrait
+from pipeline.board import Spot
+
+THUMBNAIL_PX = 60
+TOOLS = {
+    "Turn Anticlockwise": "Left",
+    "Turn Clockwise": "Right",
+    "Pin": "Pin",
+    "Not Here": "Not Here",
+    "Move to Tray": "To Tray",
+    "Laid": "Laid",
+}
+NOTHING_SELECTED = (
+    "Click a piece, in the photo or on the board, to see it in both.\n\n"
+    "Drag a piece to correct it, and the rest is solved again around it.\n\n"
+    "Click an empty cell to see which pieces suit it."
+)
+HOW_HINTS_WORK = (
+    "The solution is hidden. Click a piece in the photo, and ask for a hint: first its region, then its cell.\n\n"
+    "Tick a piece off once you have laid it, and it stays on the board."
+)
+
+
+class Inspector(QWidget):
+    def __init__(self, workspace: Workspace, board: BoardView, actions: Actions) -> None:
+        super().__init__()
+        self._workspace, self._board = workspace, board
+        self.title, self.facts, self._list_title = label(role="heading"), label(), label(role="strong")
+        self.close_up = CloseUp(workspace)
+        self._delete = tool(actions["Delete"])
+        self._tools = holding(_tool_grid(actions))
+        self.hint = action_button("", actions["Give a Hint"], "primary")
+        self._lay = action_button("", actions["Laid"])
+        self.choices = QListWidget(iconSize=QSize(THUMBNAIL_PX, THUMBNAIL_PX), accessibleName="Suggestions")
+        self.choices.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.choices.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.choices.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.accept = button("Put It There", self._accept, "primary")
+        layout = column(
+            row(self.title, self._delete),
+            self.close_up,
+            self.facts,
+            self._tools,
+            self.hint,
+            self._lay,
+            self._list_title,
+            self.choices,
+            self.accept,
+            None,
+            margin=12,
+        )
+        layout.setStretchFactor(self.choices, 1000)
+        self.setLayout(layout)
+        self.choices.currentRowChanged.connect(self._try_out)
+        # Queued, since accepting empties the list while it is still handling the click.
+        self.choices.itemActivated.connect(self._accept, Qt.ConnectionType.QueuedConnection)
+        for source in (workspace.advisor, workspace.piece_art, workspace.theme):
+            source.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        selection, display, board = (
+            self._workspace.selection,
+            self._workspace.display,
+            self._workspace.document.shown.board,
+        )
+        title, facts = self._describe()
+        self.title.setText(title)
+        self.facts.setText(facts)
+        self.close_up.setVisible(selection.piece is not None)
+        for widget in (self._tools, self._delete):
+            widget.setVisible(bool(selection.pieces) and not display.hint_mode)
+        revealed = display.revealed(selection.piece) if selection.piece in board.spots else Reveal.CELL
+        self.hint.setVisible(revealed is not Reveal.CELL)
+        self.hint.setText("Show Its Cell" if revealed is Reveal.REGION else "Show Its Region")
+        self._lay.setVisible(display.hint_mode and bool(selection.pieces))
+        self._lay.setText("Not Laid After All" if board.laid.issuperset(selection.pieces) else "Tick Off as Laid")
+        self._list_suggestions()
+
+    def _describe(self) -> tuple[str, str]:
+        selection, display, puzzle = self._workspace.selection, self._workspace.display, self._workspace.document.shown
+        if selection.cell:
+            return "Empty cell", wording.place(puzzle, Spot(*selection.cell, 0))
+        if not selection.pieces:
+            return ("Hints", HOW_HINTS_WORK) if display.hint_mode else ("Nothing selected", NOTHING_SELECTED)
+        if selection.piece is None:
+            return f"{len(selection.pieces)} pieces", "They move and turn as one."
+        hidden = selection.piece in puzzle.board.spots and not display.shows(selection.piece)
+        return f"Piece {selection.piece}", "Its place is hidden." if hidden else wording.facts(puzzle, selection.piece)
+
+    def _list_suggestions(self) -> None:
+        selection, advisor = self._workspace.selection, self._workspace.advisor
+        self.choices.blockSignals(True)
+        self.choices.clear()
+        for letter, suggestion in zip(LETTERS, advisor.suggestions, strict=False):
+            self.choices.addItem(self._item(letter, suggestion))
+        if advisor.trial:
+            self.choices.setCurrentRow(advisor.suggestions.index(advisor.trial))
+        self.choices.blockSignals(False)
+        kind = (
+            "pieces for this cell" if selection.cell else "places" if selection.side is None else "mates for this side"
+        )
+        self._list_title.setText(f"Best {kind}")
+        self._list_title.setVisible(bool(advisor.suggestions))
+        self.choices.setVisible(bool(advisor.suggestions))
+        self.accept.setVisible(bool(advisor.trial and advisor.trial.spot))
+
+    def _item(self, letter: str, suggestion: Suggestion) -> QListWidgetItem:
+        board, (piece_id, spot, chance, _) = self._workspace.document.shown.board, suggestion
+        detail = wording.percent(chance) + (", as it is now" if spot and board.spots.get(piece_id) == spot else "")
+        if spot and piece_id == self._workspace.selection.piece:
+            name = wording.place(self._workspace.document.shown, spot)
+        else:
+            name = f"{letter}: piece {piece_id}"
+        if spot:
+            pixmap = in_place(self._board, piece_id, spot, THUMBNAIL_PX)
+        else:
+            pixmap = portrait(self._workspace.piece_art.sprites.get(piece_id), THUMBNAIL_PX, self.devicePixelRatioF())
+        icon = QIcon(pixmap)
+        icon.addPixmap(pixmap, QIcon.Mode.Selected)
+        return QListWidgetItem(icon, f"{name}\n{detail}")
+
+    def _try_out(self, index: int) -> None:
+        advisor = self._workspace.advisor
+        advisor.try_out(advisor.suggestions[index] if index >= 0 else None)
+        self.accept.setVisible(bool(advisor.trial and advisor.trial.spot))
+
+    def _accept(self) -> None:
+        trial = self._workspace.advisor.trial
+        if trial and trial.spot and self._workspace.editable:
+            self._workspace.corrections.place(trial.piece, trial.spot)
+            self._board.setFocus()
+
+
+def _tool_grid(actions: Actions) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setSpacing(4)
+    for index, (name, text) in enumerate(TOOLS.items()):
+        actions[name].setIconText(text)
+        each = tool(actions[name])
+        each.setAccessibleName(name)
+        each.setProperty("role", "framed")
+        each.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        each.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        grid.addWidget(each, *divmod(index, 3))
+    return grid

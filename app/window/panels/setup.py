@@ -1,0 +1,176 @@
+"""The side panel about the puzzle: its photos, its picture, its size, and what is missing."""
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QScrollArea, QWidget
+
+from app.window.commands.actions import Actions
+from app.window.commands.inputs import Inputs, sources_in
+from app.window.panels.parts import action_button, button, column, holding, label, row
+from app.window.state import changes
+from app.window.state.workspace import Workspace
+from app.window.views.photo_view import PhotoView
+from pipeline.errors import InputError
+from pipeline.export.words import details
+from pipeline.puzzle import Hints
+from pipeline.typed import parse_count, parse_grid
+
+PICTURE_PX = 130
+ROW_PX = 34
+MOST_ROWS = 4
+
+
+class PictureWell(QWidget):
+    """Shows the picture, and takes one that is dropped on it."""
+
+    def __init__(self, workspace: Workspace, inputs: Inputs) -> None:
+        super().__init__()
+        self._workspace, self._inputs = workspace, inputs
+        self.setFixedHeight(PICTURE_PX)
+        self.setAcceptDrops(True)
+        self.setAccessibleName("Box picture")
+        for source in (workspace.photo_art, workspace.display, workspace.document):
+            source.changed.connect(self.update)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, picture, puzzle = (
+            self._workspace.theme.colours,
+            self._workspace.photo_art.picture,
+            self._workspace.document.shown,
+        )
+        with QPainter(self) as painter:
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colours.canvas))
+            painter.drawRoundedRect(self.rect(), 8, 8)
+            if picture:
+                rows, cols = puzzle.board.grid
+                shape = (
+                    QSize(round(100 * cols * puzzle.cell_aspect), 100 * rows)
+                    if puzzle.corners and rows
+                    else picture.size()
+                )
+                rect = QRectF(
+                    0, 0, *shape.scaled(self.size() - QSize(12, 12), Qt.AspectRatioMode.KeepAspectRatio).toTuple()
+                )
+                rect.moveCenter(QRectF(self.rect()).center())
+                size = (rect.size() * self.devicePixelRatioF()).toSize()
+                painter.drawImage(rect, picture.scaled(size, mode=Qt.TransformationMode.SmoothTransformation))
+            else:
+                painter.setPen(QColor(colours.muted))
+                painter.drawText(
+                    self.rect(), Qt.AlignmentFlag.AlignCenter, "Drop a photo of the lid here.\nIt is optional."
+                )
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(sources_in(event.mimeData())))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._inputs.take([], sources_in(event.mimeData())[0])
+
+
+class Setup(QScrollArea):
+    def __init__(self, workspace: Workspace, photo_view: PhotoView, actions: Actions, inputs: Inputs) -> None:
+        super().__init__(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._workspace = workspace
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.picture = PictureWell(workspace, inputs)
+        self.photos = QListWidget(
+            iconSize=QSize(36, 26), accessibleName="Photos", textElideMode=Qt.TextElideMode.ElideMiddle
+        )
+        self.photos.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.remove_photo = button("Remove", self._remove_photo)
+        self.use_as_picture = button("Use as Picture", self._use_as_picture)
+        self.use_as_picture.setToolTip("This photo shows the box, not the pieces")
+        self.size_field = QLineEdit(accessibleName="Grid or piece count")
+        self.size_error, self.findings = label(role="error"), label(role="muted")
+        corners, remove = (
+            action_button("Corners…", actions["Adjust Corners"]),
+            action_button("Remove", actions["Remove Picture"]),
+        )
+        content = column(
+            label("Box picture", "strong"),
+            self.picture,
+            row(action_button("Choose…", actions["Box Picture"]), corners, remove, spacing=4),
+            8,
+            label("Rows × columns, or piece count", "strong"),
+            self.size_field,
+            self.size_error,
+            8,
+            label("Photos", "strong"),
+            self.photos,
+            row(action_button("Add…", actions["Add Photos"]), self.remove_photo, self.use_as_picture, spacing=4),
+            8,
+            self.findings,
+            None,
+            margin=12,
+        )
+        self.setWidget(holding(content, "setup"))
+        self.photos.itemClicked.connect(lambda: photo_view.show_photo(self.photos.currentRow()))
+        self.photos.itemActivated.connect(lambda: photo_view.show_photo(self.photos.currentRow()))
+        self.size_field.editingFinished.connect(self._apply_size)
+        workspace.document.changed.connect(self._refresh)
+        workspace.display.changed.connect(self._refresh)
+        workspace.photo_art.changed.connect(self._show_thumbnails)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        puzzle = self._workspace.document.shown
+        names = [f"{number}. {photo.name}" for number, photo in enumerate(puzzle.photos, 1)]
+        if names != [self.photos.item(index).text() for index in range(self.photos.count())]:
+            self.photos.clear()
+            for name in names:
+                QListWidgetItem(name, self.photos).setSizeHint(QSize(0, ROW_PX))
+            self.photos.setCurrentRow(len(names) - 1)
+            self.photos.setFixedHeight(ROW_PX * min(max(len(names), 1), MOST_ROWS) + 2)
+            self._show_thumbnails()
+        for widget in (self.remove_photo, self.use_as_picture, self.size_field):
+            widget.setEnabled(bool(names) and not puzzle.hints.tile)
+        grid, count = puzzle.hints.grid, puzzle.hints.piece_count
+        if not self.size_field.isModified():
+            self.size_field.setText(f"{grid.rows} × {grid.cols}" if grid else str(count or ""))
+            self.size_error.hide()
+        rows, cols = puzzle.board.grid
+        self.size_field.setPlaceholderText(f"{rows} × {cols}, worked out" if rows else "Optional, such as 6x9 or 500")
+        self.findings.setText("" if self._workspace.display.hint_mode else "\n\n".join(details(puzzle)))
+
+    def _show_thumbnails(self) -> None:
+        for index, photo in enumerate(self._workspace.document.shown.photos):
+            item = self.photos.item(index)
+            if item and item.icon().isNull() and (image := self._workspace.photo_art.image(photo, 64)):
+                item.setIcon(QIcon(QPixmap.fromImage(image)))
+
+    def _remove_photo(self) -> None:
+        self._workspace.solver.request(
+            changes.remove_photo(self._workspace.document.shown.photos[self.photos.currentRow()])
+        )
+
+    def _use_as_picture(self) -> None:
+        photo = self._workspace.document.shown.photos[self.photos.currentRow()]
+        self._workspace.solver.request(changes.use_as_picture(photo))
+
+    def _apply_size(self) -> None:
+        if not self.size_field.isModified():
+            return
+        try:
+            size = _parse_size(self.size_field.text())
+        except InputError as error:
+            self.size_error.setText(str(error))
+            self.size_error.show()
+            return
+        self.size_error.hide()
+        self.size_field.setModified(False)
+        hints = self._workspace.document.puzzle.hints
+        if (size.grid, size.piece_count) != (hints.grid, hints.piece_count):
+            self._workspace.solver.request(changes.set_size(size))
+
+
+def _parse_size(text: str) -> Hints:
+    if not text.strip():
+        return Hints()
+    try:
+        return Hints(piece_count=parse_count(text))
+    except InputError:
+        if not set(text.lower()) & set("x×*b\N{CYRILLIC SMALL LETTER HA}"):
+            raise
+    return Hints(grid=parse_grid(text))

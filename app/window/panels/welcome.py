@@ -1,0 +1,93 @@
+"""The empty window: what to do first."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
+
+from app.window.commands.actions import Actions
+from app.window.commands.projects import Projects
+from app.window.look.icons import icon
+from app.window.panels.parts import action_button, button, column, holding, label, literal, row
+from app.window.state.workspace import Workspace
+from assets import ICON
+
+TIPS = (
+    ("spread", "Spread them out", "Face up and not touching, on a plain ground of another colour."),
+    (
+        "photos",
+        "Shoot from above",
+        "Hold the camera level and fill the frame. For a large puzzle, take several photos.",
+    ),
+    ("light", "Use soft light", "Daylight from a window is best. A flash leaves glare and hard shadows."),
+)
+WIDTH_PX = 760
+NAME_PX = 150
+
+
+class Welcome(QScrollArea):
+    def __init__(self, workspace: Workspace, actions: Actions, projects: Projects) -> None:
+        super().__init__(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._workspace, self._projects = workspace, projects
+        self._tip_icons = {name: QLabel() for name, _, _ in TIPS}
+        self._picture = action_button("", actions["Box Picture"], "link")
+        self._recent = row(spacing=2)
+        tips = [
+            holding(
+                column(row(self._tip_icons[name], label(title, "strong"), None), label(text, "muted"), None, margin=14),
+                "card",
+            )
+            for name, title, text in TIPS
+        ]
+        for tip in tips:
+            tip.findChildren(QLabel)[1].setWordWrap(False)
+        others = row(
+            None,
+            action_button("Open a project…", actions["Open Project"], "link"),
+            action_button("Open a sheet of tiles…", actions["Open a Sheet of Tiles"], "link"),
+            None,
+        )
+        page = holding(column(self._drop_zone(actions), row(*tips, spacing=12), others, self._recent, spacing=12))
+        page.setFixedWidth(WIDTH_PX)
+        self.setWidget(holding(column(None, row(None, page, None), None, margin=12)))
+        for signal in (workspace.theme.changed, workspace.document.changed):
+            signal.connect(self._refresh)
+        projects.changed.connect(self._list_recent)
+        self._refresh()
+        self._list_recent()
+
+    def _drop_zone(self, actions: Actions) -> QWidget:
+        logo = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        logo.setPixmap(QIcon(str(ICON)).pixmap(72))
+        photos = action_button("Add Photos…", actions["Add Photos"], "primary")
+        content = column(
+            logo,
+            label("Drop a photo of your puzzle pieces here", "title", centred=True),
+            label("Jigsight shows the finished puzzle, where each piece goes and how far to turn it.", "muted", True),
+            8,
+            row(None, photos, action_button("Try the Sample", actions["Open the Sample"]), None, spacing=10),
+            row(None, self._picture, None),
+            margin=28,
+            spacing=10,
+        )
+        return holding(content, "drop-zone")
+
+    def _refresh(self) -> None:
+        picture = self._workspace.document.shown.picture
+        text = f"Box picture: {self._short(picture.name)}" if picture else "Add the picture on the box, if you have it…"
+        self._picture.setText(literal(text))
+        for name, holder in self._tip_icons.items():
+            holder.setPixmap(icon(name, self._workspace.theme.colours).pixmap(20))
+
+    def _list_recent(self) -> None:
+        while item := self._recent.takeAt(0):
+            if widget := item.widget():
+                widget.deleteLater()
+        paths = self._projects.recent()[:4]
+        links = [button(self._short(path.stem), partial(self._projects.open, path), "link") for path in paths]
+        if links:
+            self._recent.addWidget(holding(row(None, label("Recent:", "muted"), *links, None, spacing=2)))
+
+    def _short(self, name: str) -> str:
+        return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, NAME_PX)

@@ -1,0 +1,119 @@
+"""The working layout: the photo beside the board, the tray under it, and the side panels."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QProgressBar, QSplitter, QTabWidget, QWidget
+
+from app.window.commands.actions import Actions
+from app.window.commands.inputs import Inputs
+from app.window.look.icons import icon
+from app.window.panels.inspector import Inspector
+from app.window.panels.parts import Item, Line, action_button, column, holding, row, tool
+from app.window.panels.setup import Setup
+from app.window.state.workspace import Workspace
+from app.window.views.canvas import ZOOM_STEP, Canvas
+from app.window.views.views import Views
+from pipeline.export import verdict
+from pipeline.export.words import counted
+from pipeline.job import Progress
+
+HEADER_PX = 36
+SIDE_PX = 284
+PIECE_MENU = (
+    *("Turn Clockwise", "Turn Anticlockwise", "Move to Cell", "Move to Tray", "Not Here", None),
+    *("Pin", "Laid", "Select Island", None, "Add a Missed Piece", "Delete"),
+)
+
+
+class Workbench(QSplitter):
+    def __init__(self, workspace: Workspace, views: Views, actions: Actions, inputs: Inputs) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=1)
+        self._workspace = workspace
+        self._zoom_actions: list[tuple[QAction, str]] = []
+        self.count, self.verdict, self._tray_count = Line("strong"), Line("strong"), Line("strong")
+        self._bar = QProgressBar(textVisible=False, accessibleName="Progress", maximumWidth=150)
+        self.cancel = action_button("Cancel", actions["Cancel"])
+        self.inspector, self.setup = (
+            Inspector(workspace, views.board, actions),
+            Setup(workspace, views.photo, actions, inputs),
+        )
+        self._board_tools = holding(row(tool(actions["Turn Board"]), *self._zoom_tools(views.board), spacing=0))
+
+        self._tabs = QTabWidget(minimumWidth=SIDE_PX, accessibleName="Side panel")
+        self._tabs.addTab(self.setup, "Puzzle")
+        self._tabs.addTab(self.inspector, "Piece")
+        middle = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        middle.addWidget(_pane([self.verdict, self._bar, 8, self.cancel, self._board_tools], views.board))
+        middle.addWidget(_pane([self._tray_count], views.tray, height=26))
+        middle.setStretchFactor(0, 1)
+        middle.setSizes([1000, 1])
+        self.addWidget(
+            _pane([self.count, tool(actions["Add a Missed Piece"]), *self._zoom_tools(views.photo)], views.photo)
+        )
+        self.addWidget(middle)
+        self.addWidget(self._tabs)
+        for index, stretch in enumerate((1, 1, 0)):
+            self.setStretchFactor(index, stretch)
+        self.setSizes([500, 580, SIDE_PX])
+
+        menu = actions.popup(PIECE_MENU)
+        for view in (views.photo, views.board, views.tray):
+            view.menu_requested.connect(menu.popup)
+        for signal in (workspace.document.changed, workspace.display.changed, workspace.theme.changed):
+            signal.connect(self._refresh)
+        workspace.solver.working_changed.connect(self._refresh)
+        workspace.solver.worker.progressed.connect(self._show_progress)
+        workspace.selection.changed.connect(self._show_inspector)
+        workspace.document.replaced.connect(lambda: self._tabs.setCurrentWidget(self.setup))
+        workspace.display.changed.connect(self._show_inspector)
+        self._refresh()
+
+    def _zoom_tools(self, view: Canvas) -> list[QWidget]:
+        tools: list[QWidget] = []
+        for name, text, run in (
+            ("zoom-out", "Zoom out of", lambda: view.zoom(1 / ZOOM_STEP)),
+            ("zoom-in", "Zoom in on", lambda: view.zoom(ZOOM_STEP)),
+            ("fit", "Fit", lambda: view.fit()),
+        ):
+            action = QAction(f"{text} the {view.accessibleName().lower()}", self)
+            action.triggered.connect(run)
+            self._zoom_actions.append((action, name))
+            tools.append(tool(action))
+        return tools
+
+    def _refresh(self) -> None:
+        puzzle, working = self._workspace.document.shown, self._workspace.solver.working
+        photos = counted(len(puzzle.photos), "photo")
+        self.count.setText(f"{counted(len(puzzle.pieces), 'piece')} in {photos}" if puzzle.pieces else photos)
+        self._tray_count.setText(f"Tray: {counted(len(puzzle.tray), 'piece')}" if puzzle.tray else "Tray")
+        if working and self._bar.isHidden():
+            self._show_progress(Progress("Starting", 0, 0))
+        elif not working and self._workspace.display.hint_mode:
+            self.verdict.setText(f"Hint mode: {len(puzzle.board.laid)} of {len(puzzle.pieces)} laid")
+        elif not working:
+            self.verdict.setText(verdict(puzzle) if puzzle.evidence.ids else "Not solved yet")
+        for widget, shown in ((self._bar, working), (self.cancel, working), (self._board_tools, not working)):
+            widget.setVisible(shown)
+        for action, name in self._zoom_actions:
+            action.setIcon(icon(name, self._workspace.theme.colours))
+
+    def _show_progress(self, progress: Progress) -> None:
+        stage, done, total = progress
+        self.verdict.setText(f"{stage}: {done:,} of {total:,}" if total > 1 else f"{stage}…")
+        self._bar.setRange(0, total if total > 1 else 0)
+        self._bar.setValue(done)
+
+    def _show_inspector(self) -> None:
+        if self._workspace.selection.pieces or self._workspace.selection.cell or self._workspace.display.hint_mode:
+            self._tabs.setCurrentWidget(self.inspector)
+
+
+def _pane(header_items: Sequence[Item], view: QWidget, height: int = HEADER_PX) -> QWidget:
+    header = holding(row(6, *header_items, spacing=0), "pane-header")
+    header.setContentsMargins(6, 0, 6, 1)
+    header.setFixedHeight(height)
+    layout = column(header, view, spacing=0)
+    layout.setStretch(1, 1)
+    return holding(layout)

@@ -1,0 +1,79 @@
+"""The runners-up for whatever is selected: other cells for a piece, pieces for a cell, mates for a side."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from app.window.state.display import Display
+from app.window.state.document import Document
+from app.window.state.selection import Cell, Selection
+from app.window.state.worker import Worker
+from pipeline import drops
+from pipeline.board import STEPS, Spot
+from pipeline.puzzle import Puzzle
+
+LETTERS = "ABCDE"  # name the suggestions, in the inspector and in the photo
+COUNT = len(LETTERS)
+
+
+class Suggestion(NamedTuple):
+    piece: int
+    spot: Spot | None  # None for a mate that cannot be put down, as when the selected piece is in the tray
+    chance: float
+    side: int | None = None  # of a mate
+
+
+class Advisor(QObject):
+    changed = Signal()
+    tried = Signal()
+
+    def __init__(self, document: Document, selection: Selection, display: Display) -> None:
+        super().__init__(document)
+        self._document, self._selection, self._display = document, selection, display
+        self.suggestions: list[Suggestion] = []
+        self.trial: Suggestion | None = None  # the one being looked at, which the views show
+        self.worker = Worker(self)
+        for source in (document, selection, display):
+            source.changed.connect(self._refresh)
+
+    def try_out(self, suggestion: Suggestion | None) -> None:
+        self.trial = suggestion
+        self.tried.emit()
+
+    def _refresh(self) -> None:
+        puzzle, selection = self._document.shown, self._selection
+        piece_id, side, cell = selection.piece, selection.side, selection.cell
+        self.worker.cancel()
+        answerable = piece_id in puzzle.evidence.ids or (cell and puzzle.evidence.ids)
+        if answerable and puzzle is self._document.puzzle and not self._display.hint_mode:
+            self.worker.submit(lambda _job: _suggest(puzzle, piece_id, side, cell), self._adopt)
+        self._adopt([])
+
+    def _adopt(self, suggestions: list[Suggestion]) -> None:
+        self.suggestions, self.trial = suggestions, None
+        self.changed.emit()
+
+
+def _suggest(puzzle: Puzzle, piece_id: int | None, side: int | None, cell: Cell | None) -> list[Suggestion]:
+    from pipeline.assembly import alternatives, best_mates, best_pieces  # loads scipy, which the window must not await
+
+    if cell:
+        return [Suggestion(i, Spot(*cell, turn), chance) for i, turn, chance in best_pieces(puzzle, *cell, COUNT)]
+    assert piece_id is not None
+    if side is None:
+        return [Suggestion(piece_id, spot, chance) for spot, chance in alternatives(puzzle, piece_id, COUNT)]
+    return [
+        Suggestion(mate, _beside(puzzle, piece_id, side, mate, mate_side), chance, mate_side)
+        for mate, mate_side, chance in best_mates(puzzle, piece_id, side, COUNT)
+    ]
+
+
+def _beside(puzzle: Puzzle, piece_id: int, side: int, mate: int, mate_side: int) -> Spot | None:
+    """The spot at which `mate` meets that side of the piece."""
+    spot = puzzle.board.spots.get(piece_id)
+    if spot is None:
+        return None
+    direction = (side + spot.turn) % 4
+    down, right = STEPS[direction]
+    beside = Spot(spot.row + down, spot.col + right, (direction + 2 - mate_side) % 4, spot.island)
+    return beside if drops.can_hold(puzzle, {mate: beside}) else None

@@ -1,0 +1,121 @@
+"""The edits that go through the solver. Their work runs on its thread."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from functools import reduce
+from pathlib import Path
+
+from PySide6.QtGui import QImage
+
+import pipeline
+from app.window.state.images import to_pixels
+from app.window.state.messages import Messages
+from app.window.state.solver import Change
+from pipeline.board import Board
+from pipeline.checks import check_totals
+from pipeline.errors import InputError
+from pipeline.images import load_photo, photo_from_pixels
+from pipeline.job import Job
+from pipeline.piece import Box
+from pipeline.puzzle import Corners, Hints, Photo, Puzzle
+
+Source = Path | QImage | Photo  # a file, a pasted image, or one of the puzzle's own
+
+
+def add_photos(sources: Sequence[Source], messages: Messages) -> Change:
+    """A photo that cannot be read is reported, and the others are still added."""
+
+    def apply(puzzle: Puzzle, job: Job) -> Puzzle:
+        photos, errors = [], []
+        for done, source in enumerate(sources):
+            job.report("Reading photos", done, len(sources))
+            try:
+                photo = _load(source)
+                check_totals([*puzzle.photos, *photos, photo])
+                photos.append(photo)
+            except InputError as error:
+                errors.append(error)
+        for skipped in errors if photos else errors[:-1]:
+            messages.report(skipped)
+        if not photos:
+            raise errors[-1]
+        job.preview(replace(puzzle, photos=(*puzzle.photos, *photos)))
+        job.report("Loading the models")
+        return pipeline.add_photos(puzzle, photos, job)
+
+    return Change("Add Photos", apply)
+
+
+def remove_photo(photo: Photo) -> Change:
+    def apply(puzzle: Puzzle, _job: Job) -> Puzzle:
+        return pipeline.remove_photo(puzzle, puzzle.photos.index(photo)) if photo in puzzle.photos else puzzle
+
+    return Change("Remove Photo", apply)
+
+
+def set_picture(source: Source | None) -> Change:
+    def apply(puzzle: Puzzle, _job: Job) -> Puzzle:
+        picture = None if source is None else _load(source)
+        return replace(_unpinned(puzzle), picture=picture, corners=None, hints=replace(puzzle.hints, corners=None))
+
+    return Change("Remove Picture" if source is None else "Choose Picture", apply)
+
+
+def use_as_picture(photo: Photo) -> Change:
+    """For a photo of the lid that was added among those of the pieces."""
+    return Change(
+        "Use as Picture", lambda puzzle, job: set_picture(photo).apply(remove_photo(photo).apply(puzzle, job), job)
+    )
+
+
+def set_corners(corners: Corners | None) -> Change:
+    return _hint("Move Corners", lambda hints: replace(hints, corners=corners))
+
+
+def set_size(size: Hints) -> Change:
+    """Takes the grid and the piece count from `size`."""
+    return _hint("Change Size", lambda hints: replace(hints, grid=size.grid, piece_count=size.piece_count))
+
+
+def add_piece(photo_index: int, box: Box) -> Change:
+    return Change("Add Piece", lambda puzzle, job: pipeline.add_piece(puzzle, photo_index, box, job))
+
+
+def delete_pieces(piece_ids: Collection[int]) -> Change:
+    def apply(puzzle: Puzzle, _job: Job) -> Puzzle:
+        rest = reduce(pipeline.remove_piece, piece_ids, puzzle)
+        return pipeline.reassemble(rest) if rest.evidence.ids else rest
+
+    return Change("Delete", apply, needs_solve=False)
+
+
+def open_sheet(path: Path, hints: Hints) -> Change:
+    def apply(_puzzle: Puzzle, job: Job) -> Puzzle:
+        job.report("Loading the models")
+        from pipeline.tiles import solve_sheet  # loads torch
+
+        return solve_sheet(load_photo(path), hints, job)
+
+    return Change("Open Sheet", apply, needs_solve=False)
+
+
+def _hint(text: str, edit: Callable[[Hints], Hints]) -> Change:
+    def apply(puzzle: Puzzle, _job: Job) -> Puzzle:
+        hints = edit(puzzle.hints)
+        same_cells = hints.grid in (None, puzzle.board.grid)
+        return replace(puzzle if same_cells else _unpinned(puzzle), hints=hints)
+
+    return Change(text, apply)
+
+
+def _unpinned(puzzle: Puzzle) -> Puzzle:
+    """Another picture or grid gives rows and columns another meaning, so only what was said of the tray holds."""
+    old = puzzle.board
+    kept = Board(old.grid, old.spots, old.confidence, pins=old.pins.difference(old.spots), laid=old.laid)
+    return replace(puzzle, board=kept)
+
+
+def _load(source: Source) -> Photo:
+    if isinstance(source, QImage):
+        return photo_from_pixels(to_pixels(source), "Pasted image")
+    return load_photo(source) if isinstance(source, Path) else source

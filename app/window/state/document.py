@@ -1,0 +1,94 @@
+"""The open puzzle and its history."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from pipeline.puzzle import Puzzle
+
+UNDO_LIMIT = 200
+
+
+@dataclass
+class Revision:
+    """The puzzle after one edit. The re-solve that follows the edit amends it, so both are one undo step."""
+
+    puzzle: Puzzle
+    settled: bool = True  # False while the rest has yet to be re-solved around the pins
+    moved: frozenset[int] = frozenset()  # the pieces that the re-solve moved
+
+
+class _Step(QUndoCommand):
+    def __init__(self, text: str, go_to: Callable[[Revision], None], before: Revision, after: Revision) -> None:
+        super().__init__(text)
+        self._go_to, self._before, self._after = go_to, before, after
+
+    def redo(self) -> None:
+        self._go_to(self._after)
+
+    def undo(self) -> None:
+        self._go_to(self._before)
+
+
+class Document(QObject):
+    changed = Signal()  # `shown` is another puzzle
+    revised = Signal()  # an edit, an undo, a redo or another project: work on the last revision is stale
+    replaced = Signal()  # another project, or none
+    file_changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.history = QUndoStack(self)
+        self.history.setUndoLimit(UNDO_LIMIT)
+        self.revision = Revision(Puzzle())
+        self.path: Path | None = None
+        self._saved: Puzzle | None = None
+        self._preview: Puzzle | None = None
+
+    @property
+    def puzzle(self) -> Puzzle:
+        return self.revision.puzzle
+
+    @property
+    def shown(self) -> Puzzle:
+        """What the views draw: during a solve, its latest preview."""
+        return self._preview or self.puzzle
+
+    @property
+    def unsaved(self) -> bool:
+        return bool(self.puzzle.photos) and self.puzzle is not self._saved
+
+    def reset(self, puzzle: Puzzle, path: Path | None = None, *, saved: bool = False) -> None:
+        self.history.clear()
+        self.path, self._saved = path, puzzle if saved else None
+        self._go_to(Revision(puzzle))
+        self.replaced.emit()
+
+    def commit(self, text: str, puzzle: Puzzle, *, settled: bool = True) -> None:
+        """Make an edit, which the Undo command will call `text`."""
+        after = Revision(puzzle, settled and self.revision.settled)
+        self.history.push(_Step(text, self._go_to, self.revision, after))
+
+    def amend(self, puzzle: Puzzle) -> None:
+        """Complete the current revision with the result of solving it."""
+        before, after = self.puzzle.board.spots, puzzle.board.spots
+        differing = {i for i in before.keys() | after.keys() if before.get(i) != after.get(i)}
+        self.revision.moved = frozenset(differing if puzzle.evidence is self.puzzle.evidence else ())
+        self.revision.puzzle, self.revision.settled = puzzle, True
+        self.show_preview(None)
+
+    def show_preview(self, puzzle: Puzzle | None) -> None:
+        self._preview = puzzle
+        self.changed.emit()
+
+    def mark_saved(self, puzzle: Puzzle, path: Path) -> None:
+        self._saved, self.path = puzzle, path
+        self.file_changed.emit()
+
+    def _go_to(self, revision: Revision) -> None:
+        self.revision = revision
+        self.revised.emit()
+        self.show_preview(None)

@@ -1,0 +1,31 @@
+"""Between numpy pixels and Qt images. These may be called on any thread."""
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QImage, QPolygonF
+
+from models.arrays import Pixels, Points
+
+_FORMATS = {
+    3: (QImage.Format.Format_RGB888, QImage.Format.Format_RGB32),
+    4: (QImage.Format.Format_RGBA8888, QImage.Format.Format_ARGB32_Premultiplied),
+}
+
+
+def to_image(pixels: Pixels) -> QImage:
+    """A copy, in the format that Qt draws fastest."""
+    pixels = np.ascontiguousarray(pixels)
+    height, width, channels = pixels.shape
+    given, wanted = _FORMATS[channels]
+    return QImage(pixels.data, width, height, pixels.strides[0], given).convertToFormat(wanted)
+
+
+def to_pixels(image: QImage) -> Pixels:
+    channels = 4 if image.hasAlphaChannel() else 3
+    image = image.convertToFormat(_FORMATS[channels][0])
+    lines = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.bytesPerLine())
+    return lines[:, : image.width() * channels].reshape(image.height(), image.width(), channels).copy()
+
+
+def to_polygon(points: Points) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in points.tolist()])

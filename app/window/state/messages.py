@@ -1,0 +1,25 @@
+"""What the program has to tell the person."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from app.log import EXPECTED
+
+
+class Notice(NamedTuple):
+    text: str
+    is_error: bool = False
+    buttons: tuple[tuple[str, Callable[[], object]], ...] = ()
+
+
+class Messages(QObject):
+    """Both signals may be emitted from any thread."""
+
+    noticed = Signal(object)  # a Notice, which stays until it is dismissed
+    said = Signal(str)  # a passing remark for the status bar
+
+    def report(self, error: Exception) -> None:
+        if isinstance(error, EXPECTED):
+            self.noticed.emit(Notice(str(error), is_error=True))

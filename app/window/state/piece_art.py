@@ -1,0 +1,111 @@
+"""The pieces, ready to draw. Whatever is slow is prepared in the background."""
+
+from functools import lru_cache
+
+import cv2
+import numpy as np
+from PySide6.QtCore import QObject, QRectF, Signal
+from PySide6.QtGui import QImage, QPainter, QTransform
+
+from app.window.state.document import Document
+from app.window.state.images import to_image, to_polygon
+from app.window.state.worker import Worker
+from models.arrays import Array
+from pipeline.board import Spot
+from pipeline.job import Job
+from pipeline.piece import Piece
+from pipeline.poses import cell_pose, fit_poses, island_origins
+from pipeline.puzzle import Puzzle
+from pipeline.rendering import piece_gains
+
+KEPT_SIZES = (64, 32, 16)  # pixels across a piece's body; larger images are made when they are needed
+
+Poses = dict[int, tuple[Spot, QTransform]]
+
+
+class Sprite:
+    """One piece's images and outline, in the coordinates of its photo."""
+
+    def __init__(self, piece: Piece, gain: Array | None) -> None:
+        self.piece = piece
+        self.outline = to_polygon(piece.outline[::2])
+        self.rough_outline = to_polygon(piece.outline[::7])
+        height, width = piece.crop.shape[:2]
+        self._rect = QRectF(piece.origin[0] - 0.5, piece.origin[1] - 0.5, width, height)
+        self._gain = np.ones(4) if gain is None else np.append(gain, 1.0)
+        self._images = {size: self.scaled(size) for size in KEPT_SIZES}
+
+    def scaled(self, size: int) -> QImage:
+        crop, factor = self.piece.crop, size / self.piece.size
+        if factor < 1:
+            shape = [max(1, round(length * factor)) for length in crop.shape[1::-1]]
+            crop = cv2.resize(crop, shape, interpolation=cv2.INTER_AREA)
+        return to_image(cv2.multiply(crop, self._gain))
+
+    def draw(self, painter: QPainter, body_px: float) -> None:
+        """`body_px` is the size at which the painter's transform shows it, in device pixels."""
+        size = KEPT_SIZES[-1]
+        while size < min(body_px * 0.9, self.piece.size):
+            size *= 2
+        painter.drawImage(self._rect, self._images[size] if size in self._images else _large_image(self, size))
+
+
+@lru_cache(maxsize=400)
+def _large_image(sprite: Sprite, size: int) -> QImage:
+    return sprite.scaled(size)
+
+
+class PieceArt(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document = document
+        self._drawn = Puzzle()  # what the sprites and poses were made from
+        self._poses: Poses = {}
+        self.sprites: dict[int, Sprite] = {}
+        self.worker = Worker(self)
+        document.changed.connect(self._refresh)
+
+    def pose(self, piece: Piece, spot: Spot) -> QTransform:
+        """From the piece's photo to board units, counted from the corner of the spot's island."""
+        fitted_spot, pose = self._poses.get(piece.id, (None, None))
+        if pose is not None and fitted_spot == spot:
+            return pose
+        return _to_transform(cell_pose(piece, spot, self._document.shown.cell_aspect))
+
+    def _refresh(self) -> None:
+        puzzle, drawn = self._document.shown, self._drawn
+        if puzzle.pieces is not drawn.pieces:
+            self.sprites = {i: sprite for i, sprite in self.sprites.items() if puzzle.by_id.get(i) is sprite.piece}
+            self._poses = {i: pose for i, pose in self._poses.items() if i in self.sprites}
+            _large_image.cache_clear()
+        # The light is evened out once a solve, so that a correction does not make the whole board flicker.
+        kept = dict(self.sprites) if puzzle.evidence is drawn.evidence else {}
+        if len(kept) == len(puzzle.pieces) and puzzle.board.spots == drawn.board.spots and (self._poses or not kept):
+            self.worker.cancel()
+        else:
+            self.worker.submit(lambda job: _prepare(puzzle, kept, job), self._adopt)
+
+    def _adopt(self, prepared: tuple[Puzzle, dict[int, Sprite], Poses]) -> None:
+        self._drawn, self.sprites, self._poses = prepared
+        self.changed.emit()
+
+
+def _prepare(puzzle: Puzzle, sprites: dict[int, Sprite], job: Job) -> tuple[Puzzle, dict[int, Sprite], Poses]:
+    missing = [piece for piece in puzzle.pieces if piece.id not in sprites]
+    gains = piece_gains(puzzle) if missing else {}
+    for piece in missing:
+        if job.stop.is_set():
+            break
+        sprites[piece.id] = Sprite(piece, gains.get(piece.id))
+    origins, poses = island_origins(puzzle.board), {}
+    for piece_id, pose in fit_poses(puzzle).items():
+        spot = puzzle.board.spots[piece_id]
+        top, left = origins[spot.island]
+        poses[piece_id] = spot, _to_transform(pose) * QTransform.fromTranslate(-left * puzzle.cell_aspect, -top)
+    return puzzle, sprites, poses
+
+
+def _to_transform(pose: Array) -> QTransform:
+    return QTransform(*pose.T.ravel().tolist())

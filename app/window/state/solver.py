@@ -1,0 +1,103 @@
+"""Runs the chain in the background and keeps the document solved."""
+
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+import pipeline
+from app.window.state.document import Document
+from app.window.state.messages import Messages, Notice
+from app.window.state.worker import Worker
+from pipeline.job import Job
+from pipeline.puzzle import Puzzle
+
+
+class Change(NamedTuple):
+    """An edit that is too slow for the window's thread, such as adding photos."""
+
+    text: str
+    apply: Callable[[Puzzle, Job], Puzzle]
+    needs_solve: bool = True  # it makes the stored evidence stale
+
+
+class Solver(QObject):
+    """Changes run in the order asked, and one solve follows them. A change asked for meanwhile restarts that solve.
+
+    After a correction the board is re-solved from stored evidence, which is quick and does not count as `working`.
+    """
+
+    working_changed = Signal()
+
+    def __init__(self, document: Document, messages: Messages, models: Path | None) -> None:
+        super().__init__(document)
+        self._document, self._messages = document, messages
+        self._changes: deque[Change] = deque()  # the first is running
+        self._solve_due = False
+        self._committing = False
+        self.worker = Worker(self, models)
+        self.worker.previewed.connect(document.show_preview)
+        self.worker.failed.connect(self._on_failed)
+        document.revised.connect(self._on_revised)
+
+    @property
+    def working(self) -> bool:
+        return bool(self._changes) or self._solve_due
+
+    def request(self, change: Change) -> None:
+        self._changes.append(change)
+        if len(self._changes) == 1:
+            self._advance()
+
+    def solve_again(self) -> None:
+        self.request(Change("Solve Again", lambda puzzle, _job: puzzle))
+
+    def cancel(self) -> None:
+        if self._solve_due and self._document.puzzle.pieces:
+            buttons = (("Solve", self.solve_again),)
+            self._messages.noticed.emit(Notice("Stopped before the puzzle was solved.", buttons=buttons))
+        self._on_revised()
+        self._document.show_preview(None)
+
+    def _advance(self) -> None:
+        puzzle = self._document.puzzle
+        if self._changes:
+            change = self._changes[0]
+            self.worker.submit(lambda job: change.apply(puzzle, job), self._on_changed)
+        elif self._solve_due:
+            self.worker.submit(lambda job: pipeline.solve_puzzle(puzzle, job), self._on_solved)
+        elif not self._document.revision.settled:
+            self.worker.submit(lambda _job: pipeline.reassemble(puzzle), self._document.amend)
+        else:
+            self.worker.cancel()
+        self.working_changed.emit()
+
+    def _on_changed(self, puzzle: Puzzle) -> None:
+        change = self._changes.popleft()
+        self._solve_due = bool(puzzle.pieces) and (self._solve_due or change.needs_solve)
+        self._committing = True
+        self._document.commit(change.text, puzzle)
+        self._committing = False
+        self._advance()
+
+    def _on_solved(self, puzzle: Puzzle) -> None:
+        self._solve_due = False
+        self._document.amend(puzzle)
+        self.working_changed.emit()
+
+    def _on_revised(self) -> None:
+        if not self._committing:
+            self._changes.clear()
+            self._solve_due = False
+            self._advance()
+
+    def _on_failed(self, error: Exception) -> None:
+        self._messages.report(error)
+        if self._changes:
+            self._changes.popleft()
+            self._document.show_preview(None)
+            self._advance()
+        else:
+            self._on_solved(self._document.puzzle)

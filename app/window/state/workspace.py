@@ -1,0 +1,49 @@
+"""All the state of one window, which its views, panels and commands share."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+
+from app.window.look.theme import Theme
+from app.window.state.advisor import Advisor
+from app.window.state.corrections import Corrections
+from app.window.state.display import Display
+from app.window.state.document import Document
+from app.window.state.messages import Messages
+from app.window.state.photo_art import PhotoArt
+from app.window.state.piece_art import PieceArt
+from app.window.state.selection import Selection
+from app.window.state.solver import Solver
+from app.window.state.worker import Worker
+
+
+class Workspace(QObject):
+    def __init__(self, parent: QObject, models: Path | None = None) -> None:
+        super().__init__(parent)
+        self.theme = Theme(self)
+        self.messages = Messages(self)
+        self.document = Document(self)
+        self.selection = Selection(self.document)
+        self.display = Display(self.document)
+        self.solver = Solver(self.document, self.messages, models)
+        self.corrections = Corrections(self.document, self.selection, self.messages)
+        self.advisor = Advisor(self.document, self.selection, self.display)
+        self.piece_art = PieceArt(self.document)
+        self.photo_art = PhotoArt(self.document)
+
+    @property
+    def editable(self) -> bool:
+        """Whether the board may be corrected: not while a solve is about to replace it, nor while it is hidden."""
+        return not self.solver.working and not self.display.hint_mode
+
+    @property
+    def idle(self) -> bool:
+        return not any(worker.busy for worker in self.findChildren(Worker))
+
+    def close(self) -> None:
+        """Stop every worker that descends from this workspace, and wait for its thread."""
+        workers = self.findChildren(Worker)
+        for worker in workers:
+            worker.cancel()
+        for worker in workers:
+            worker.close()

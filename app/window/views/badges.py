@@ -1,0 +1,153 @@
+"""Small signs that keep their size at any zoom. Each is painted once and then stamped."""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+from math import cos, radians, sin
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF, QTransform
+
+from app.window.look import theme
+from app.window.look.icons import draw_icon
+
+LEGIBLE_PX = 26  # the smallest dial that has room for its degrees
+OPEN_PX = 44  # from this size the degrees have their own label, and the piece shows inside the arc
+LARGEST_PX = 52
+WHITE = QColor("white")
+
+
+def dial_size(piece_px: float) -> int:
+    """Where pieces are too small for figures, the dial shrinks to a bare arc."""
+    if piece_px < LEGIBLE_PX + 6:
+        return 2 * round(min(0.4 * piece_px, 9))
+    if piece_px < 60:
+        return 2 * round(max(0.54 * piece_px, LEGIBLE_PX) / 2)
+    return 2 * round(min(max(0.55 * piece_px, OPEN_PX), LARGEST_PX) / 2)
+
+
+def draw_dial(painter: QPainter, middle: QPointF, degrees: int, size: int) -> None:
+    """An arc from the top, as long as the turn to make. Negative degrees go anticlockwise."""
+    if size < LEGIBLE_PX:
+        degrees = 10 * round(degrees / 10)
+    if size >= 8:
+        _stamp(painter, middle, _paint_dial, size, size, degrees)
+
+
+def draw_disc(painter: QPainter, middle: QPointF, size: int) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.INK)
+    painter.drawEllipse(middle, size / 2, size / 2)
+
+
+def draw_label(painter: QPainter, middle: QPointF, text: str, colour: QColor = theme.INK, height: int = 16) -> None:
+    _stamp(painter, middle, _paint_label, _label_width(text, height), height, text, colour.rgba())
+
+
+def draw_sign(painter: QPainter, middle: QPointF, icon: str, colour: QColor, size: int) -> None:
+    _stamp(painter, middle, _paint_sign, size, size, icon, colour.rgba())
+
+
+def draw_halo(painter: QPainter, line: QPolygonF, colour: QColor, width: float = 2.5, closed: bool = True) -> None:
+    """A line with a dark rim, which shows on any ground."""
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for pen in (_pen(theme.INK, width + 2), _pen(colour, width)):
+        painter.setPen(pen)
+        painter.drawPolygon(line) if closed else painter.drawPolyline(line)
+
+
+@cache
+def hatching() -> QBrush:
+    """Dark and bright stripes, so that doubt shows on any picture and without colour."""
+    tile = QImage(9, 9, QImage.Format.Format_ARGB32_Premultiplied)
+    tile.fill(Qt.GlobalColor.transparent)
+    for x in range(9):
+        tile.setPixelColor(x, 8 - x, theme.DOUBTFUL)
+        tile.setPixelColor(x, (9 - x) % 9, QColor(60, 40, 0, 150))
+    return QBrush(tile)
+
+
+def _stamp(
+    painter: QPainter, middle: QPointF, paint: Callable[..., None], width: int, height: int, *of: object
+) -> None:
+    pixmap = _painted(paint, width, height, painter.device().devicePixelRatioF(), of)
+    painter.drawPixmap(round(middle.x() - width / 2), round(middle.y() - height / 2), pixmap)
+
+
+@lru_cache(maxsize=4000)
+def _painted(paint: Callable[..., None], width: int, height: int, ratio: float, of: tuple[object, ...]) -> QPixmap:
+    pixmap = QPixmap(round(width * ratio), round(height * ratio))
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        paint(painter, QRectF(0, 0, width, height), *of)
+    return pixmap
+
+
+def _paint_dial(painter: QPainter, rect: QRectF, degrees: int) -> None:
+    size, colour = rect.width(), theme.CLOCKWISE if degrees >= 0 else theme.ANTICLOCKWISE
+    head, stroke = min(0.2 * size, 2 + 0.055 * size), max(1.1, size / 20)
+    ring = rect.adjusted(head, head, -head, -head)
+    tip = ring.center() + QPointF(sin(radians(degrees)), -cos(radians(degrees))) * ring.width() / 2
+    to_tip = (
+        QTransform().translate(tip.x(), tip.y()).rotate(degrees if degrees > 0 else degrees + 180).scale(head, head)
+    )
+    arrow = to_tip.map(QPolygonF([QPointF(0.9, 0), QPointF(-0.5, 0.75), QPointF(-0.5, -0.75)]))
+    if LEGIBLE_PX <= size < OPEN_PX:
+        painter.setBrush(theme.INK)
+        painter.drawEllipse(rect.adjusted(1.5, 1.5, -1.5, -1.5))
+    for ink, rim in ((QColor(theme.INK.rgb()), min(2, size / 8)), (colour, 0)) if degrees else ():
+        painter.setPen(_pen(ink, stroke + rim))
+        painter.drawArc(ring, 90 * 16, -degrees * 16)
+        painter.setPen(_pen(ink, rim) if rim else Qt.PenStyle.NoPen)
+        painter.setBrush(ink)
+        painter.drawPolygon(arrow)
+    if size >= OPEN_PX:
+        text = f"{abs(degrees)}°"
+        pill = QRectF(0, 0, _label_width(text, 15) - 3, 15)
+        pill.moveCenter(rect.center())
+        painter.setPen(Qt.PenStyle.NoPen)
+        _paint_label(painter, pill, text, theme.INK.rgba())
+    elif size >= LEGIBLE_PX:
+        painter.setPen(WHITE)
+        painter.setFont(_font(9, bold=False))
+        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, f"{abs(degrees)}°" if size > 30 else str(abs(degrees)))
+
+
+def _paint_label(painter: QPainter, rect: QRectF, text: str, rgba: int) -> None:
+    colour = QColor.fromRgba(rgba)
+    painter.setBrush(colour)
+    painter.drawRoundedRect(rect, rect.height() / 2, rect.height() / 2)
+    painter.setPen(_ink_on(colour))
+    painter.setFont(_font(round(0.66 * rect.height()), bold=True))
+    painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _paint_sign(painter: QPainter, rect: QRectF, icon: str, rgba: int) -> None:
+    colour, inset = QColor.fromRgba(rgba), rect.width() / 6
+    painter.setBrush(colour)
+    painter.drawEllipse(rect)
+    draw_icon(painter, icon, rect.adjusted(inset, inset, -inset, -inset), _ink_on(colour).name(), weight=2.6)
+
+
+@lru_cache(maxsize=4000)
+def _label_width(text: str, height: int) -> int:
+    return max(
+        height, round(QFontMetricsF(_font(round(0.66 * height), bold=True)).horizontalAdvance(text) + height / 2)
+    )
+
+
+def _ink_on(colour: QColor) -> QColor:
+    return QColor(theme.INK.rgb()) if colour.lightness() > 110 else WHITE
+
+
+def _font(pixels: int, bold: bool) -> QFont:
+    font = QFont()
+    font.setPixelSize(pixels)
+    font.setBold(bold)
+    return font
+
+
+def _pen(colour: QColor, width: float) -> QPen:
+    return QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)

@@ -1,0 +1,103 @@
+"""Carrying pieces with the mouse, on the board and between it and the tray."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPixmap, QTransform
+from PySide6.QtWidgets import QLabel, QWidget
+
+from app.window.state.selection import Cell
+from app.window.views.board_view import BoardView
+from app.window.views.canvas import Gesture
+from pipeline import drops
+from pipeline.board import Spot
+
+LEAST_PX = 40  # a single piece is carried at least this large
+REACH_PX = 450  # of a large group, only this much around the mouse is shown
+
+
+class PieceDrag(Gesture):
+    """Points are in the pixels of `source`, which keeps the mouse until it is released."""
+
+    def __init__(
+        self, board: BoardView, tray: QWidget, source: QWidget, held: int, on_click: Callable[[], None] | None = None
+    ) -> None:
+        self._board, self._tray, self._source, self._held, self._on_click = board, tray, source, held, on_click
+        self._workspace = board.workspace
+        self._carried: QLabel | None = None
+        self._grip = QPoint()  # where in the carried image the mouse holds it
+        self._cell: Cell | None = None
+
+    def click(self) -> None:
+        if self._on_click:
+            self._on_click()
+
+    def move(self, point: QPointF) -> None:
+        self._carried = self._carried or self._pick_up()
+        self._carried.move(self._in(self._source.window(), point).toPoint() - self._grip)
+        on_board = self._in(self._board, point)
+        over = QRectF(self._board.rect()).contains(on_board)
+        cell = self._board.cells.cell_at(self._board.to_scene(on_board)) if over else None
+        if cell != self._cell:
+            self._cell = cell
+            self._board.show_landing(self._landing(cell) if cell else {})
+
+    def finish(self, point: QPointF) -> None:
+        self.move(point)
+        self.cancel()
+        if self._cell:
+            self._workspace.corrections.move_to(self._held, *self._cell)
+        elif self._source is self._board and QRectF(self._tray.rect()).contains(self._in(self._tray, point)):
+            self._workspace.corrections.to_tray()
+
+    def cancel(self) -> None:
+        if self._carried:
+            self._carried.hide()
+            self._carried.deleteLater()
+            self._board.lift(())
+            self._board.show_landing({})
+
+    def _in(self, widget: QWidget, point: QPointF) -> QPointF:
+        return widget.mapFromGlobal(self._source.mapToGlobal(point))
+
+    def _landing(self, cell: Cell) -> dict[int, Spot]:
+        """Where the carried pieces would snap to, and where one that they push aside would go."""
+        puzzle = self._workspace.document.puzzle
+        drop = drops.drop(puzzle, self._workspace.selection.pieces, self._held, *cell)
+        if drop is None:
+            return {}
+        swapped, start = self._board.cells.occupants.get(cell), puzzle.board.spots.get(self._held)
+        if len(drop.places) == 1 and start and swapped and swapped != self._held:
+            return {swapped: start._replace(turn=puzzle.board.spots[swapped].turn), **drop.places}
+        return dict(drop.places)
+
+    def _pick_up(self) -> QLabel:
+        board, selection = self._board, self._workspace.selection
+        # Picking the held piece last makes its island the one that moves.
+        others = [i for i in selection.pieces if i != self._held] if self._held in selection.pieces else []
+        selection.select([*others, self._held])
+        if self._held in board.placed:
+            group = [board.placed[i] for i in self._workspace.corrections.selected_spots()]
+            board.lift({placed.piece.id for placed in group})
+        else:
+            group = [board.placed_at(self._held, Spot(0, 0, 0))]
+        scale = board.view.m11() if len(group) > 1 else max(board.view.m11(), LEAST_PX)
+        grip, area = group[-1].middle * scale, QRectF()
+        for placed in group:
+            area |= QRectF((placed.middle - QPointF(1, 1)) * scale, (placed.middle + QPointF(1, 1)) * scale)
+        area &= QRectF(grip, grip).adjusted(-REACH_PX, -REACH_PX, REACH_PX, REACH_PX)
+        pixmap = QPixmap((area.size() * board.devicePixelRatioF()).toSize())
+        pixmap.setDevicePixelRatio(board.devicePixelRatioF())
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setOpacity(0.8)
+            for placed in group:
+                board.draw_piece(painter, QTransform(scale, 0, 0, scale, -area.x(), -area.y()), placed)
+        self._grip = (grip - area.topLeft()).toPoint()
+        label = QLabel(self._source.window())
+        label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        label.setPixmap(pixmap)
+        label.resize(area.size().toSize())
+        label.show()
+        return label

@@ -1,0 +1,178 @@
+"""The photos side by side, with every piece marked where it lies on the table."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent, QTransform
+
+from app.window.look import theme
+from app.window.state import changes
+from app.window.state.advisor import LETTERS
+from app.window.state.display import Overlay
+from app.window.state.workspace import Workspace
+from app.window.views import badges
+from app.window.views.canvas import Gesture
+from app.window.views.gestures import KeyboardBox, PickOrPan, RubberBand
+from app.window.views.piece_view import EXTEND, PieceView
+from pipeline.piece import FLAT
+from pipeline.puzzle import Photo
+
+GAP = 0.04  # between photos, each of which is 1 along its longer side
+VEIL = QColor(10, 12, 18, 120)
+BOX = QColor(255, 255, 255, 190)
+
+
+def lay_out(photos: Sequence[Photo], room: QSizeF) -> list[QRectF]:
+    """In as many columns as shows the photos largest."""
+    sizes = [QSizeF(*photo.size) / max(photo.size) for photo in photos]
+    width, height = (max((size.toTuple()[axis] for size in sizes), default=1) + GAP for axis in (0, 1))
+    count = len(photos)
+    cols = max(
+        range(1, count + 2),
+        key=lambda n: min(room.width() / (n * width), room.height() / (-(-count // n) * height or 1)),
+    )
+    return [QRectF(QPointF(i % cols * width, i // cols * height), size) for i, size in enumerate(sizes)]
+
+
+class PhotoView(PieceView):
+    DIAL_FROM_PX = 70  # a piece must stay recognisable here
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Photo")
+        self.frames: list[QRectF] = []  # where each photo lies in the scene
+        self._new_box: KeyboardBox | None = None
+        workspace.advisor.tried.connect(self._show_trial)
+        workspace.document.revised.connect(self.stop_adding)
+
+    def arrange(self) -> Mapping[int, QTransform]:
+        puzzle = self.workspace.document.shown
+        self.frames = lay_out(puzzle.photos, QSizeF(self.size()))
+        poses = [self._pose(index) for index in range(len(puzzle.photos))]
+        return {piece.id: poses[piece.photo] for piece in puzzle.pieces}
+
+    def bounds(self) -> QRectF:
+        bounds = QRectF()
+        for frame in self.frames:
+            bounds |= frame
+        return bounds if self.frames else QRectF(0, 0, 1, 1)
+
+    def show_photo(self, index: int) -> None:
+        if 0 <= index < len(self.frames):
+            self.bring_into_view(self.frames[index], least_scale=float("inf"))
+
+    def paint_scene(self, painter: QPainter, view: QTransform, detailed: bool) -> None:
+        self._paint_photos(painter, view, detailed)
+        if not detailed:
+            return
+        seen = list(self.pieces_in(QRectF(self.rect()), view))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        boxes = [(p.pose * view).mapRect(QRectF(QPointF(*p.piece.box[:2]), QPointF(*p.piece.box[2:]))) for p in seen]
+        for colour, shift in ((VEIL, 1), (BOX, 0)):
+            painter.setPen(QPen(colour, 0))
+            painter.drawRects([QRectF(box.toRect()).translated(shift + 0.5, shift + 0.5) for box in boxes])
+        if Overlay.EDGES in self.workspace.display.overlays:
+            edges = {p.piece.id for p in seen if p.piece.kinds[:, FLAT].max() > 0.5}
+            self._spotlight(painter, view, edges, theme.MOVED)
+            seen = [placed for placed in seen if placed.piece.id in edges]
+        if len(self.workspace.selection.pieces) > 1:
+            self._spotlight(painter, view, set(self.workspace.selection.pieces), theme.SELECTED)
+        for placed in seen:
+            self.draw_badges(painter, view, placed)
+
+    def paint_marks(self, painter: QPainter) -> None:
+        if self._new_box:
+            self._new_box.paint(painter, active=self.gesture is None)
+            return
+        selected, advisor = self.workspace.selection.piece, self.workspace.advisor
+        others = [pair for pair in zip(LETTERS, advisor.suggestions, strict=False) if pair[1].piece != selected]
+        if selected in self.placed or others:
+            self._spotlight(painter, self.view, {each.piece for _, each in others}, theme.SUGGESTED)
+        if selected in self.placed:
+            self.draw_piece(painter, self.view, self.placed[selected])
+        for letter, each in reversed(others):
+            if each.piece in self.placed:
+                self.draw_side(painter, each.piece, each.side, theme.SUGGESTED)
+                height = 26 if each == advisor.trial else 18
+                badges.draw_label(painter, self.point_of(each.piece), letter, theme.SUGGESTED, height)
+        super().paint_marks(painter)
+
+    def start_adding(self) -> None:
+        """The next box drawn, with the mouse or the keys, marks a piece that was missed."""
+        self._new_box = KeyboardBox(self)
+        self.setFocus()
+        self.update()
+
+    def stop_adding(self) -> bool:
+        """Returns whether a box was awaited."""
+        awaited, self._new_box = self._new_box is not None, None
+        self.unsetCursor()
+        self.update()
+        return awaited
+
+    def begin_gesture(self, event: QMouseEvent) -> Gesture:
+        if self._new_box:
+            return RubberBand(event.position(), self._add_piece)
+        if event.modifiers() & EXTEND:
+            return RubberBand.selecting(self, event.position())
+        return PickOrPan(self, event.position())
+
+    def hover(self, point: QPointF | None) -> None:
+        self.setCursor(Qt.CursorShape.CrossCursor if self._new_box else Qt.CursorShape.ArrowCursor)
+        super().hover(point)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self._new_box and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._add_piece(self._new_box.rect)
+        elif not (self._new_box and self._new_box.press(event)):
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
+
+    def _pose(self, index: int) -> QTransform:
+        frame = self.frames[index]
+        scale = frame.width() / self.workspace.document.shown.photos[index].size[0]
+        return QTransform(scale, 0, 0, scale, frame.x() + scale / 2, frame.y() + scale / 2)
+
+    def _paint_photos(self, painter: QPainter, view: QTransform, detailed: bool) -> None:
+        photos, art = self.workspace.document.shown.photos, self.workspace.photo_art
+        blurred: list[tuple[float, int]] = []
+        for index, (photo, frame) in enumerate(zip(photos, self.frames, strict=True)):
+            rect, px = view.mapRect(frame), view.m11() * self.devicePixelRatioF()
+            seen = rect & QRectF(self.rect())
+            if seen.isEmpty():
+                continue
+            if image := art.image(photo, px):
+                painter.drawImage(rect, image)
+            else:
+                painter.fillRect(rect, QColor(self.theme.colours.well))
+            if px > art.SMALL_PX:
+                blurred.append((seen.width() * seen.height(), index))
+            if len(photos) > 1 and detailed and seen.width() > 60:
+                text = f"Photo {index + 1}" if seen.width() > 160 else str(index + 1)
+                badges.draw_label(painter, seen.topLeft() + QPointF(4 * len(text) + 10, 13), text, height=18)
+        if detailed:
+            art.sharpen([photos[index] for _, index in sorted(blurred, reverse=True)])
+
+    def _spotlight(self, painter: QPainter, view: QTransform, ids: Collection[int], colour: QColor) -> None:
+        for frame in self.frames:
+            painter.fillRect(view.mapRect(frame) & QRectF(self.rect()), VEIL)
+        for piece_id in ids:
+            if piece_id in self.placed:
+                self.draw_piece(painter, view, self.placed[piece_id])
+        self.draw_outlines(painter, view, ids, colour)
+
+    def _show_trial(self) -> None:
+        if trial := self.workspace.advisor.trial:
+            self.show_piece(trial.piece)
+        self.update()
+
+    def _add_piece(self, rect: QRectF) -> None:
+        area = self.view.inverted()[0].mapRect(rect)
+        index = next((index for index, frame in enumerate(self.frames) if frame.contains(area.center())), None)
+        if index is None:
+            self.workspace.messages.said.emit("Draw the box on a photo.")
+            return
+        box = self._pose(index).inverted()[0].mapRect(area & self.frames[index]).toRect()
+        self.stop_adding()
+        self.workspace.solver.request(changes.add_piece(index, (box.left(), box.top(), box.right(), box.bottom())))

@@ -1,0 +1,224 @@
+"""What the photo and the board have in common: pieces that can be pointed at, selected and labelled."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPen, QPolygonF, QTransform
+
+from app.window.look import theme
+from app.window.state.display import Overlay
+from app.window.state.images import to_polygon
+from app.window.state.wording import signed_rotation
+from app.window.state.workspace import Workspace
+from app.window.views import badges
+from app.window.views.canvas import Canvas
+from pipeline.piece import Piece
+
+EXTEND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+FOUND_PX = 44  # a piece that is brought into view is shown at least this large
+LABELLED_PX = 24  # smaller pieces have no room for a label
+LARGEST_PX = 700
+FEW = 40  # more outlines than this are drawn plainly, for speed
+
+
+class Placed(NamedTuple):
+    piece: Piece
+    pose: QTransform  # from its photo to the scene
+    middle: QPointF
+    size: float
+
+    def turned(self, degrees: float) -> "Placed":
+        x, y = self.middle.x(), self.middle.y()
+        return self._replace(pose=self.pose * QTransform().translate(x, y).rotate(degrees).translate(-x, -y))
+
+
+class PieceView(Canvas):
+    DIAL_FROM_PX = 0  # smaller pieces get their dial only when pointed at or selected
+
+    menu_requested = Signal(object)  # where on the screen
+
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        super().__init__(workspace.theme, name)
+        self.workspace = workspace
+        self.placed: dict[int, Placed] = {}
+        self._middles, self._sizes = np.zeros((0, 2)), np.zeros(0)
+        self._hovered: int | None = None
+        self._group: tuple[int, ...] = ()  # a selection of several, which is part of the cached scene
+        for source in (workspace.document, workspace.display, workspace.piece_art):
+            source.changed.connect(self.refresh)
+        workspace.document.replaced.connect(self.fit)
+        workspace.document.revised.connect(self.cancel_gesture)
+        workspace.photo_art.changed.connect(self.invalidate)
+        workspace.selection.changed.connect(self._follow_selection)
+        workspace.advisor.changed.connect(self.update)
+
+    def arrange(self) -> Mapping[int, QTransform]:
+        """The pose of each piece that this view shows."""
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        pieces, self.placed = self.workspace.document.shown.by_id, {}
+        for piece_id, pose in self.arrange().items():
+            piece = pieces[piece_id]
+            size = piece.size * abs(pose.determinant()) ** 0.5
+            self.placed[piece_id] = Placed(piece, pose, pose.map(QPointF(*piece.center)), size)
+        self._middles = np.array([(p.middle.x(), p.middle.y()) for p in self.placed.values()]).reshape(-1, 2)
+        self._sizes = np.array([placed.size for placed in self.placed.values()])
+        self.invalidate()
+
+    def largest_scale(self) -> float:
+        return LARGEST_PX / float(np.median(self._sizes)) if self.placed else 8 * self.width() / self.bounds().width()
+
+    def point_of(self, piece_id: int) -> QPointF:
+        return self.view.map(self.placed[piece_id].middle)
+
+    def piece_at(self, point: QPointF) -> int | None:
+        at, every = self.to_scene(point), list(self.placed.values())
+        distances = np.linalg.norm(self._middles - (at.x(), at.y()), axis=1) / self._sizes
+        for index in np.argsort(distances)[:3]:
+            piece, pose, _, _ = every[index]
+            inside = pose.map(to_polygon(piece.outline[::4])).containsPoint(at, Qt.FillRule.OddEvenFill)
+            if inside or distances[index] < 0.3:
+                return piece.id
+        return None
+
+    def pieces_in(self, rect: QRectF, view: QTransform, reach: float = 1.0) -> Iterator[Placed]:
+        """Those whose middle lies within `reach` times their size of a rectangle of the view."""
+        area, slack = view.inverted()[0].mapRect(rect), reach * self._sizes[:, None]
+        low, high = (area.left(), area.top()), (area.right(), area.bottom())
+        inside = ((self._middles + slack >= low) & (self._middles - slack <= high)).all(axis=1)
+        return (placed for placed, is_inside in zip(self.placed.values(), inside.tolist(), strict=True) if is_inside)
+
+    def pick(self, point: QPointF, extend: bool) -> None:
+        """Select what was clicked. A second click on a piece, near its rim, selects that side."""
+        selection, piece_id = self.workspace.selection, self.piece_at(point)
+        if piece_id is not None and extend:
+            selection.toggle(piece_id)
+        elif piece_id is not None:
+            piece, pose, _, _ = self.placed[piece_id]
+            at = pose.inverted()[0].map(self.to_scene(point))
+            selection.select([piece_id], side_near(piece, at) if selection.piece == piece_id else None)
+        elif not extend:
+            selection.clear()
+
+    def show_piece(self, piece_id: int | None) -> None:
+        if piece_id in self.placed and not self.gesture and self.isVisible():
+            _, _, middle, size = self.placed[piece_id]
+            around = QRectF(middle, middle).marginsAdded(QMarginsF(1, 1, 1, 1) * 0.6 * size)
+            # Someone who clicks here has found the piece already.
+            if not self.underMouse() or not QRectF(self.rect()).contains(self.view.map(middle)):
+                self.bring_into_view(around, FOUND_PX / size if size * self.view.m11() < LABELLED_PX else 0)
+
+    def draw_piece(self, painter: QPainter, view: QTransform, placed: Placed) -> None:
+        if sprite := self.workspace.piece_art.sprites.get(placed.piece.id):
+            painter.setTransform(placed.pose * view)
+            sprite.draw(painter, placed.size * view.m11() * self.devicePixelRatioF())
+            painter.resetTransform()
+
+    def outline(self, placed: Placed, view: QTransform) -> QPolygonF:
+        sprite = self.workspace.piece_art.sprites.get(placed.piece.id)
+        if sprite is None:
+            return QPolygonF()
+        return (placed.pose * view).map(sprite.outline if placed.size * view.m11() > 60 else sprite.rough_outline)
+
+    def draw_outlines(self, painter: QPainter, view: QTransform, ids: Collection[int], colour: QColor) -> None:
+        seen = [placed for placed in self.pieces_in(QRectF(self.rect()), view) if placed.piece.id in ids] if ids else []
+        for placed in seen:
+            if len(seen) <= FEW:
+                badges.draw_halo(painter, self.outline(placed, view), colour, 2)
+            else:
+                painter.setPen(QPen(colour, 0))
+                painter.setBrush(QColor(colour.red(), colour.green(), colour.blue(), 50))
+                painter.drawPolygon(self.outline(placed, view))
+
+    def draw_badges(self, painter: QPainter, view: QTransform, placed: Placed) -> None:
+        """The dial in the middle, the number above it, doubt below, and the pin at a corner."""
+        puzzle, display, piece_id = self.workspace.document.shown, self.workspace.display, placed.piece.id
+        board, middle, px = puzzle.board, view.map(placed.middle), placed.size * view.m11()
+        known = piece_id in board.spots and display.shows(piece_id)
+        dial = badges.dial_size(px) if px >= self.DIAL_FROM_PX and self._shows_rotation(piece_id) else 0
+        if dial:
+            badges.draw_dial(painter, middle, signed_rotation(puzzle, piece_id), dial)
+        sign = round(min(max(0.3 * px, 10), 20))
+        if piece_id in board.laid:
+            badges.draw_sign(painter, middle, "tick", theme.LAID, sign + 4)
+        elif piece_id in board.pins:
+            badges.draw_sign(painter, middle - QPointF(0.32, 0.32) * px, "pin", badges.WHITE, sign)
+        if px < LABELLED_PX:
+            return
+        offset, aside = QPointF(0, max(dial / 2 + 5, 0.3 * px)), puzzle.aside.get(piece_id)
+        if Overlay.NUMBERS in display.overlays:
+            badges.draw_label(painter, middle - offset, str(piece_id), badges.WHITE, height=14)
+        if known and Overlay.CONFIDENCE in display.overlays and not board.is_sure(piece_id):
+            text = f"? {int(100 * board.confidence.get(piece_id, 0))}%" if px > 70 else "?"
+            badges.draw_label(painter, middle + offset, text, theme.DOUBTFUL, height=14)
+        elif aside and piece_id not in board.spots:
+            badges.draw_label(painter, middle + offset, aside.value, height=14)
+
+    def draw_callout(self, painter: QPainter, placed: Placed) -> None:
+        """A full dial beside a piece that is too small to carry one."""
+        px = placed.size * self.view.m11()
+        if px < max(self.DIAL_FROM_PX, badges.LEGIBLE_PX + 6) and self._shows_rotation(placed.piece.id):
+            middle, away = self.view.map(placed.middle), QPointF(0, 0.7 * px + badges.OPEN_PX / 2)
+            middle += away if middle.y() + away.y() + badges.OPEN_PX / 2 < self.height() else -away
+            badges.draw_disc(painter, middle, badges.OPEN_PX + 4)
+            badges.draw_dial(
+                painter, middle, signed_rotation(self.workspace.document.shown, placed.piece.id), badges.OPEN_PX
+            )
+
+    def _shows_rotation(self, piece_id: int) -> bool:
+        board, display = self.workspace.document.shown.board, self.workspace.display
+        wanted = Overlay.ROTATION in display.overlays and piece_id not in board.laid
+        return wanted and piece_id in board.spots and display.shows(piece_id)
+
+    def draw_side(self, painter: QPainter, piece_id: int, side: int | None, colour: QColor) -> None:
+        if side is not None and piece_id in self.placed:
+            piece, pose, _, _ = self.placed[piece_id]
+            badges.draw_halo(painter, (pose * self.view).map(to_polygon(piece.sides[side])), colour, 5, closed=False)
+
+    def paint_marks(self, painter: QPainter) -> None:
+        selection = self.workspace.selection
+        for piece_id, colour, width in ((self._hovered, badges.WHITE, 1.5), (selection.piece, theme.SELECTED, 3)):
+            if piece_id in self.placed and not (self.gesture and piece_id == self._hovered):
+                badges.draw_halo(painter, self.outline(self.placed[piece_id], self.view), colour, width)
+                self.draw_badges(painter, self.view, self.placed[piece_id])
+                self.draw_callout(painter, self.placed[piece_id])
+        if selection.piece is not None:
+            self.draw_side(painter, selection.piece, selection.side, theme.SUGGESTED)
+
+    def hover(self, point: QPointF | None) -> None:
+        piece_id = None if point is None else self.piece_at(point)
+        if piece_id != self._hovered:
+            self._hovered = piece_id
+            self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.piece_at(event.position()) is None and not self.bounds().contains(self.to_scene(event.position())):
+            self.fit()
+        else:
+            self.mousePressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        if by_mouse and self.piece_at(QPointF(event.pos())) not in self.workspace.selection.pieces:
+            self.pick(QPointF(event.pos()), extend=False)
+        self.menu_requested.emit(event.globalPos())
+
+    def _follow_selection(self) -> None:
+        pieces = self.workspace.selection.pieces
+        group = pieces if len(pieces) > 1 else ()
+        if group != self._group:
+            self._group = group
+            self.invalidate()
+        self.show_piece(self.workspace.selection.piece)
+        self.update()
+
+
+def side_near(piece: Piece, point: QPointF) -> int | None:
+    """The side on which a point of the photo lies, unless it is in the middle of the piece."""
+    at = np.array([point.x(), point.y()])
+    if np.linalg.norm(at - piece.center) < 0.25 * piece.size:
+        return None
+    return int(np.linalg.norm(piece.sides - at, axis=2).min(axis=1).argmin())

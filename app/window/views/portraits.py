@@ -1,0 +1,64 @@
+"""Small pictures of one piece: alone, or tried in a cell among its neighbours."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPixmap, QTransform
+
+from app.window.look import theme
+from app.window.state.piece_art import Sprite
+from app.window.views import badges, board_ground
+from app.window.views.board_view import BoardView
+from pipeline.board import Spot
+from pipeline.piece import Piece
+
+SURROUNDINGS = 2.0  # cells across a picture of a piece in its place
+
+
+def centred(piece: Piece, rect: QRectF, degrees: float) -> QTransform:
+    """Fits the piece into `rect`, turned clockwise from how it lies in its photo."""
+    turned = QTransform().rotate(degrees)
+    points = piece.outline @ [[turned.m11(), turned.m12()], [turned.m21(), turned.m22()]]
+    bounds = QRectF(QPointF(*points.min(axis=0)), QPointF(*points.max(axis=0)))
+    scale = min(rect.width() / bounds.width(), rect.height() / bounds.height())
+    shift = rect.center() - bounds.center() * scale
+    return turned * QTransform(scale, 0, 0, scale, shift.x(), shift.y())
+
+
+def portrait(sprite: Sprite | None, px: int, ratio: float) -> QPixmap:
+    pixmap = _blank(px, ratio)
+    if sprite:
+        with QPainter(pixmap) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setTransform(centred(sprite.piece, QRectF(1, 1, px - 2, px - 2), -sprite.piece.tilt))
+            sprite.draw(painter, 0.7 * px * ratio)
+    return pixmap
+
+
+def in_place(board: BoardView, piece_id: int, spot: Spot, px: int) -> QPixmap:
+    """Cells without a piece show the picture, if there is one."""
+    pixmap, frame = _blank(px, board.devicePixelRatioF()), QRectF(0, 0, px, px)
+    tried, scale = board.placed_at(piece_id, spot), px / SURROUNDINGS
+    shift = frame.center() - tried.middle * scale
+    view = QTransform(scale, 0, 0, scale, shift.x(), shift.y())
+    replaced = board.cells.occupants.get(board.cells.cell_of(spot))
+    with QPainter(pixmap) as painter:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        rounded = QPainterPath()
+        rounded.addRoundedRect(frame, 5, 5)
+        painter.setClipPath(rounded)
+        painter.fillRect(frame, QColor(board.theme.colours.well))
+        if picture := board.workspace.photo_art.picture:
+            board_ground.draw_picture(painter, view, board.cells, picture, 0.5)
+        for placed in board.pieces_in(frame, view):
+            if placed.piece.id not in (replaced, piece_id):
+                board.draw_piece(painter, view, placed)
+        board.draw_piece(painter, view, tried)
+        painter.setOpacity(0.7)
+        badges.draw_halo(painter, board.outline(tried, view), theme.SUGGESTED, 1)
+    return pixmap
+
+
+def _blank(px: int, ratio: float) -> QPixmap:
+    pixmap = QPixmap(round(px * ratio), round(px * ratio))
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    return pixmap

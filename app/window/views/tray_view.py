@@ -1,0 +1,130 @@
+"""The pieces that have no place on the board."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QPointF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QApplication, QListView, QWidget
+
+from app.window.state.workspace import Workspace
+from app.window.views.canvas import Gesture
+from app.window.views.portraits import portrait
+
+ICON_PX = 50
+Index = QModelIndex | QPersistentModelIndex
+
+
+class _TrayModel(QAbstractListModel):
+    def __init__(self, view: QWidget, workspace: Workspace) -> None:
+        super().__init__(view)
+        self._view, self._workspace = view, workspace
+        self.ids: list[int] = []
+
+    def reload(self) -> None:
+        puzzle = self._workspace.document.shown
+        ids = sorted((piece.id for piece in puzzle.tray), key=lambda i: i in puzzle.aside)
+        if ids == self.ids:
+            self.dataChanged.emit(self.index(0), self.index(len(ids) - 1))
+        else:
+            self.beginResetModel()
+            self.ids = ids
+            self.endResetModel()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.ids)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        piece_id = self.ids[index.row()]
+        aside = self._workspace.document.shown.aside.get(piece_id)
+        if role == Qt.ItemDataRole.DisplayRole:
+            return aside.value.capitalize() if aside else str(piece_id)
+        if role in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole):
+            return f"Piece {piece_id}, {aside.value}" if aside else f"Piece {piece_id}"
+        if role == Qt.ItemDataRole.DecorationRole:
+            return portrait(self._workspace.piece_art.sprites.get(piece_id), ICON_PX, self._view.devicePixelRatioF())
+        return QSize(ICON_PX + 34, ICON_PX + 24) if role == Qt.ItemDataRole.SizeHintRole else None
+
+
+class TrayView(QListView):
+    menu_requested = Signal(object)  # where on the screen
+
+    def __init__(self, workspace: Workspace, begin_drag: Callable[[QWidget, int], Gesture]) -> None:
+        super().__init__()
+        self._workspace, self._begin_drag = workspace, begin_drag
+        self._model = _TrayModel(self, workspace)
+        self._pressed: tuple[int, QPointF] | None = None
+        self._drag: Gesture | None = None
+        self.setModel(self._model)
+        self.setAccessibleName("Tray")
+        self.setViewMode(QListView.ViewMode.IconMode)
+        self.setMovement(QListView.Movement.Static)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setUniformItemSizes(True)
+        self.setSpacing(2)
+        self.setMinimumHeight(ICON_PX + 30)
+        self.selectionModel().selectionChanged.connect(self._select)
+        for source in (workspace.document, workspace.piece_art):
+            source.changed.connect(self._reload)
+        workspace.selection.changed.connect(self._follow_selection)
+        workspace.document.revised.connect(self.cancel_gesture)
+
+    def point_of(self, piece_id: int) -> QPointF:
+        return QPointF(self.visualRect(self._model.index(self._model.ids.index(piece_id))).center())
+
+    def cancel_gesture(self) -> bool:
+        """Returns whether there was one."""
+        drag, self._drag, self._pressed = self._drag, None, None
+        if drag:
+            drag.cancel()
+        return drag is not None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        index = self.indexAt(event.position().toPoint())
+        if index.isValid() and event.button() == Qt.MouseButton.LeftButton and self._workspace.editable:
+            self._pressed = self._model.ids[index.row()], event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if (
+            self._pressed
+            and (event.position() - self._pressed[1]).manhattanLength() >= QApplication.startDragDistance()
+        ):
+            self._drag, self._pressed = self._begin_drag(self.viewport(), self._pressed[0]), None
+        if self._drag:
+            self._drag.move(event.position())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        drag, self._drag, self._pressed = self._drag, None, None
+        super().mouseReleaseEvent(event)
+        if drag:
+            drag.finish(event.position())
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu_requested.emit(event.globalPos())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self._model.ids and self._workspace.document.shown.pieces:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(self._workspace.theme.colours.muted))
+                painter.drawText(
+                    self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, "Drag a piece here to set it aside"
+                )
+
+    def _reload(self) -> None:
+        self._model.reload()
+        self._follow_selection()
+
+    def _select(self) -> None:
+        if indexes := self.selectedIndexes():
+            piece_id = self._model.ids[indexes[0].row()]
+            if piece_id != self._workspace.selection.piece:
+                self._workspace.selection.select([piece_id])
+
+    def _follow_selection(self) -> None:
+        piece_id = self._workspace.selection.piece
+        if piece_id in self._model.ids:
+            self.setCurrentIndex(self._model.index(self._model.ids.index(piece_id)))
+        else:
+            self.clearSelection()

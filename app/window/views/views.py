@@ -1,0 +1,41 @@
+"""The three views together."""
+
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QWidget
+
+from app.window.state.workspace import Workspace
+from app.window.views.board_view import BoardView
+from app.window.views.canvas import Canvas, Gesture
+from app.window.views.drag import PieceDrag
+from app.window.views.photo_view import PhotoView
+from app.window.views.tray_view import TrayView
+
+
+class Views:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.photo = PhotoView(workspace)
+        self.board = BoardView(workspace, self._drag_from_board)
+        self.tray = TrayView(workspace, self._drag_from_tray)
+
+    @property
+    def current(self) -> Canvas:
+        """The view that the zoom keys act on."""
+        return self.photo if self.photo.window().focusWidget() is self.photo else self.board
+
+    def focus_next(self) -> None:
+        order: list[QWidget] = [self.photo, self.board, self.tray]
+        focused = self.photo.window().focusWidget()
+        order[(order.index(focused) + 1) % len(order) if focused in order else 0].setFocus()
+
+    def escape(self) -> None:
+        """Back out of whatever is under way; failing that, select nothing."""
+        undone = [view.cancel_gesture() for view in (self.photo, self.board, self.tray)] + [self.photo.stop_adding()]
+        if not any(undone):
+            self._workspace.selection.clear()
+
+    def _drag_from_board(self, board: BoardView, piece_id: int, start: QPointF) -> Gesture:
+        return PieceDrag(board, self.tray, board, piece_id, on_click=lambda: board.pick(start, extend=False))
+
+    def _drag_from_tray(self, source: QWidget, piece_id: int) -> Gesture:
+        return PieceDrag(self.board, self.tray, source, piece_id)
