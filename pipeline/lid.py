@@ -11,7 +11,8 @@ from pipeline.puzzle import Corners
 GUESSES = 5
 SEARCH_PX = 800  # the longer side of the image in which lines are sought
 ALIKE = 0.025  # frames whose corners differ by less than this share of a diagonal are one guess
-WHOLE_SCORE = 8.0  # a frame must score more to rank above the whole image
+WHOLE_SCORE = 11.5  # a frame must score more to rank above the whole image
+LEAST_SCORE = 7.0  # and this much to be worth trying
 FOCAL = 0.85  # a phone's usual focal length, as a share of the image's longer side
 
 
@@ -24,7 +25,8 @@ def picture_candidates(pixels: Pixels) -> list[Corners]:
     frames = (_as_shown(frames) / size + 0.5) * (width, height)
     whole = whole_image(pixels)
     ranked = [(WHOLE_SCORE, whole)]
-    left = _apart(frames, np.array(whole)) > ALIKE / 8  # a thin margin is already part of a cell in a large puzzle
+    # Even a thin margin is a good part of a cell in a large puzzle.
+    left = (scores > LEAST_SCORE) & (_apart(frames, np.array(whole)) > ALIKE / 8)
     while left.any() and len(ranked) < GUESSES:
         best = np.flatnonzero(left)[scores[left].argmax()]
         ranked.append((scores[best], tuple((x, y) for x, y in frames[best].tolist())))

@@ -22,17 +22,16 @@ def find_frames(lines: Lines, size: tuple[int, int]) -> tuple[Array, Array]:
     joins = makes_corner[opposite].all(1)[:, opposite].all(2)
     rings = opposite[np.argwhere(np.triu(joins))].transpose(0, 2, 1).reshape(-1, 4)
     corners = meets[rings, np.roll(rings, 1, axis=1)]  # side i runs from corner i to the next
-    roomy = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).min(1) > SHORTEST * min(size)
+    roomy = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).min(1) > max(SHORTEST * min(size), RUN_ON)
     rings, corners = rings[roomy], corners[roomy]
-    return corners, _features(lines, rings, corners, size) @ WEIGHTS
+    return corners, _scores(lines, rings, corners, size)
 
 
-def _features(lines: Lines, rings: Array, corners: Array, size: tuple[int, int]) -> Array:
-    ends = np.stack([corners, np.roll(corners, -1, axis=1)], -2)
-    steps = lines.edge.shape[1]
-    start, stop = (
-        np.moveaxis(np.sort(np.einsum("fsed,fsd->fse", ends, lines.directions[rings])).astype(int), -1, 0) + steps // 2
-    )
+def _scores(lines: Lines, rings: Array, corners: Array, size: tuple[int, int]) -> Array:
+    """`rings` is (frames, 4): the line of each side. The weights were fitted on rendered lids, and rounded."""
+    steps, normals = lines.edge.shape[1], lines.normals[rings]
+    ends = np.stack([corners, np.roll(corners, -1, axis=1)])
+    start, stop = np.sort((ends * lines.directions[rings]).sum(-1), axis=0).astype(int) + steps // 2
 
     def mean(sums: Array, rows: Array, start: Array, stop: Array) -> Array:
         return (sums[rows, stop.clip(0, steps - 1)] - sums[rows, start.clip(0, steps - 1)]) / (stop - start)
@@ -40,26 +39,11 @@ def _features(lines: Lines, rings: Array, corners: Array, size: tuple[int, int])
     border = rings >= len(lines.offsets) - 4
     edge = mean(lines.edge, rings, start, stop)
     run_on = mean(lines.edge, rings, start - RUN_ON, start) + mean(lines.edge, rings, stop, stop + RUN_ON)
-    inner = (np.einsum("fd,fsd->fs", corners.mean(1), lines.normals[rings]) > lines.offsets[rings]).astype(int)
+    inner = ((corners.mean(1, keepdims=True) * normals).sum(-1) > lines.offsets[rings]).astype(int)
     inside, outside = (mean(lines.busy.reshape(-1, steps), 2 * rings + s, start, stop) for s in (inner, 1 - inner))
-    first, second = corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1]
-    area = np.abs(first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]) / (2 * size[0] * size[1])
-    length = stop - start
-    skew = np.abs((lines.normals[rings] * lines.normals[np.roll(rings, 1, axis=1)]).sum(-1)).mean(1)
-    oblong = np.abs(np.log((length[:, 0] + length[:, 2]) / (length[:, 1] + length[:, 3])))
-    return np.column_stack(
-        [
-            edge.mean(1),
-            edge.min(1),
-            (run_on * ~border).mean(1),
-            inside.mean(1),
-            (outside * ~border).mean(1),
-            border.mean(1),
-            np.log(area),
-            skew,
-            np.maximum(oblong - 0.45, 0),
-        ]
-    )
-
-
-WEIGHTS = np.array([10, 4, -4, 6, -6, -2, 1, -4, -3.0])
+    skew = np.abs((normals * np.roll(normals, 1, axis=1)).sum(-1))
+    # A picture is busy up to its edge, and what frames it is plain.
+    sides = 18 * edge + 14 * inside - np.where(border, 9, 14 * run_on + 7 * outside) - 11 * skew
+    one_way, other_way = (stop - start).reshape(-1, 2, 2).mean(1).T
+    too_oblong = np.maximum(np.abs(np.log(one_way / other_way)) - 0.45, 0)
+    return sides.mean(1) + 5 * edge.min(1) + 2.4 * np.log(one_way * other_way / np.prod(size)) - 8 * too_oblong

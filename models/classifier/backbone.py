@@ -6,7 +6,8 @@ from torch import Tensor, nn
 from transformers import Dinov2Model
 from transformers.utils import logging
 
-from models.classifier.download import BackboneError, OnDownload, backbone_folder
+from models.classifier.download import OnDownload, backbone_folder
+from models.errors import BackboneError
 
 
 class Backbone(nn.Module):

@@ -15,15 +15,13 @@ from threading import Event, Thread
 from huggingface_hub import constants, get_session, hf_hub_url, try_to_load_from_cache
 from safetensors import SafetensorError, safe_open
 
+from models.errors import BackboneError
+
 # Given the bytes done and in all (0 while unknown), several times a second. It cancels by raising.
 OnDownload = Callable[[int, int], None]
 
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
 TICK = 0.2  # seconds between reports while nothing arrives
-
-
-class BackboneError(Exception):
-    """DINOv2 cannot be had; the message is written for the user."""
 
 
 def backbone_folder(name: str, on_download: OnDownload | None = None) -> Path:

@@ -12,7 +12,8 @@ from models.classifier.backbone import Backbone, load_backbone
 from models.classifier.config import Config
 from models.classifier.download import OnDownload
 from models.classifier.head import GuidedHead, Head
-from models.weights import WeightsError, fill, read_weights, save_weights
+from models.errors import WeightsError
+from models.weights import fill, read_weights, save_weights
 
 
 class Prediction(NamedTuple):

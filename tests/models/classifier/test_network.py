@@ -1,0 +1,85 @@
+import pytest
+import torch
+
+from models.classifier.head import REACH, SHIFTS, shifted_cosines
+from models.classifier.metrics import measure
+from models.classifier.network import Prediction, load_classifier, save_classifier
+from models.errors import BackboneError, WeightsError
+from models.weights import save_weights
+from tests.tiny_dinov2 import tiny_classifier
+
+
+@pytest.fixture(params=[True, False], ids=["guided", "published"])
+def network(request, tmp_path):
+    return tiny_classifier(tmp_path / "dinov2", guided=request.param).requires_grad_(False)
+
+
+@pytest.fixture
+def views():
+    seeded = torch.Generator().manual_seed(0)
+    return torch.rand(3, 4, 16, 16, generator=seeded), torch.rand(3, 6, 3, 16, 16, generator=seeded)
+
+
+def test_angle_logits_are_those_of_the_winner_or_of_the_given_cell(network, views):
+    free = network(*views)
+    assert free.crop_scores.shape == (3, 6)
+    assert free.angle_logits.shape == (3, 4)
+    assert torch.equal(free.angle_logits.amax(1), free.crop_scores.amax(1))
+    worst = free.crop_scores.argmin(1)
+    assert torch.equal(network(*views, worst).angle_logits.amax(1), free.crop_scores.amin(1))
+
+
+def test_turning_a_piece_shifts_its_angle_logits(network, views):
+    pieces, cells = views
+    turned = network.logits(pieces.rot90(-1, (-2, -1)), cells)
+    assert torch.allclose(turned, network.logits(pieces, cells).roll(-1, -1), atol=1e-4)
+
+
+def test_a_candidate_is_scored_apart_from_the_others(network, views):
+    pieces, cells = views
+    assert torch.allclose(network.logits(pieces, cells[:, 2:4]), network.logits(pieces, cells)[:, 2:4], atol=1e-4)
+
+
+def test_the_table_around_a_piece_is_ignored(network, views):
+    pieces, cells = views
+    pieces[:, 3, :5] = 0
+    other = pieces.clone()
+    other[:, :3, :5] = 1
+    assert torch.equal(network.logits(pieces, cells), network.logits(other, cells))
+
+
+def test_a_saved_classifier_scores_the_same(network, views, tmp_path):
+    save_classifier(network, tmp_path / "own.safetensors")
+    loaded = load_classifier(tmp_path / "own.safetensors")
+    assert loaded.config == network.config
+    assert torch.allclose(loaded.logits(*views), network.logits(*views), atol=0.02)
+
+
+def test_weights_of_another_network_are_refused(tmp_path):
+    save_weights({"weight": torch.zeros(1)}, tmp_path / "other.safetensors")
+    with pytest.raises(WeightsError, match=r"other\.safetensors does not hold a classifier"):
+        load_classifier(tmp_path / "other.safetensors")
+
+
+def test_a_damaged_backbone_folder_is_named(tmp_path):
+    save_classifier(tiny_classifier(tmp_path / "dinov2"), tmp_path / "own.safetensors")
+    (tmp_path / "dinov2" / "model.safetensors").write_bytes(b"cut short")
+    with pytest.raises(BackboneError, match="dinov2 is damaged"):
+        load_classifier(tmp_path / "own.safetensors")
+
+
+def test_the_cosine_peaks_where_the_piece_lies_in_the_cell():
+    torch.manual_seed(0)
+    cell = torch.nn.functional.normalize(torch.randn(6, 6, 32), dim=-1)
+    cover = torch.zeros(6, 6)
+    cover[1:4, 1:4] = 1
+    piece = cell.roll(-1, 1)  # it shows what lies one patch to the right
+    cosines = shifted_cosines(piece.view(1, 1, 36, 32), cover.view(1, 1, 36), cell.view(1, 1, 36, 32)).flatten()
+    assert cosines.argmax() == SHIFTS // 2 + REACH
+    assert cosines.max() == pytest.approx(1, abs=1e-5)
+
+
+def test_metrics_count_ranks_and_ties_against_the_truth():
+    scores = torch.tensor([[3, 2, 1, 0], [3, 2, 1, 0], [1, 1, 0, 0], [0, 1, 2, 3]]).float()
+    metrics = measure(Prediction(scores, torch.eye(4)), torch.zeros(4).long(), torch.tensor([0, 0, 2, 3]))
+    assert metrics == pytest.approx((0.5, 0.75, 0.25, 0.75, 0.75, (1 + 1 + 1 / 2 + 1 / 4) / 4))
