@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 from collections.abc import Callable, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
@@ -22,6 +23,9 @@ class _Parser(argparse.ArgumentParser):
 def parse(words: Sequence[str]) -> tuple[str | None, argparse.Namespace]:
     """The command, or None for the window, and its options."""
     if not words or words[0] not in PARSERS:
+        close = get_close_matches(words[0], PARSERS, 1, 0.75) if words and words[0].isalpha() else []
+        if close and not os.path.lexists(words[0]):
+            raise InputError(f'There is no file or command "{words[0]}". Did you mean `jigsight {close[0]}`?')
         return None, _window().parse_intermixed_args(words)
     command, add_options = words[0], PARSERS[words[0]]
     parser = _Parser(prog=f"jigsight {command}", description=add_options.__doc__)

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import pipeline
+from app.cli import BAD_INPUT, FAILED
 from app.cli.console import complain, console_job, printable
 from app.cli.inputs import expand, own_models, photos_and_picture
 from pipeline import export, training
@@ -60,7 +61,7 @@ def tiles(options: Namespace) -> int:
                 puzzle = solve_sheet(load_photo(sheet), hints, job, options.solver)
         except InputError as error:
             complain(str(error))
-            status = 2
+            status = BAD_INPUT
             continue
         export.export_json(puzzle, json_path)
         export.export_image(puzzle, image_path)
@@ -107,6 +108,6 @@ def _finish(puzzle: Puzzle, outputs: list[Output], summary: str) -> int:
             lines.append(f"Wrote {path}")
         except SaveError as error:
             complain(str(error))
-            status = 1
+            status = FAILED
     print(printable("\n".join(lines)), flush=True)
     return status

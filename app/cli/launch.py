@@ -5,6 +5,9 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from app.cli import FAILED
+from app.cli.arguments import parse
+from app.cli.commands import solve
 from app.cli.console import complain
 from app.cli.inputs import photos_and_picture
 from app.system import has_screen, install_advice, missing_packages
@@ -20,10 +23,10 @@ def open_window(options: Namespace) -> int:
         if options.sample:
             return _solve_sample()
         complain("There is no screen to open the window on. `jigsight solve PHOTO --image solved.png` needs none.")
-        return 1
+        return FAILED
     if packages := missing_packages():
         complain(install_advice(packages))
-        return 1
+        return FAILED
     if sys.platform == "win32":
         import torch  # noqa: F401 - its libraries are reported not to load there after Qt's
 
@@ -35,9 +38,6 @@ def open_window(options: Namespace) -> int:
 
 
 def _solve_sample() -> int:
-    from app.cli.arguments import parse
-    from app.cli.commands import solve
-
     names = (f"sample-solved{f'-{number}' if number > 1 else ''}.png" for number in itertools.count(1))
     image = next(name for name in names if not Path(name).exists())
     print(f"There is no screen, so the solved sample goes to {image}.", flush=True)

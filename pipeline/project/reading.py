@@ -4,6 +4,7 @@ import zipfile
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import cv2
 import msgspec
@@ -15,7 +16,7 @@ from pipeline.errors import InputError
 from pipeline.evidence import Evidence
 from pipeline.images import decode, stored_size
 from pipeline.piece import Piece
-from pipeline.project.arrays import StoredArray, unpack
+from pipeline.project.arrays import PACKED_CROPS, PACKED_EVIDENCE, Packed, StoredArray, unpack
 from pipeline.project.manifest import (
     FORMAT,
     MANIFEST,
@@ -23,7 +24,6 @@ from pipeline.project.manifest import (
     Manifest,
     StoredEvidence,
     StoredPhoto,
-    StoredPiece,
     TooLarge,
     Versioned,
     check,
@@ -69,20 +69,9 @@ def _read_puzzle(archive: zipfile.ZipFile, manifest: Manifest) -> Puzzle:
     picture = _read_photo(archive, manifest.picture) if manifest.picture else None
     if picture:
         decode(picture, longest=64)  # so that damage shows now, and not when it is first drawn
-    in_photo: list[list[StoredPiece]] = [[] for _ in photos]
-    for stored in manifest.pieces:
-        in_photo[stored.photo].append(stored)
     with ThreadPoolExecutor(THREADS) as pool:
         evidence = pool.submit(_read_evidence, archive, manifest.evidence)
-        found = pool.map(lambda photo, pieces: _read_crops(archive, photo, pieces), photos, in_photo)
-        crops = {piece_id: crop for some in found for piece_id, crop in some.items()}
-    sides, kinds = _read_array(archive, manifest.sides), _read_array(archive, manifest.kinds)
-    pieces = tuple(
-        Piece(stored.id, stored.photo, sides[index], kinds[index], crops[stored.id], stored.origin)
-        for index, stored in enumerate(manifest.pieces)
-    )
-    if not (sides.dtype.kind == kinds.dtype.kind == "f" and all(map(_is_sound, pieces))):
-        raise ValueError("a piece has an impossible shape")
+        pieces = _read_pieces(archive, manifest, photos, pool)
     return Puzzle(
         photos=photos,
         picture=picture,
@@ -105,25 +94,49 @@ def _read_photo(archive: zipfile.ZipFile, stored: StoredPhoto) -> Photo:
     return Photo(stored.name, stored.size, data)
 
 
-def _read_crops(archive: zipfile.ZipFile, photo: Photo, pieces: list[StoredPiece]) -> dict[int, Pixels]:
-    pixels, crops = decode(photo), {}
-    for piece in pieces:
-        crop = _read_array(archive, piece.crop)
-        if crop.ndim == 2:
-            (x, y), (height, width), alpha = piece.origin, crop.shape, crop
-            crop = cv2.cvtColor(pixels[y : y + height, x : x + width], cv2.COLOR_RGB2RGBA)
-            crop[..., 3] = alpha
-        crops[piece.id] = crop
-    return crops
+def _read_pieces(
+    archive: zipfile.ZipFile, manifest: Manifest, photos: tuple[Photo, ...], pool: ThreadPoolExecutor
+) -> tuple[Piece, ...]:
+    sides, kinds = (unpack(_read_packed(archive, stored)) for stored in (manifest.sides, manifest.kinds))
+    in_photo: list[list[int]] = [[] for _ in photos]
+    for index, stored in enumerate(manifest.pieces):
+        in_photo[stored.photo].append(index)
+    pieces: dict[int, Piece] = {}
+
+    def cut_from(photo: Photo, indexes: list[int]) -> None:
+        pixels = decode(photo)
+        for index in indexes:
+            stored = manifest.pieces[index]
+            packed = _read_packed(archive, stored.crop)
+            crop = _crop(unpack(packed), pixels, stored.origin)
+            piece = pieces[index] = Piece(stored.id, stored.photo, sides[index], kinds[index], crop, stored.origin)
+            PACKED_CROPS[piece] = photo, packed
+
+    list(pool.map(cut_from, photos, in_photo))
+    if not (sides.dtype.kind == kinds.dtype.kind == "f" and all(map(_is_sound, pieces.values()))):
+        raise ValueError("a piece has an impossible shape")
+    return tuple(pieces[index] for index in sorted(pieces))
+
+
+def _crop(stored: Array, photo: Pixels, origin: tuple[int, int]) -> Pixels:
+    if stored.ndim == 3:
+        return stored
+    (x, y), (height, width) = origin, stored.shape
+    crop = cv2.cvtColor(photo[y : y + height, x : x + width], cv2.COLOR_RGB2RGBA)
+    crop[..., 3] = stored
+    return crop
 
 
 def _read_evidence(archive: zipfile.ZipFile, stored: StoredEvidence) -> Evidence:
-    arrays = {name: _read_array(archive, array) for name, array in stored.arrays.items()}
+    packed = {name: _read_packed(archive, array) for name, array in stored.arrays.items()}
+    arrays: dict[str, Any] = {name: unpack(one) for name, one in packed.items()}
     for name, array in arrays.items():
         # Minus infinity is a fair log-odds; NaN fails the comparison.
         if array.dtype.kind not in ("iu" if name == "tokens" else "f") or not array.max(initial=0) < np.inf:
             raise ValueError(f"the evidence of {name} is not made of numbers")
-    return Evidence(ids=stored.ids, grid=stored.grid, upright=stored.upright, **arrays)
+    evidence = Evidence(ids=stored.ids, grid=stored.grid, upright=stored.upright, **arrays)
+    PACKED_EVIDENCE[evidence] = packed
+    return evidence
 
 
 def _is_sound(piece: Piece) -> bool:
@@ -133,8 +146,8 @@ def _is_sound(piece: Piece) -> bool:
     return bool(near.all() and (np.abs(piece.kinds - 0.5) <= 0.501).all() and piece.size > 0.1)
 
 
-def _read_array(archive: zipfile.ZipFile, stored: StoredArray) -> Array:
-    return unpack(stored, _read(archive, stored.member))
+def _read_packed(archive: zipfile.ZipFile, stored: StoredArray) -> Packed:
+    return Packed(stored.dtype, stored.shape, _read(archive, stored.member))
 
 
 def _read(archive: zipfile.ZipFile, name: str, most: float = np.inf) -> bytes:

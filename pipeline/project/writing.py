@@ -1,10 +1,9 @@
-"""Saving. Pieces and evidence never change, so each is compressed once and an autosave only copies bytes."""
+"""Saving a project."""
 
 import zipfile
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 import msgspec
 import numpy as np
@@ -15,7 +14,7 @@ from pipeline.errors import SaveError
 from pipeline.evidence import Evidence
 from pipeline.images import decode
 from pipeline.piece import SIDE_POINTS, Piece
-from pipeline.project.arrays import StoredArray, pack
+from pipeline.project.arrays import PACKED_CROPS, PACKED_EVIDENCE, Packed, StoredArray, pack
 from pipeline.project.manifest import (
     EVIDENCE_ARRAYS,
     FORMAT,
@@ -28,11 +27,6 @@ from pipeline.project.manifest import (
     check,
 )
 from pipeline.puzzle import Photo, Puzzle
-
-Packed = tuple[StoredArray, bytes]
-
-_crops: WeakKeyDictionary[Piece, tuple[Photo, Packed]] = WeakKeyDictionary()
-_evidence: WeakKeyDictionary[Evidence, dict[str, Packed]] = WeakKeyDictionary()
 
 
 def save_project(puzzle: Puzzle, path: Path) -> None:
@@ -53,9 +47,9 @@ def save_project(puzzle: Puzzle, path: Path) -> None:
 def _manifest(puzzle: Puzzle, members: dict[str, bytes]) -> Manifest:
     """Puts the bytes that the manifest refers to into `members`."""
 
-    def array(packed: Packed) -> StoredArray:
-        members[packed[0].member] = packed[1]
-        return packed[0]
+    def array(member: str, packed: Packed) -> StoredArray:
+        members[member] = packed.data
+        return StoredArray(member, packed.dtype, packed.shape)
 
     def image(photo: Photo, stem: str) -> StoredPhoto:
         member = f"{stem}.png" if photo.data.startswith(b"\x89PNG") else f"{stem}.jpg"
@@ -64,16 +58,16 @@ def _manifest(puzzle: Puzzle, members: dict[str, bytes]) -> Manifest:
 
     pieces, evidence, pixels_of = puzzle.pieces, puzzle.evidence, lru_cache(maxsize=1)(decode)
     by_photo = sorted(pieces, key=lambda piece: piece.photo)
-    crops = {piece.id: array(_packed_crop(piece, puzzle.photos[piece.photo], pixels_of)) for piece in by_photo}
-    arrays = {name: array(packed) for name, packed in _packed_evidence(evidence).items()}
+    crops = {p.id: array(f"crops/{p.id}", _packed_crop(p, puzzle.photos[p.photo], pixels_of)) for p in by_photo}
+    arrays = {name: array(f"evidence/{name}", packed) for name, packed in _packed_evidence(evidence).items()}
     return Manifest(
         format=FORMAT,
         photos=[image(photo, f"photos/{index}") for index, photo in enumerate(puzzle.photos)],
         picture=image(puzzle.picture, "picture") if puzzle.picture else None,
         hints=puzzle.hints,
         pieces=[StoredPiece(piece.id, piece.photo, piece.origin, crops[piece.id]) for piece in pieces],
-        sides=array(pack(np.reshape([piece.sides for piece in pieces], (-1, 4, SIDE_POINTS, 2)), "sides")),
-        kinds=array(pack(np.reshape([piece.kinds for piece in pieces], (-1, 4, 3)), "kinds")),
+        sides=array("sides", pack(np.reshape([piece.sides for piece in pieces], (-1, 4, SIDE_POINTS, 2)))),
+        kinds=array("kinds", pack(np.reshape([piece.kinds for piece in pieces], (-1, 4, 3)))),
         corners=puzzle.corners,
         cell_aspect=puzzle.cell_aspect,
         evidence=StoredEvidence(evidence.ids, evidence.grid, evidence.upright, arrays),
@@ -85,16 +79,18 @@ def _manifest(puzzle: Puzzle, members: dict[str, bytes]) -> Manifest:
 
 
 def _packed_crop(piece: Piece, photo: Photo, pixels_of: Callable[[Photo], Pixels]) -> Packed:
-    known = _crops.get(piece)
+    known = PACKED_CROPS.get(piece)
     if known is None or known[0] is not photo:
         (x, y), (height, width) = piece.origin, piece.crop.shape[:2]
         as_in_photo = np.array_equal(pixels_of(photo)[y : y + height, x : x + width], piece.crop[..., :3])
-        known = _crops[piece] = photo, pack(piece.crop[..., 3] if as_in_photo else piece.crop, f"crops/{piece.id}")
+        known = PACKED_CROPS[piece] = photo, pack(piece.crop[..., 3] if as_in_photo else piece.crop)
     return known[1]
 
 
 def _packed_evidence(evidence: Evidence) -> dict[str, Packed]:
-    if evidence not in _evidence:
+    if evidence not in PACKED_EVIDENCE:
         arrays = {name: getattr(evidence, name) for name in EVIDENCE_ARRAYS}
-        _evidence[evidence] = {name: pack(a, f"evidence/{name}") for name, a in arrays.items() if a is not None}
-    return _evidence[evidence]
+        if evidence.own_puzlm:  # a project names no outside file, and other weights cannot read these tokens
+            del arrays["tokens"]
+        PACKED_EVIDENCE[evidence] = {name: pack(a) for name, a in arrays.items() if a is not None}
+    return PACKED_EVIDENCE[evidence]

@@ -1,0 +1,65 @@
+"""When a photo is worth taking again: too small, blurred or oblique. All three are judged by the pieces in it."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from pipeline.piece import Piece
+from pipeline.puzzle import Photo
+
+SMALLEST_PX = 36  # between a piece's corners
+MOST_BLUR = 0.03  # the deviation of a Gaussian blur, as a share of a piece's size
+STEEPEST = 35  # degrees between the camera's axis and the vertical
+JUDGED, JUDGED_PX = 24, 96  # how many pieces are looked at for blur, and at what size
+SECOND_BLUR = 2.0  # pixels at that size
+
+
+def photo_advice(photo: Photo, pieces: Sequence[Piece]) -> list[str]:
+    """Sentences for the user about one photo, given the pieces found in it. A good photo gets none."""
+    if not pieces:
+        return []
+    advice = []
+    if (size := np.median([piece.size for piece in pieces])) < SMALLEST_PX:
+        advice.append(
+            f"The pieces in {photo.name} are only {size:.0f} pixels wide. "
+            "Use the full-size original, or move closer and take several photos."
+        )
+    elif blur(pieces) > MOST_BLUR:
+        advice.append(f"{photo.name} is blurred. Take it again in more light, holding still, focused on a piece.")
+    if slant(pieces) > STEEPEST:
+        advice.append(f"{photo.name} was taken at a slant. Take it again from straight above, with the camera level.")
+    return advice
+
+
+def blur(pieces: Sequence[Piece]) -> float:
+    """How blurred the pieces' edges are, as a share of their size."""
+    return float(np.median([_blur(piece) for piece in pieces[:: -(-len(pieces) // JUDGED)]]))
+
+
+def _blur(piece: Piece) -> float:
+    """A known second blur flattens a sharp edge much, and one that is already blurred little, whatever its contrast."""
+    scale = JUDGED_PX / piece.size
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    pixels = cv2.resize(piece.crop, None, fx=scale, fy=scale, interpolation=method)[..., :3].astype(np.float32)
+    slopes = []
+    for image in (pixels, cv2.GaussianBlur(pixels, (0, 0), SECOND_BLUR)):
+        slope = np.sqrt(sum(cv2.Sobel(image, -1, *order) ** 2 for order in ((1, 0), (0, 1))).sum(axis=2))
+        slopes.append(np.percentile(slope, 98) + 1e-6)
+    return SECOND_BLUR / max((slopes[0] / slopes[1]) ** 2 - 1, 0.01) ** 0.5 / JUDGED_PX
+
+
+def slant(pieces: Sequence[Piece]) -> float:
+    """Degrees from overhead, at least. Foreshortening skews every piece's corners the same way; their cut does not."""
+    if len(pieces) < 6:
+        return 0.0
+    a, b, c, d = (np.array([piece.corners for piece in pieces]) @ np.array([1, 1j])).T
+    across, down = b - a + c - d, d - a + c - b
+    # A piece's two axes are square to each other under the metric [[1 + p, q], [q, 1 - p]]; solve for p and q.
+    lengths = np.abs(across * down) + 1e-9
+    product, skews = across * down / lengths, (across * down.conj()).real / lengths
+    terms = np.stack([product.real, product.imag], axis=1)
+    # The diagonal holds back what the pieces cannot show, as when all lie the same way up.
+    p, q = np.linalg.solve(terms.T @ terms + np.eye(2) * 0.5, -terms.T @ skews)
+    squash = min(float(np.hypot(p, q)), 1)
+    return float(np.degrees(np.arccos(np.sqrt((1 - squash) / (1 + squash)))))

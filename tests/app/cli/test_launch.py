@@ -1,0 +1,64 @@
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from app import system
+
+linux = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a screen")
+
+
+@pytest.fixture
+def no_screen(monkeypatch):
+    for name in ("QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.mark.parametrize(
+    ("line", "given"),
+    [
+        ("", ([], None, None, False)),
+        ("--sample", ([], None, None, True)),
+        ("a.jpg --picture p.jpg b.jpg", ([Path("a.jpg"), Path("b.jpg")], Path("p.jpg"), None, False)),
+        ("a.JIGSIGHT", ([], None, Path("a.JIGSIGHT"), False)),
+    ],
+)
+def test_the_window_is_given_its_files(jigsight, monkeypatch, line, given):
+    monkeypatch.setitem(sys.modules, "app.window", SimpleNamespace(run=lambda *arguments: arguments))
+    assert jigsight(line).status == given
+
+
+@linux
+def test_with_no_screen_the_sample_becomes_an_image(jigsight, solver, no_screen):
+    Path("sample-solved.png").write_bytes(b"mine")
+    run = jigsight("--sample")
+    assert run.status == 0 and "no screen" in run.out
+    assert Path("sample-solved-2.png").read_bytes().startswith(b"\x89PNG")
+    assert Path("sample-solved.png").read_bytes() == b"mine"
+
+
+@linux
+def test_with_no_screen_the_window_points_to_solve(jigsight, no_screen):
+    run = jigsight("photo.jpg")
+    assert run.status == 1 and "jigsight solve" in run.err
+
+
+@linux
+def test_a_missing_library_is_named(jigsight, monkeypatch):
+    monkeypatch.setitem(system.BASE_LIBRARIES, "libabsent.so.9", "libabsent9")
+    run = jigsight("")
+    assert run.status == 1 and "apt-get install libabsent9" in run.err
+
+
+def test_a_broken_install_is_a_sentence(jigsight, monkeypatch):
+    monkeypatch.setitem(sys.modules, "app.cli.dispatch", None)
+    run = jigsight("solve --sample")
+    assert run.status == 1 and "A library did not load" in run.err
+
+
+def test_the_commands_start_without_the_heavy_libraries():
+    script = "import sys, app.cli.dispatch; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"torch", "scipy", "sklearn", "fpdf", "PySide6"} & set(loaded)

@@ -1,0 +1,44 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from pipeline.board import Spot
+from pipeline.images import decode, photo_from_pixels
+from pipeline.puzzle import Aside
+
+
+@pytest.fixture(scope="session")
+def full_puzzle(make_true_puzzle):
+    """Small, and with something in every field."""
+    puzzle = make_true_puzzle((2, 3), piece_px=24, aspect=1.1)
+    rng, count = np.random.default_rng(0), len(puzzle.pieces)
+    seams = rng.normal(size=(count, 4, count, 4)).astype(np.float32)
+    seams[0, 0] = -np.inf
+    spots = {i: spot for i, spot in puzzle.board.spots.items() if i != 6} | {5: Spot(0, 0, 3, island=1)}
+    return replace(
+        puzzle,
+        photos=(photo_from_pixels(decode(puzzle.photos[0]), "стол 桌子.jpg"),),
+        hints=replace(puzzle.hints, corners=puzzle.corners, piece_count=6, gap=2, turned=True),
+        pieces=(replace(puzzle.pieces[0], crop=255 - puzzle.pieces[0].crop), *puzzle.pieces[1:]),
+        evidence=replace(
+            puzzle.evidence,
+            seams=seams,
+            flat=rng.normal(size=(count, 4)),
+            tokens=rng.integers(4096, size=(count, 4, 12)),
+            upright=True,
+        ),
+        board=replace(
+            puzzle.board,
+            spots=spots,
+            confidence={i: rng.random(dtype=np.float32) for i in spots},
+            pins=frozenset({1, np.int64(6)}),
+            bans=frozenset({(2, 0, 0)}),
+            laid=frozenset({3}),
+            turn=1,
+            parked={5: (-1, 4)},
+        ),
+        aside={6: Aside.STRAY},
+        stages=("YOLO", "crops"),
+        notes=("A note.",),
+    )

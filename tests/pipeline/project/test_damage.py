@@ -1,0 +1,143 @@
+"""A project may be damaged or hostile. It then opens soundly or is refused with a sentence, and nothing else."""
+
+import json
+import pickle
+import random
+import tracemalloc
+import zipfile
+import zlib
+
+import pytest
+
+from pipeline.errors import InputError
+from pipeline.export import summary
+from pipeline.project import open_project, save_project
+from pipeline.rendering import render_board
+
+ODD_VALUES = [None, True, -1, 0, 1, 7, 10**6, 10**30, 0.5, 1e308, "", "../../x", "sides", "|O", [], [0], [9, 9], {}]
+
+
+@pytest.fixture
+def path(full_puzzle, tmp_path):
+    save_project(full_puzzle, tmp_path / "a.jigsight")
+    return tmp_path / "a.jigsight"
+
+
+@pytest.fixture
+def members(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+@pytest.fixture
+def manifest(members):
+    return json.loads(members["project.json"])
+
+
+def rewrite(path, members, manifest, method=zipfile.ZIP_STORED):
+    with zipfile.ZipFile(path, "w", method) as archive:
+        for name, data in (members | {"project.json": json.dumps(manifest)}).items():
+            archive.writestr(name, data)
+
+
+def opens(path):
+    try:
+        puzzle = open_project(path)
+    except InputError as error:
+        assert path.name in str(error)
+        return False
+    assert summary(puzzle)
+    assert render_board(puzzle, 4).ndim == 3
+    return True
+
+
+def places(value):
+    """Every container in a JSON value, with each of its keys."""
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield value, key
+            yield from places(value[key])
+
+
+def test_fuzzed_bytes(path):
+    rng, whole, results = random.Random(0), path.read_bytes(), []
+    for _ in range(300):
+        data = bytearray(whole)
+        for _ in range(rng.randint(1, 3)):  # mostly in the zip's own tables, at either end
+            data[rng.choice([rng.randrange(-1000, 60), rng.randrange(len(data))])] = rng.randrange(256)
+        path.write_bytes(data[: rng.randrange(1, len(data))] if rng.random() < 0.1 else data)
+        results.append(opens(path))
+    assert set(results) == {True, False}
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_fuzzed_manifest(path, members, manifest):
+    rng, results = random.Random(0), []
+    for holder, key in list(places(manifest)):
+        before, holder[key] = holder[key], rng.choice(ODD_VALUES)
+        rewrite(path, members, manifest)
+        results.append(opens(path))
+        holder[key] = before
+    assert set(results) == {True, False}
+
+
+@pytest.mark.parametrize("byte", [b"\0", b"\x7f", b"\xff"])
+def test_outlines_that_are_not_numbers(path, members, manifest, byte):
+    rewrite(path, members | {"sides": zlib.compress(byte * len(zlib.decompress(members["sides"])))}, manifest)
+    assert not opens(path)
+
+
+def test_a_newer_project_is_named_as_such_and_left_alone(path, members):
+    rewrite(path, members, {"format": 2, "everything": "else"})
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="newer Jigsight"):
+        open_project(path)
+    assert path.read_bytes() == before
+
+
+def test_another_kind_of_file(path, members):
+    path.write_bytes(members["picture.png"])
+    with pytest.raises(InputError, match=r"a\.jigsight is not a Jigsight project"):
+        open_project(path)
+
+
+def test_a_pickle_is_never_run(path, members, manifest):
+    class Trap:
+        def __reduce__(self):
+            return path.with_name("sprung").touch, ()
+
+    manifest["kinds"]["dtype"] = "|O"
+    rewrite(path, members | {"kinds": zlib.compress(pickle.dumps(Trap()))}, manifest)
+    assert not opens(path)
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_member_cannot_leave_the_project(path, members, manifest, monkeypatch):
+    (inner := path.with_name("inner")).mkdir()
+    monkeypatch.chdir(inner)
+    manifest["picture"]["member"] = "../escaped.png"
+    rewrite(path, members | {"../escaped.png": members["picture.png"]}, manifest)
+    assert opens(path)
+    assert set(path.parent.rglob("*")) == {path, inner}
+
+
+def test_a_stated_size_over_the_limit_is_refused(path, members, manifest):
+    manifest["evidence"]["arrays"]["tokens"]["shape"][2] = 10**9
+    rewrite(path, members, manifest)
+    with pytest.raises(InputError, match="8 GB unpacked"):
+        open_project(path)
+
+
+@pytest.mark.parametrize("bomb", ["array", "manifest"])
+def test_a_bomb_is_not_unpacked(path, members, manifest, bomb):
+    if bomb == "array":
+        members["kinds"] = zlib.compress(bytes(40_000_000), 1)
+    else:
+        manifest["notes"] = [" " * 40_000_000]
+    rewrite(path, members, manifest, zipfile.ZIP_DEFLATED)
+    tracemalloc.start()
+    try:
+        assert not opens(path)
+        assert tracemalloc.get_traced_memory()[1] < 10_000_000
+    finally:
+        tracemalloc.stop()
