@@ -1,6 +1,7 @@
 """All that assembly knows of the pixels."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -19,6 +20,7 @@ class Evidence:
     flat: Array | None = None  # (pieces, side): that a side lies on the frame; None for plain tiles
     tokens: Array | None = None  # (pieces, turn, length): PuzLM's border tokens
     upright: bool = False  # no piece needs turning, as on a sheet of tiles
+    own_puzlm: Path | None = None  # the user's models, where their PuzLM made the tokens: no other can read them
 
     def without(self, piece_ids: set[int]) -> "Evidence":
         kept = np.flatnonzero([piece_id not in piece_ids for piece_id in self.ids])

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from models.tiling.mates import IMPOSSIBLE, pair_scores
-from models.weights import fill, read_weights
+from models.weights import best_device, fill, read_weights
 
 TILE = 64  # pixels along a tile, as the network sees it
 NEAR = 16  # pixels next to the side that are kept whole; the rest of the tile is squeezed to as many
@@ -78,7 +78,7 @@ def standardise(tiles: Tensor) -> Tensor:
 def load_edges(path: Path) -> EdgeNetwork:
     network = EdgeNetwork()
     fill(network, read_weights(path)[0], path)
-    return network.eval()
+    return network.to(best_device()).eval()
 
 
 def _layer(inputs: int, outputs: int, kernel: tuple[int, int], stride: tuple[int, int]) -> nn.Sequential:

@@ -1,0 +1,36 @@
+"""Run the edge network on one puzzle."""
+
+from collections.abc import Callable
+
+import torch
+
+from models.arrays import Array
+from models.edges.network import EdgeNetwork, standardise
+from models.tiling.mates import possible_mates
+
+CHUNK = 16  # tiles described at a time
+WIDEST_GAP = 0.55  # in tiles: the most that it was trained on
+RULED_OUT = -30.0
+
+
+@torch.inference_mode()
+def edge_scores(
+    network: EdgeNetwork,
+    faces: Array,
+    gap: float,
+    *,
+    photographed: bool,
+    upright: bool,
+    on_progress: Callable[[int], None],
+) -> Array:
+    """(tiles, 4, tiles, 4) log-odds that two sides are mates, for (tiles, TILE, TILE, 3) faces `gap` tiles apart."""
+    device, count = network.keys.weight.device, len(faces)
+    tiles = standardise(torch.from_numpy(faces).to(device).permute(0, 3, 1, 2)[None] / 255)
+    told = [torch.tensor([value], device=device) for value in (float(min(gap, WIDEST_GAP)), photographed, upright)]
+    described = []
+    for first in range(0, count, CHUNK):
+        on_progress(first)
+        described.append(network.describe(tiles[:, first : first + CHUNK], *told))
+    possible = possible_mates(torch.ones(1, count, dtype=torch.bool, device=device), told[2])
+    _, scores = network.score(torch.cat(described, 1), possible)
+    return scores.masked_fill_(~possible, RULED_OUT).clamp_(min=RULED_OUT).view(count, 4, count, 4).cpu().numpy()

@@ -1,0 +1,99 @@
+"""Assembly of small square grids by PuzLM, alone or with the seams and the picture."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from models.arrays import Array
+from models.puzlm.network import PuzLM
+from models.puzlm.storage import load_puzlm
+from pipeline.assembly.sequence.decode import TOKENS_ALONE, WITH_EVIDENCE, decode
+from pipeline.assembly.sequence.reading import read, token_scores
+from pipeline.assembly.sequence.search import NEVER
+from pipeline.assembly.sequence.turns import settle_turns, turned_seams, way_up
+from pipeline.board import Board, Grid, Spot
+from pipeline.evidence import Evidence
+from pipeline.job import Job
+from pipeline.loading import loaded
+
+
+def assemble_sequence(evidence: Evidence, board: Board, matched: Board | None = None) -> Board:
+    """Keeps the pins and bans of `board`. The evidence needs tokens, and a grid that holds its pieces.
+
+    `matched` is what the picture made of the same pieces. PuzLM then decides only what that left unsure.
+    """
+    if evidence.grid is None:
+        raise ValueError("PuzLM needs to know the grid")
+    start = matched or board
+    held = set(board.pins) | {i for i in evidence.ids if matched and (matched.is_sure(i) or i not in matched.spots)}
+    fixed = {i: start.spots[i] for i in held if i in start.spots}
+    evidence = evidence.without({i for i in held if i not in fixed or fixed[i].island})
+    spots, confidence = _place(evidence, start, fixed) if evidence.ids else ({}, {})
+    if matched:
+        # The picture's chances allow for strays and poor matches, which a choice among layouts knows nothing of.
+        for i, spot in spots.items():
+            known = matched.confidence[i]
+            confidence[i] = known if spot == matched.spots[i] else min(confidence[i], 1 - known)
+    confidence |= {i: 1.0 if i in board.pins else start.confidence[i] for i in fixed}
+    return replace(start, grid=evidence.grid or start.grid, spots=spots | fixed, confidence=confidence)
+
+
+def _place(evidence: Evidence, board: Board, fixed: Mapping[int, Spot]) -> tuple[dict[int, Spot], dict[int, float]]:
+    assert evidence.tokens is not None and evidence.grid is not None
+    network = loaded("puzlm", load_puzlm, Job(models=evidence.own_puzlm))
+    alone, pieces = _cell_scores(evidence, evidence.grid, board, fixed), np.arange(len(evidence.ids))
+    turns, turn_chances = _turns(network, evidence, evidence.tokens, alone, board, fixed)
+    seams = np.zeros((len(pieces), 4) * 2) if evidence.seams is None else turned_seams(evidence.seams, turns)
+    mix = TOKENS_ALONE if evidence.seams is None and evidence.placement is None else WITH_EVIDENCE
+    layouts = decode(network, evidence.tokens[pieces, turns], alone[pieces, :, turns], seams, mix)
+    cells = layouts.cells[0]
+    chances = np.minimum(turn_chances, layouts.chances() @ (layouts.cells == cells)).clip(0, 1)
+    # A piece that has been refused every free cell stays in the tray.
+    placed = [(i, piece_id) for i, piece_id in enumerate(evidence.ids) if alone[i, cells[i], turns[i]] > NEVER]
+    spots = {piece_id: Spot(*divmod(int(cells[i]), evidence.grid.cols), int(turns[i])) for i, piece_id in placed}
+    return spots, {piece_id: float(chances[i]) for i, piece_id in placed}
+
+
+def _cell_scores(evidence: Evidence, grid: Grid, board: Board, fixed: Mapping[int, Spot]) -> Array:
+    """(pieces, cells, turn): the picture's evidence, and NEVER wherever a pin or a ban forbids."""
+    index = {piece_id: i for i, piece_id in enumerate(evidence.ids)}
+    scores = np.zeros((len(index), *grid, 4), np.float32)
+    if evidence.placement is not None:
+        scores += np.maximum(evidence.placement, NEVER / 10)
+    for piece_id, row, col in board.bans:
+        if piece_id in index and row < grid.rows and col < grid.cols:
+            scores[index[piece_id], row, col] = NEVER
+    for piece_id, spot in fixed.items():
+        if not spot.island:
+            scores[:, spot.row, spot.col] = 10 * NEVER
+            if piece_id in index:
+                scores[index[piece_id]] = 10 * NEVER
+                scores[index[piece_id], spot.row, spot.col, spot.turn] = 0
+    return scores.reshape(len(index), -1, 4)
+
+
+def _turns(
+    network: PuzLM, evidence: Evidence, tokens: Array, alone: Array, board: Board, fixed: Mapping[int, Spot]
+) -> tuple[Array, Array]:
+    """The turn of each piece, and the chance that it is right."""
+    count, cell_count = alone.shape[:2]
+    if evidence.upright:
+        return np.array([fixed[i].turn if i in fixed else 0 for i in evidence.ids]), np.ones(count)
+    if evidence.seams is not None:
+        seams = WITH_EVIDENCE.seams * evidence.seams
+    elif evidence.placement is not None:
+        seams = np.zeros((count, 4, count, 4))
+    else:
+        reading, (order,) = read(network, tokens[None, :, 0], cell_count)
+        seams = token_scores(reading, order)[1]
+    if evidence.placement is not None or fixed.keys() & set(evidence.ids):
+        return settle_turns(alone, seams, any_way_up=False)
+    # Nothing says which way is up. One piece keeps its turn, so that a ban cannot be dodged by turning the board.
+    banned = {piece_id for piece_id, _, _ in board.bans}
+    anchor = max(evidence.ids, key=lambda i: (i not in banned, board.confidence.get(i, -1)))
+    kept = board.spots[anchor].turn if anchor in board.spots else 0
+    anchored = alone.copy()
+    anchored[evidence.ids.index(anchor), :, np.arange(4) != kept] = NEVER
+    turns, chances = settle_turns(anchored, seams, any_way_up=True)
+    return (turns if board.spots else (turns + way_up(network, tokens, turns, cell_count)) % 4), chances

@@ -1,0 +1,79 @@
+"""Square tiles with no picture: digital sheets of them, and the evidence that photographed ones share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pipeline.assembly import assemble
+from pipeline.board import Board, Grid
+from pipeline.errors import InputError
+from pipeline.evidence import Evidence
+from pipeline.images import decode
+from pipeline.job import Job
+from pipeline.limits import MAX_PIECES
+from pipeline.piece import FLAT, SIDE_POINTS, Piece
+from pipeline.puzzle import Hints, Photo, Puzzle
+from pipeline.seams.tiles import tile_seams, tile_stage
+from pipeline.tile_tokens import STAGE, puzlm_grid, with_tokens
+
+SMALLEST_TILE = 4  # pixels
+
+
+def solve_sheet(photo: Photo, hints: Hints, job: Job, solver: str = "best") -> Puzzle:
+    """Solve a sheet into its own rows and columns. The solver "puzlm" uses PuzLM's tokens and nothing else."""
+    grid, pieces = cut_sheet(photo, hints.tile or 0)
+    hints = replace(hints, grid=grid)
+    if solver == "puzlm" and not puzlm_grid(grid, len(pieces)):
+        raise InputError(
+            f"{photo.name} has {grid.rows}x{grid.cols} tiles, and PuzLM alone solves 3x3, 4x4 and 5x5. "
+            "Use the default solver."
+        )
+    puzzle = Puzzle(photos=(photo,), hints=hints, pieces=pieces)
+    job.preview(puzzle)
+    evidence, stages = tile_evidence(pieces, hints, job, seams=solver != "puzlm")
+    job.report("Assembling")
+    return replace(puzzle, evidence=evidence, board=assemble(evidence, Board()), stages=stages)
+
+
+def tile_evidence(
+    pieces: Sequence[Piece], hints: Hints, job: Job, seams: bool = True
+) -> tuple[Evidence, tuple[str, ...]]:
+    """All that is known of plain tiles without a picture, and the stages that it brings into play."""
+    digital, printed = hints.tile is not None, hints.piece_count or 0
+    evidence = Evidence(
+        ids=tuple(piece.id for piece in pieces),
+        grid=hints.grid or puzlm_grid(None, max(printed, len(pieces))),
+        seams=tile_seams(pieces, hints, job) if seams else None,
+        upright=digital and not hints.turned,
+    )
+    evidence = with_tokens(evidence, pieces, job, digital)
+    assembler = "Cluster assembly" if evidence.tokens is None else STAGE
+    return evidence, (tile_stage(hints), assembler) if seams else (assembler,)
+
+
+def cut_sheet(photo: Photo, tile: int) -> tuple[Grid, tuple[Piece, ...]]:
+    """The sheet's grid and its tiles in raster order, without the fully transparent ones."""
+    width, height = photo.size
+    if tile < SMALLEST_TILE:
+        raise InputError(f"{photo.name} cannot be cut into tiles of {tile} px. Give a size of {SMALLEST_TILE} or more.")
+    if width % tile or height % tile:
+        raise InputError(
+            f"{photo.name} is {width}x{height} px, which tiles of {tile} px do not divide. Check the tile size."
+        )
+    grid = Grid(height // tile, width // tile)
+    if grid.rows * grid.cols > MAX_PIECES:
+        raise InputError(f"{photo.name} would make more than {MAX_PIECES} tiles of {tile} px. Check the tile size.")
+    pixels = decode(photo, alpha=True)
+    corners = tile * np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) - 0.5
+    sides = np.linspace(corners, np.roll(corners, -1, axis=0), SIDE_POINTS, axis=1)
+    kinds = np.eye(3, dtype=np.float32)[[FLAT] * 4]
+    pieces: list[Piece] = []
+    for row, col in np.ndindex(grid):
+        x, y = col * tile, row * tile
+        crop = pixels[y : y + tile, x : x + tile].copy()
+        if crop[..., 3].any():
+            pieces.append(Piece(len(pieces) + 1, 0, np.add(sides, (x, y), dtype=np.float32), kinds, crop, (x, y)))
+    if not pieces:
+        raise InputError(f"{photo.name} is fully transparent, so it has no tiles. Choose another sheet.")
+    return grid, tuple(pieces)
