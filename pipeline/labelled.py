@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-import pipeline
 from models.arrays import Pixels
-from models.classifier.config import CANDIDATES
+from models.classifier.config import CANDIDATES, CONFIGS, Sizes
 from models.classifier.real import LabelledPuzzle
 from models.classifier.views import cell_views
 from pipeline.board import Grid, Spot
@@ -24,6 +23,7 @@ from pipeline.lid import flatten_picture, whole_image
 from pipeline.matching.rerank import view_of
 from pipeline.piece import Piece
 from pipeline.puzzle import Corners
+from pipeline.solving import detect
 
 CASE_FILE = "case.json"
 CELL_PX = 140  # of the flattened picture: as many as the published classifier sees
@@ -85,14 +85,15 @@ def read_case(folder: Path) -> Case | None:
         raise InputError(f"{path} is not a labelled case. Compare it with the example in the manual.") from error
 
 
-def labelled_puzzles(folder: Path, view: int, job: Job) -> list[LabelledPuzzle]:
+def labelled_puzzles(folder: Path, sizes: Sizes, job: Job) -> list[LabelledPuzzle]:
     """What the classifier trains on, from every case in `folder`. Cases with one picture file become one puzzle."""
+    view = CONFIGS[sizes].view
     by_picture: dict[tuple[bytes, Grid], LabelledPuzzle] = {}
     for path in sorted(folder.rglob(CASE_FILE)):
         case = read_case(path.parent)
         if not case or case.grid.rows * case.grid.cols < CANDIDATES:
             continue
-        answers = case.answers(pipeline.detect(case.photos, job).pieces)
+        answers = case.answers(detect(case.photos, job).pieces)
         if not answers:
             continue
         pieces = np.stack([np.rot90(view_of(piece, view), -spot.turn) for piece, spot in answers])

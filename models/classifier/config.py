@@ -2,6 +2,9 @@
 
 import json
 from dataclasses import asdict, dataclass
+from typing import Literal
+
+Sizes = Literal["shipped", "published"]
 
 SPAN = 1.6  # cells across a view, which is centred on a cell or a piece's body and so holds the tabs too
 CANDIDATES = 6
@@ -29,4 +32,4 @@ class Config:
 
 PUBLISHED = Config("facebook/dinov2-base", (12,), view=224, hidden=768, width=768, guided=False, fine_tune=0.3)
 SHIPPED = Config("facebook/dinov2-small", (0, 2, 4), view=112, hidden=768, width=128, guided=True)
-CONFIGS = {"shipped": SHIPPED, "published": PUBLISHED}
+CONFIGS: dict[Sizes, Config] = {"shipped": SHIPPED, "published": PUBLISHED}

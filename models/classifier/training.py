@@ -5,14 +5,14 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import torch
 
 from models.arrays import Pixels
 from models.classifier.backbone import load_backbone
-from models.classifier.config import CONFIGS, SHIPPED, Config
+from models.classifier.config import CONFIGS, SHIPPED, Config, Sizes
 from models.classifier.examples import Examples
 from models.classifier.metrics import Metrics
 from models.classifier.network import Classifier, load_classifier, save_classifier
@@ -33,7 +33,7 @@ def train(
     out: Path,
     budget: Budget,
     *,
-    sizes: Literal["shipped", "published"] = "shipped",
+    sizes: Sizes = "shipped",
     backbone: str | None = None,
     fine_tune: float | None = None,
     labelled: Sequence[LabelledPuzzle] = (),

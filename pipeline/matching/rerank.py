@@ -1,7 +1,6 @@
 """The classifier's opinion of a shortlist."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -9,15 +8,14 @@ import torch
 from models.arrays import Array, Pixels
 from models.classifier.network import Classifier, as_tensor, load_classifier
 from models.classifier.views import cell_views, piece_view
-from models.weights import best_device, weights_path
+from models.weights import best_device
 from pipeline.board import Grid
 from pipeline.job import Job
+from pipeline.loading import loaded
 from pipeline.piece import Piece
 
 STAGE = "Comparing pieces with the picture"
 BATCH = 8  # views at a time: short enough to cancel quickly, and no slower on a CPU than more
-
-_loaded: dict[tuple[Path, int], Classifier] = {}
 
 
 def rerank(pieces: Sequence[Piece], flat_picture: Pixels, grid: Grid, shortlist: Array, job: Job) -> Array:
@@ -29,16 +27,10 @@ def rerank(pieces: Sequence[Piece], flat_picture: Pixels, grid: Grid, shortlist:
 
 
 def classifier(job: Job) -> Classifier:
-    """The job's classifier, kept for the next job for as long as its file stays the same."""
-    path = weights_path("classifier", job.models)
-    key = path, path.stat().st_mtime_ns if path.exists() else 0
-    if key not in _loaded:
-        network = load_classifier(
-            path, lambda done, total: job.report("Downloading DINOv2 (MB)", done >> 20, total >> 20)
-        )
-        _loaded.clear()
-        _loaded[key] = network.to(best_device())
-    return _loaded[key]
+    def on_download(done: int, total: int) -> None:
+        job.report("Downloading DINOv2 (MB)", done // 10**6, total // 10**6)
+
+    return loaded("classifier", lambda path: load_classifier(path, on_download).to(best_device()), job)
 
 
 def view_of(piece: Piece, view: int) -> Pixels:
