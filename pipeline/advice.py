@@ -44,7 +44,7 @@ def _blur(piece: Piece) -> float:
     pixels = cv2.resize(piece.crop, None, fx=scale, fy=scale, interpolation=method)[..., :3].astype(np.float32)
     slopes = []
     for image in (pixels, cv2.GaussianBlur(pixels, (0, 0), SECOND_BLUR)):
-        slope = np.sqrt(sum(cv2.Sobel(image, -1, *order) ** 2 for order in ((1, 0), (0, 1))).sum(axis=2))
+        slope = np.linalg.norm(np.dstack([cv2.Sobel(image, -1, 1, 0), cv2.Sobel(image, -1, 0, 1)]), axis=2)
         slopes.append(np.percentile(slope, 98) + 1e-6)
     return SECOND_BLUR / max((slopes[0] / slopes[1]) ** 2 - 1, 0.01) ** 0.5 / JUDGED_PX
 

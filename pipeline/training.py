@@ -4,7 +4,7 @@ import importlib
 import inspect
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import msgspec
 
@@ -12,6 +12,7 @@ from models.arrays import Pixels
 from pipeline.disk import check_outputs, make_folder
 from pipeline.errors import InputError
 from pipeline.images import SUFFIXES, load_pixels
+from pipeline.job import Job
 
 if TYPE_CHECKING:
     from models.training import Budget
@@ -56,23 +57,34 @@ class Pictures(Sequence[Pixels]):
         return pixels
 
 
-def train(network: str, pictures: Sequence[Pixels], out: Path, budget: "Budget", **options: object) -> Path:
+def train(
+    network: str, pictures: Sequence[Pixels], out: Path, budget: "Budget", cases: Path | None = None, /, **options: Any
+) -> Path:
     """Train one of `NETWORKS`, and return the weights file that it wrote into `out`.
 
-    `options` are the keyword arguments of that network's own `train`, and may be given as text.
+    `cases` is a folder of labelled real pieces, for the classifier. `options` are the keyword arguments of the
+    network's own `train`, and may be given as text.
     """
     if network not in NETWORKS:
         raise InputError(f'There is no network called "{network}". Choose one of {", ".join(NETWORKS)}.')
+    if cases and network != "classifier":
+        raise InputError(f"Only the classifier learns from labelled cases. Leave out {cases}.")
+    run = importlib.import_module(f"models.{network}.training").train
+    options = _typed_options(run, options)
     make_folder(out)
     weights = out / f"{network}.safetensors"
     check_outputs([weights])
-    run = importlib.import_module(f"models.{network}.training").train
-    run(pictures, out, budget, **_typed_options(run, options))
+    if cases:
+        from pipeline.labelled import labelled_puzzles  # loads torch
+
+        options["labelled"] = labelled_puzzles(cases, options.get("sizes", "shipped"), Job())
+    run(pictures, out, budget, **options)
     return weights
 
 
-def _typed_options(run: Callable[..., object], options: dict[str, object]) -> dict[str, object]:
-    known = dict(list(inspect.signature(run, eval_str=True).parameters.items())[3:])
+def _typed_options(run: Callable[..., object], options: dict[str, Any]) -> dict[str, Any]:
+    parameters = inspect.signature(run, eval_str=True).parameters.values()
+    known = {p.name: p for p in parameters if p.kind is p.KEYWORD_ONLY and p.name != "labelled"}
     typed = {}
     for name, value in options.items():
         if name not in known:
@@ -80,7 +92,7 @@ def _typed_options(run: Callable[..., object], options: dict[str, object]) -> di
         try:
             typed[name] = _from_text(value, known[name].annotation) if isinstance(value, str) else value
         except msgspec.MsgspecError as error:
-            raise InputError(f'"{value}" does not suit the option {name} ({error}). See its model card.') from error
+            raise InputError(f'"{value}" does not suit the option {name} ({error}). See docs/training.md.') from error
     return typed
 
 

@@ -90,11 +90,13 @@ def _train(parser: _Parser) -> None:
     parser.add_argument("network", metavar="MODEL", help="detector, outline, classifier, puzlm or edges")
     parser.add_argument("--pictures", type=_path, required=True, metavar="DIR", help="searched with its subfolders")
     parser.add_argument("--out", type=_path, required=True, metavar="DIR", help="a stopped run goes on from here")
+    parser.add_argument("--cases", type=_path, metavar="DIR", help="labelled real pieces, for the classifier")
     parser.add_argument("--minutes", type=_number(float, 0.01), default=60, metavar="N", help="time limit (60)")
     parser.add_argument("--steps", type=_number(int, 1), metavar="N", help="stop sooner, after this many steps")
     parser.add_argument("--batch", type=_number(int, 1), metavar="N", help="examples in a step")
     parser.add_argument("--workers", type=_number(int, 0), default=0, metavar="N", help="processes that render batches")
-    parser.add_argument("--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help="see its card")
+    own = "an option of this network alone"
+    parser.add_argument("--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help=own)
 
 
 PARSERS = {"solve": _solve, "detect": _detect, "tiles": _tiles, "export": _export, "train": _train}

@@ -54,7 +54,8 @@ def tiles(options: Namespace) -> int:
     results = [(options.out / f"{sheet.stem}.json", options.out / f"{sheet.stem}.png") for sheet in sheets]
     check_outputs([path for pair in results for path in pair], sheets)
     hints = Hints(tile=options.tile, gap=options.gap, turned=options.turned)
-    status, stages = 0, {}
+    status = 0
+    stages: dict[str, None] = {}
     for sheet, (json_path, image_path) in zip(sheets, results, strict=True):
         try:
             with console_job(models, options.quiet) as job:
@@ -77,7 +78,7 @@ def train(options: Namespace) -> int:
     from models.training import Budget  # loads torch, which a mistyped folder should not wait for
 
     budget = Budget(options.minutes, options.steps, options.batch, options.workers)
-    weights = training.train(options.network, pictures, options.out, budget, **dict(options.set))
+    weights = training.train(options.network, pictures, options.out, budget, options.cases, **dict(options.set))
     print(printable(f"Wrote {weights}. Use it with --models {options.out}"))
     return 0
 

@@ -87,7 +87,7 @@ def _dial(degrees: int, size: float) -> Image.Image:
     if degrees:
         head, width, colour = 0.1 * size, round(size / 20), GREEN if degrees > 0 else SKY
         inset = head - width / 2
-        draw.arc((inset, inset, size - inset, size - inset), *sorted((-90, degrees - 90)), colour, width)
+        draw.arc((inset, inset, size - inset, size - inset), min(degrees, 0) - 90, max(degrees, 0) - 90, colour, width)
         outward = complex(math.sin(math.radians(degrees)), -math.cos(math.radians(degrees)))
         tip, onward = size / 2 * (1 + 1j) + outward * (size / 2 - head), outward * (1j if degrees > 0 else -1j)
         arrow = [tip + head * onward * corner for corner in (0.9, -0.5 + 0.8j, -0.5 - 0.8j)]

@@ -41,7 +41,7 @@ def pack(array: Array) -> Packed:
     """The first bytes of all numbers come first, then the second, and so on: floats compress far better that way."""
     planes = np.ascontiguousarray(array).reshape(-1, 1).view(np.uint8).T
     packer = zlib.compressobj(1, strategy=zlib.Z_RLE)
-    data = b"".join([*(packer.compress(np.ascontiguousarray(plane)) for plane in planes), packer.flush()])
+    data = b"".join([*(packer.compress(plane.tobytes()) for plane in planes), packer.flush()])
     return Packed(cast(Kind, array.dtype.str), array.shape, data)
 
 

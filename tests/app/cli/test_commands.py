@@ -52,3 +52,17 @@ def test_help_lists_the_commands(jigsight, capsys):
     with pytest.raises(SystemExit, match="0"):
         jigsight("--help")
     assert {"solve", "detect", "tiles", "export", "train"} <= set(capsys.readouterr().out.split())
+
+
+def test_train_writes_weights_that_models_then_uses(jigsight):
+    Path("pictures").mkdir()
+    picture = Image.open(SAMPLE_PICTURE).resize((320, 240))
+    picture.save("pictures/a.png")
+    picture.resize((96, 96)).save("sheet.png")
+    assert jigsight("train edges --pictures pictures --out own --steps 1 --batch 18 --set rate=1e-3").status == 0
+    solve = "tiles sheet.png --tile 48 --gap 4 --out solved --models own"
+    assert jigsight(solve).status == 0
+    Path("other").mkdir()
+    Path("other/edges.safetensors").write_bytes(Path("own/edges.safetensors").read_bytes()[:999])
+    run = jigsight(solve.replace("own", "other"))
+    assert run.status == 2 and "edges.safetensors is not a readable weights file" in run.err

@@ -50,7 +50,7 @@ def test_mistakes_get_one_line_before_any_work(jigsight, solver, line, cause):
         ("detect half.jpg", "half.jpg is cut short"),
         ("solve photo.jpg --picture half.jpg", "half.jpg is cut short"),
         ("solve photo.jpg --picture table.png --corners 0,0,90,90,90,0,0,90", "corners in table.png"),
-        ("detect table.png", "table.png"),
+        ("detect table.png", "No loose pieces were found in table.png"),
     ],
 )
 def test_unusable_input_gets_a_sentence(jigsight, line, cause):

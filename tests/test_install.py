@@ -1,0 +1,68 @@
+"""Jigsight as a stranger gets it: installed outside the checkout. Its dependencies are borrowed from this Python."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from models.classifier.config import SHIPPED
+from models.classifier.download import backbone_folder
+from models.errors import BackboneError
+
+ROOT = Path(__file__).parent.parent
+# Runs the installed command, and refuses and reports every attempt to use the network.
+WATCHED = """
+import runpy, sys
+
+def watch(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "socket.sendto"):
+        print("NETWORK", event, arguments, file=sys.stderr)
+        raise OSError("no network")
+
+sys.addaudithook(watch)
+import app, models, pipeline
+print(app.__file__, models.__file__, pipeline.__file__)
+sys.argv = sys.argv[1:]
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
+
+
+def pip(*words):
+    options = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--disable-pip-version-check"]
+    subprocess.run([sys.executable, "-m", "pip", *words, *options], check=True)
+
+
+def weights_in(folder):
+    return {path.relative_to(folder) for path in folder.glob("models/*/*.safetensors")}
+
+
+def test_a_wheel_solves_the_sample_with_no_network(tmp_path):
+    try:
+        backbone_folder(SHIPPED.backbone)  # the one download, which must not be repeated below
+    except BackboneError as error:
+        pytest.skip(str(error))
+    pip("wheel", ROOT, "--wheel-dir", tmp_path)
+    pip("install", *tmp_path.glob("*.whl"), "--target", site := tmp_path / "site")
+    assert weights_in(site) == weights_in(ROOT)
+    # Without the mark by which libraries know that they are under test, and keep quiet.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST")}
+    command = [sys.executable, "-c", WATCHED, next(site.glob("bin/jigsight*")), "solve", "--sample", "--json", "a.json"]
+    run = subprocess.run(
+        command, cwd=tmp_path, env=environment | {"PYTHONPATH": str(site)}, capture_output=True, text=True, check=False
+    )
+    assert run.returncode == 0, run.stderr
+    assert run.stdout.count(str(site)) == 3
+    assert "NETWORK" not in run.stderr
+    pieces = json.loads((tmp_path / "a.json").read_text())["pieces"]
+    assert {(piece["row"], piece["col"]) for piece in pieces} == {(row, col) for row in range(5) for col in range(5)}
+
+
+@pytest.mark.skipif(not (shutil.which("git") and (ROOT / ".git").exists()), reason="not a git checkout")
+def test_a_git_url_installs_the_weights_and_the_sample(tmp_path):
+    pip("install", f"git+{ROOT.as_uri()}", "--target", tmp_path)
+    assert weights_in(tmp_path) == weights_in(ROOT)
+    assert (tmp_path / "assets/sample/photo.jpg").exists()
