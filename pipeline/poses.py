@@ -4,6 +4,8 @@ A pose is a 2x3 affine map from the piece's photo to board units: a cell is `cel
 origin is the main board's top-left corner. `Board.turn` is not applied.
 """
 
+from itertools import product
+
 import numpy as np
 
 from models.arrays import Array
@@ -19,21 +21,33 @@ STIFFNESS = np.array([0.35, 0.35, 0.2])  # against stretching along x and y, and
 
 
 def island_origins(board: Board) -> dict[int, tuple[int, int]]:
-    """The row and column at which each island's first cell is shown: in columns to the right of the main board."""
-    extents: dict[int, tuple[int, int]] = {}
+    """The row and column at which each island's first cell is shown, that of the main board included.
+
+    An island lies where the person parked it if there is room, and otherwise to the right of the main board.
+    """
+    cells: dict[int, list[tuple[int, int]]] = {}
     for spot in board.spots.values():
-        if spot.island:
-            rows, cols = extents.get(spot.island, (0, 0))
-            extents[spot.island] = max(rows, spot.row + 1), max(cols, spot.col + 1)
-    area = sum((rows + ISLAND_GAP) * (cols + ISLAND_GAP) for rows, cols in extents.values())
-    height = max(board.grid.rows, area**0.5)
-    origins = {0: (0, 0)}
+        cells.setdefault(spot.island, []).append((spot.row, spot.col))
+    origins, taken = {0: (0, 0)}, set(product(*map(range, board.grid)))
+    for piece_id, (row, col) in board.parked.items():
+        if (parked := board.spots.get(piece_id)) and parked.island not in origins:
+            top, left = row - parked.row, col - parked.col
+            if taken.isdisjoint(covered := [(top + r, left + c) for r, c in cells[parked.island]]):
+                origins[parked.island] = top, left
+                taken.update(covered)
+
+    extents = {island: np.max(cells[island], axis=0) + 1 + ISLAND_GAP for island in sorted(cells.keys() - origins)}
+    height = max(board.grid.rows + ISLAND_GAP, sum(rows * cols for rows, cols in extents.values()) ** 0.5)
     row, col, width = 0, board.grid.cols + ISLAND_GAP if board.grid.cols else 0, 0
-    for island, (rows, cols) in sorted(extents.items()):
-        if row and row + rows > height:
-            row, col, width = 0, col + width + ISLAND_GAP, 0
+    for island, (rows, cols) in extents.items():
+        while True:
+            if row and row + rows > height:
+                row, col, width = 0, col + max(width, 1), 0
+            if taken.isdisjoint((row + r, col + c) for r, c in cells[island]):
+                break
+            row += 1
         origins[island] = row, col
-        row, width = row + rows + ISLAND_GAP, max(width, cols)
+        row, width = row + int(rows), max(width, int(cols))
     return origins
 
 
@@ -43,6 +57,15 @@ def cell_pose(piece: Piece, spot: Spot, cell_aspect: float = 1.0, origin: tuple[
     middle = complex((origin[1] + spot.col + 0.5) * cell_aspect, origin[0] + spot.row + 0.5)
     shift = middle - factor * complex(*piece.center)
     return np.array([[factor.real, -factor.imag, shift.real], [factor.imag, factor.real, shift.imag]])
+
+
+def board_aspect(puzzle: Puzzle) -> float:
+    """A cell's width over its height, going by the pieces on the main board: for when there is no picture."""
+    placed = [(puzzle.by_id[i].body, spot.turn) for i, spot in puzzle.board.spots.items() if not spot.island]
+    if not placed:
+        return 1.0
+    width, height = np.mean([np.roll(body, turn) / np.prod(body) ** 0.5 for body, turn in placed], axis=0)
+    return float(width / height)
 
 
 def board_seams(board: Board) -> Array:

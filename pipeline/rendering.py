@@ -70,9 +70,9 @@ def render_board(puzzle: Puzzle, cell_px: float | None = None) -> Pixels:
 
 def _extent(puzzle: Puzzle, poses: dict[int, Array]) -> tuple[float, float, float, float]:
     board, origins = puzzle.board, island_origins(puzzle.board)
-    ends = [np.add(origins[spot.island], (spot.row + 1, spot.col + 1)) for spot in board.spots.values()]
-    rows, cols = np.max([board.grid, (1, 1), *ends], axis=0)
-    low, high = np.zeros(2), np.array([cols * puzzle.cell_aspect, rows], float)
+    cells = np.array([np.add(origins[spot.island], spot[:2]) for spot in board.spots.values()] + [(0, 0)])
+    cell = np.array([puzzle.cell_aspect, 1])
+    low, high = cells.min(axis=0)[::-1] * cell, np.maximum(cells.max(axis=0) + 1, board.grid)[::-1] * cell
     if poses:
         points = np.vstack([puzzle.by_id[i].outline @ pose[:, :2].T + pose[:, 2] for i, pose in poses.items()])
         # The frame's own unevenness is trimmed, and a tab is not.

@@ -13,10 +13,11 @@ def one_mate_each(scores: Array, unmated: Array | float, choices: float) -> Arra
 
     `unmated` is the weight of a side's having no mate at all.
     """
-    weights = np.exp(np.clip(scores, -30, 40), dtype=np.float32)
-    scale = 1 / np.sqrt(weights.sum(axis=1) + unmated**2, dtype=np.float32)
+    scores = np.minimum(scores, 60, dtype=np.float32)
+    weights = np.exp(np.maximum(scores, -20))
+    scale = 1 / np.sqrt(weights.sum(axis=1) + unmated**2).astype(np.float32)
     for _ in range(PASSES):
-        scale = np.sqrt(scale / (weights @ scale + unmated), dtype=np.float32)
+        scale = np.sqrt(scale / (weights @ scale + unmated)).astype(np.float32)
     offset = np.log(scale * np.float32(choices**0.5))
     odds = np.add(scores, offset[:, None] + offset, out=weights)
     return np.maximum(odds, FLOOR) - np.log1p(np.clip(FLOOR - odds, 0, 100))

@@ -1,10 +1,12 @@
 """Assembly from seams alone, for tiles and interlocking pieces alike: grow clusters, mend them, and seat them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from pipeline.assembly.clusters.confidence import confidence
+from models.arrays import Array
+from pipeline.assembly.clusters.confidence import blocks, confidence
 from pipeline.assembly.clusters.growth import grow
 from pipeline.assembly.clusters.layout import NEVER, Clues, Layout
 from pipeline.assembly.clusters.repair import repair
@@ -13,13 +15,13 @@ from pipeline.board import STEPS, Board, Grid
 from pipeline.evidence import Evidence
 
 MOST_OBLONG = 2.5  # of a grid of tiles that has to be guessed
+SURE_BLOCK = 2.0  # log-odds
 EMPTY_CELL = -2.0  # log-odds for each tile that a guessed grid lacks
 
 
 def assemble_clusters(evidence: Evidence, board: Board) -> Board:
     """Keeps the pins and bans of `board`, and stays the way round that it is."""
-    if held_back := {piece_id for piece_id in board.pins if piece_id not in board.spots}:
-        evidence = evidence.without(held_back)
+    evidence = _respecting_pins(evidence, board)
     if not evidence.ids:
         return replace(board, grid=evidence.grid or Grid(0, 0), spots={}, confidence={})
     clues = _clues(evidence, board)
@@ -33,6 +35,28 @@ def assemble_clusters(evidence: Evidence, board: Board) -> Board:
     if board.spots and (board.pins or board.bans):
         layout = grow(seat(layout, clues, evidence.ids, board), clues)
     return to_board(layout, clues, evidence.ids, confidence(layout, clues), board)
+
+
+def sure_seams(evidence: Evidence, on_round: Callable[[], None]) -> tuple[Array, Array]:
+    """The two sides, numbered `4 * piece + side`, of each seam within a block that holds together."""
+    clues = replace(_clues(evidence, Board()), on_round=on_round)
+    layout = _solve(clues)
+    labels, (first, second) = blocks(layout, clues, SURE_BLOCK), layout.seams()
+    within = labels[first // 4] == labels[second // 4]
+    return first[within], second[within]
+
+
+def _respecting_pins(evidence: Evidence, board: Board) -> Evidence:
+    """Less the pieces pinned in the tray, and with any pinned on the board that it does not know, to keep a cell."""
+    if held_back := board.pins.difference(board.spots):
+        evidence = evidence.without(set(held_back))
+    unknown = sorted(board.pins.intersection(board.spots).difference(evidence.ids))
+    if not unknown or evidence.seams is None:
+        return evidence
+    more = (0, len(unknown)), (0, 0)
+    flat = None if evidence.flat is None else np.pad(evidence.flat, more)
+    seams = np.pad(evidence.seams, more * 2, constant_values=-1)
+    return replace(evidence, ids=(*evidence.ids, *unknown), seams=seams, flat=flat)
 
 
 def _solve(clues: Clues) -> Layout:

@@ -6,9 +6,10 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from models.arrays import Array
-from pipeline.assembly.clusters.layout import NEVER, Clues, Layout
+from pipeline.assembly.clusters.layout import NEVER, Clues, Layout, next_side
 
 LEVELS = (12, 8, 6, 4.5, 3, 2, 1, 0, -1.5, -3)  # log-odds at which blocks are tested for holding together
+ALIKE = 1.0  # log-odds that wrong seams reach all along a plain area, and that must not add up
 SOFTEN = 1.5  # seams of one piece are not independent
 UNSEEN = 0.0  # log-odds of the seams that the right piece would have, were it lost
 
@@ -19,18 +20,28 @@ def confidence(layout: Layout, clues: Clues) -> Array:
 
 
 def blocks(layout: Layout, clues: Clues, level: float, labels: Array | None = None) -> Array:
-    """(pieces,) labels: blocks are joined for as long as all the seams between two add up to `level`."""
-    count = len(layout.cluster)
-    sides, mates = layout.seams()
-    scores = clues.seams[sides, mates]
+    """(pieces,) labels of the blocks that hold together with log-odds of at least `level`.
+
+    A block starts as a square of four that has no weak cut, and joins another if the seams between them add up.
+    """
+    count, mates = len(layout.cluster), layout.mates()
+    needed = level + np.log(count)
+    sides = np.flatnonzero(mates >= 0)
+    scores = clues.seams[sides, mates[sides]] - ALIKE
     labels = np.arange(count) if labels is None else labels
+
+    square = sides[None]
+    for _ in range(3):
+        onward = next_side(mates[square[-1]])
+        square = np.vstack([square, onward])[:, mates[onward] >= 0]
+    weakest = np.sort(clues.seams[square, mates[square]], axis=0)[:2].sum(axis=0)
+    first, second = labels[square[:2, weakest >= needed] // 4]
     while True:
-        low, high = np.sort(labels[[sides // 4, mates // 4]], axis=0)
-        links, link = np.unique(low * count + high, return_inverse=True)
-        low, high = np.divmod(links[np.bincount(link, scores) - np.log(count) >= level], count)
-        if (low == high).all():
+        labels = connected_components(coo_array((np.ones(len(first)), (first, second)), (count, count)))[1][labels]
+        links, link = np.unique(labels[sides // 4] * count + labels[mates[sides] // 4], return_inverse=True)
+        first, second = np.divmod(links[np.bincount(link, scores) >= needed], count)
+        if (first == second).all():
             return labels
-        labels = connected_components(coo_array((np.ones(len(low)), (low, high)), (count, count)))[1][labels]
 
 
 def _hold(layout: Layout, clues: Clues) -> Array:

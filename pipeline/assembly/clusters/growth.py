@@ -10,6 +10,7 @@ from pipeline.assembly.clusters.odds import merge_odds
 PAIRS = 6000  # candidate pairs of sides weighed in a round
 SAFE_ODDS = 4.0  # from these log-odds, merges are made many at a time
 CAUTIOUS_SHARE = 0.12  # of the clusters, merged in a round when too few merges are safe
+GUESSING_SHARE = 0.4  # and when none is even likely, so that care gains little
 LEAST_ODDS = 0.0  # for interlocking pieces; below it a join would be invented
 
 
@@ -27,6 +28,7 @@ def grow(layout: Layout, clues: Clues) -> Layout:
 def _merge_in_rounds(layout: Layout, clues: Clues, may_host: Array) -> None:
     pairs, listed_for = np.zeros((2, 0), int), np.inf
     while (clusters := np.count_nonzero(layout.sizes())) > max(1, len(layout.anchored)):
+        clues.on_round()
         mates = layout.mates()
         open_sides = np.flatnonzero(mates < 0)
         if fresh := len(open_sides) < 0.8 * listed_for:
@@ -61,7 +63,8 @@ def _merge_best(layout: Layout, clues: Clues, merges: Merges, odds: Array, clust
     hosts, guests = layout.cluster[merges.host_side // 4], layout.cluster[merges.guest_side // 4]
     # Only a cluster's best merge is made. One that must wait is weighed again next round, and not passed over.
     order = order[np.sort(np.unique(guests[order], return_index=True)[1])]
-    order = order[: max(np.count_nonzero(odds[order] > SAFE_ODDS), int(np.ceil(CAUTIOUS_SHARE * (clusters - 1))))]
+    share = CAUTIOUS_SHARE if (odds[order] > LEAST_ODDS).any() else GUESSING_SHARE
+    order = order[: max(np.count_nonzero(odds[order] > SAFE_ODDS), int(np.ceil(share * (clusters - 1))))]
     reach, before = layout.reach(), layout.cluster.copy()
     moved: set[int] = set()
     claimed: dict[int, set[complex]] = {}

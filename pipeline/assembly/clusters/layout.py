@@ -4,6 +4,7 @@ Pieces are counted in the order of the evidence, and side `s` of piece `p` is nu
 A cell is the complex number column + row * i, so that a clockwise turn multiplies it by i.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -23,6 +24,7 @@ class Clues:
     flat: Array | None  # (sides,) log-odds
     grid: Grid | None
     upright: bool
+    on_round: Callable[[], None] = lambda: None  # may raise, to cancel
 
     @property
     def fills(self) -> bool:
@@ -111,6 +113,11 @@ class Atlas:
         x = np.clip(cell.real.astype(int), self.low_x[cluster], self.high_x[cluster])
         y = np.clip(cell.imag.astype(int), self.low_y[cluster], self.high_y[cluster])
         return self.zero[cluster] + y * self.width[cluster] + x
+
+
+def next_side(sides: Array) -> Array:
+    """The side that follows each one clockwise round its piece."""
+    return sides - sides % 4 + (sides + 1) % 4
 
 
 def along(cell: Array) -> Array:

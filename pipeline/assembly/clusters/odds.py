@@ -4,12 +4,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from models.arrays import Array
+from pipeline.assembly.clusters.layout import next_side
 from pipeline.assembly.clusters.merges import Merges
 
 PASSES = 6
 UNMATED = 0.3  # the weight of a side's having no mate among the candidates
 NO_LOOP = 0.3  # the weight of a corner's not closing, as at a gap or the frame
-LOOP_WEIGHT = 1.0
+LOOP_WEIGHT = 0.7  # below 1, since the guesses round a corner are not independent
 
 
 def merge_odds(merges: Merges, mates: Array, choices: float) -> Array:
@@ -43,7 +44,7 @@ def _loops(ends: Array, chances: Array, mates: Array) -> Array:
 
     def onward(sides: Array, others: Array, values: Array) -> csr_array:
         """Across a seam, then on to the next side round the same corner."""
-        return csr_array((values, (sides, others - others % 4 + (others + 1) % 4)), shape=(count, count))
+        return csr_array((values, (sides, next_side(others))), shape=(count, count))
 
     likely = chances > 0.003
     guess = onward(ends[:, likely].ravel(), ends[::-1, likely].ravel(), np.tile(chances[likely], 2))
@@ -52,5 +53,4 @@ def _loops(ends: Array, chances: Array, mates: Array) -> Array:
     # A corner with two known seams is already part of the merge's score.
     twice = guess @ guess
     paths = (twice + guess @ known + known @ guess) @ guess + twice @ known
-    starts = ends - ends % 4 + (ends + 1) % 4
-    return paths[starts.ravel(), ends[::-1].ravel()].reshape(2, -1)
+    return paths[next_side(ends).ravel(), ends[::-1].ravel()].reshape(2, -1)

@@ -80,7 +80,7 @@ def to_board(layout: Layout, clues: Clues, ids: Sequence[int], chances: Array, b
     """The largest or anchored cluster as the main board, the others as islands, and single pieces in the tray."""
     islands, sizes = dict(layout.anchored), layout.sizes()
     free = (number for number in range(len(ids) + len(islands)) if number not in layout.anchored.values())
-    for cluster in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes > (0 if clues.fills else 1))]:
+    for cluster in np.argsort(-sizes, kind="stable")[: max(np.count_nonzero(sizes > 1), clues.fills and not islands)]:
         if cluster not in islands:
             islands[int(cluster)] = next(free)
     framed = np.ones((len(ids), 4)) if clues.flat is None else layout.framed(clues.flat)

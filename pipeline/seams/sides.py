@@ -1,0 +1,76 @@
+"""The shape and colour of every side, in a form that is compared many at a time.
+
+Side `s` of piece `p` is number `4 * p + s`. A point is a complex number, x + y * i.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from models.arrays import Array
+from pipeline.job import Job
+from pipeline.piece import SIDE_POINTS, Piece
+from pipeline.rim import rim_colours
+
+INSETS = np.array([0.025, 0.055])  # of a piece's size: clear of the cut's bevel, and further in
+BLUR = 0.009  # of a piece's size, against grain and print dots
+FINE = 4  # points of `fine` to each of `points`
+OPPONENTS = np.array([[0.33, 0.7, 0.35], [0.34, -0.7, 0.35], [0.33, 0, -0.7]], np.float32)  # RGB -> light, two chromas
+
+
+@dataclass(frozen=True, eq=False)
+class Sides:
+    points: Array  # (sides, SIDE_POINTS): from the piece's middle, in typical piece sizes of its photo
+    rgb: Array  # (sides, SIDE_POINTS, inset, 3)
+    photo: Array  # (sides,): counted from 0 without gaps
+    place: Array  # (sides,): where the piece lies among those of its photo, within about 1 of their middle
+
+    @cached_property
+    def colours(self) -> Array:
+        return self.rgb @ OPPONENTS
+
+    @cached_property
+    def fine(self) -> Array:
+        steps = np.arange(FINE * (SIDE_POINTS - 1) + 1) / FINE
+        low = np.minimum(steps.astype(int), SIDE_POINTS - 2)
+        return (self.points[:, low] * (low + 1 - steps) + self.points[:, low + 1] * (steps - low)).astype(np.complex64)
+
+    @cached_property
+    def tangents(self) -> Array:
+        return unit(np.gradient(self.points, axis=1))
+
+    @cached_property
+    def departures(self) -> Array:
+        """(sides, 2): the directions in which the piece's adjoining sides leave a side's first and last corner."""
+        by_piece, span = self.points.reshape(-1, 4, SIDE_POINTS), SIDE_POINTS // 8
+        before, after = np.roll(by_piece, 1, axis=1), np.roll(by_piece, -1, axis=1)
+        leaving = np.stack([before[..., -1 - span] - before[..., -3], after[..., span] - after[..., 2]], axis=2)
+        return unit(leaving.reshape(-1, 2))
+
+
+def read_sides(pieces: Sequence[Piece], job: Job, stage: str) -> Sides:
+    photo = np.unique([piece.photo for piece in pieces], return_inverse=True)[1]
+    middles = np.array([complex(*piece.center) for piece in pieces])
+    points = np.array([piece.sides for piece in pieces]) @ np.array([1, 1j]) - middles[:, None, None]
+    sizes, place = np.array([piece.size for piece in pieces]), np.zeros_like(middles)
+    for number in range(photo.max() + 1):
+        here = photo == number
+        low, high = np.quantile(sizes[here], [0.2, 0.8], method="nearest")
+        size = sizes[here].clip(low, high).mean()
+        points[here] /= size
+        place[here] = middles[here] - middles[here].mean()
+        place[here] /= max(np.abs(place[here]).max(), 4 * size)
+    rgb = []
+    for piece in pieces:
+        job.report(stage)
+        blurred = cv2.GaussianBlur(piece.crop, (0, 0), BLUR * piece.size)
+        rgb.append(np.moveaxis(rim_colours(replace(piece, crop=blurred), INSETS), 0, 2))
+    points = points.reshape(-1, SIDE_POINTS).astype(np.complex64)
+    return Sides(points, np.concatenate(rgb).astype(np.float32), photo.repeat(4), place.repeat(4))
+
+
+def unit(vectors: Array) -> Array:
+    return vectors / (np.abs(vectors) + 1e-9)
