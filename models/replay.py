@@ -1,6 +1,5 @@
-"""Batches of rendered samples. A GPU outruns the renderer, so it draws from a pool that workers keep refilling."""
+"""Batches of rendered samples. Rendering is slow, so they are drawn from a pool that is steadily refilled."""
 
-import itertools
 from collections.abc import Callable, Iterator
 from threading import Event, Thread
 
@@ -13,7 +12,8 @@ from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 from models.arrays import Array
 
 Sample = tuple[Array, ...]
-POOL_BYTES = {"cuda": 8e9, "cpu": 1e9, "mps": 1e9}
+POOL_BYTES = {"cuda": 8e9, "cpu": 2e8, "mps": 2e8}
+REUSE = 3  # times that a sample is seen, where there are no workers
 DELIVERY = 32  # samples that a worker sends at once
 
 
@@ -30,36 +30,49 @@ class _Rendered(IterableDataset[Sample]):
             yield from self.render(rng)
 
 
+class _Pool:
+    """The latest samples, as many as fit."""
+
+    def __init__(self, device: torch.device) -> None:
+        self.device, self.added, self.filled = device, 0, 0
+        self.stores: list[torch.Tensor] = []
+
+    def add(self, delivery: list[torch.Tensor]) -> None:
+        count, slots = len(delivery[0]), int(POOL_BYTES[self.device.type] / sum(part.nbytes for part in delivery))
+        if not self.stores:
+            self.stores = [part.new_empty(slots * count, *part.shape[1:], device=self.device) for part in delivery]
+        for store, part in zip(self.stores, delivery, strict=True):
+            store[self.added % slots * count :][:count] = part.to(self.device)
+        self.added += 1
+        self.filled = min(self.added, slots) * count
+
+    def draw(self, batch: int) -> list[torch.Tensor]:
+        chosen = torch.randint(self.filled, (batch,), device=self.device)
+        return [store[chosen] for store in self.stores]
+
+
 def rendered_batches(
     render: Callable[[Generator], list[Sample]], seed: int, batch: int, workers: int, device: torch.device
 ) -> Iterator[list[torch.Tensor]]:
-    """Endless batches on `device`; without workers, every sample is fresh."""
-    samples = _Rendered(render, seed)
-    if not workers:
-        for fresh in DataLoader(samples, batch):
-            yield [part.to(device) for part in fresh]
-    deliveries = iter(DataLoader(samples, DELIVERY, num_workers=workers))
-    first = next(deliveries)
-    slots = int(POOL_BYTES[device.type] / sum(part.nbytes for part in first))
-    pool = [torch.zeros((slots * DELIVERY, *part.shape[1:]), dtype=part.dtype, device=device) for part in first]
-    filled, started, finished = [0], Event(), Event()
+    """Endless batches on `device`. Without workers, each batch waits for a few fresh samples."""
+    fresh = DELIVERY if workers else max(1, batch // REUSE)
+    deliveries, pool = iter(DataLoader(_Rendered(render, seed), fresh, num_workers=workers)), _Pool(device)
+    while pool.filled < batch:
+        pool.add(next(deliveries))
+    while not workers:
+        yield pool.draw(batch)
+        pool.add(next(deliveries))
+    finished = Event()
 
     def refill() -> None:
-        for number, delivery in enumerate(itertools.chain([first], deliveries)):
-            for store, part in zip(pool, delivery, strict=True):
-                store[number % slots * DELIVERY :][:DELIVERY] = part.to(device)
-            filled[0] = min(number + 1, slots) * DELIVERY
-            started.set()
-            if finished.is_set():
-                return
+        while not finished.is_set():
+            pool.add(next(deliveries))
 
     filler = Thread(target=refill, daemon=True)
     filler.start()
     try:
-        started.wait()
         while filler.is_alive():
-            chosen = torch.randint(filled[0], (batch,), device=device)
-            yield [store[chosen] for store in pool]
+            yield pool.draw(batch)
         raise RuntimeError("the renderer stopped")
     finally:
         finished.set()
@@ -72,8 +85,8 @@ def recoloured(images: torch.Tensor) -> torch.Tensor:
     gain, gamma, colourfulness = torch.randn(3, len(images), 3, 1, 1, device=images.device)
     grey = floats.mean(1, keepdim=True)
     floats = grey + (floats - grey) * (1 + 0.3 * colourfulness[:, :1]).clamp(0)
-    floats = (floats * (0.05 * gain).exp()).clamp(0, 1) ** (0.2 * gamma[:, :1]).exp()
-    return floats + 0.012 * torch.rand_like(gain[:, :1]) * torch.randn_like(floats)
+    floats = (floats * (0.05 * gain).exp()).clamp(0, 1)
+    return floats + 0.3 * gamma[:, :1] * floats * (1 - floats)
 
 
 def reflected(images: torch.Tensor, points: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:

@@ -4,3 +4,32 @@ Throughout: images are RGB uint8, x runs right and y down, angles are degrees cl
 clockwise quarter turn. Sides and directions count 0 to 3 clockwise from the top, so after `turn` turns
 side `s` of a piece faces direction `(s + turn) % 4`.
 """
+
+from pipeline.board import Board, Grid, Spot
+from pipeline.errors import Cancelled, InputError
+from pipeline.inventory import add_photos, add_piece, remove_photo, remove_piece
+from pipeline.job import Job, Progress
+from pipeline.piece import Piece
+from pipeline.puzzle import Hints, Puzzle
+from pipeline.solving import detect, reassemble, solve, solve_puzzle
+
+__all__ = [
+    "Board",
+    "Cancelled",
+    "Grid",
+    "Hints",
+    "InputError",
+    "Job",
+    "Piece",
+    "Progress",
+    "Puzzle",
+    "Spot",
+    "add_photos",
+    "add_piece",
+    "detect",
+    "reassemble",
+    "remove_photo",
+    "remove_piece",
+    "solve",
+    "solve_puzzle",
+]

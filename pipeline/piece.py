@@ -17,7 +17,7 @@ Box = tuple[int, int, int, int]  # x0, y0, x1, y1
 class Piece:
     """All coordinates are pixels of the upright photo; a whole number is a pixel's centre."""
 
-    id: int  # from 1, and never reused within a puzzle
+    id: int  # from 1; it stays the same when other pieces come and go
     photo: int
     sides: Array  # (4, SIDE_POINTS, 2): each side clockwise from corner to corner, in even steps
     kinds: Array  # (4, 3): the chance that each side is FLAT, a TAB or a BLANK

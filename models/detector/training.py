@@ -48,11 +48,11 @@ def train(pictures: Sequence[Pixels], out: Path, budget: Budget, *, start: Path 
 def sample(pictures: Sequence[Pixels], rng: Generator) -> list[Sample]:
     """An image and the two far corners of each box, from 0 to 1 and padded with zeros."""
     ends = np.zeros((MOST_PIECES, 2, 2), np.float32)
-    if rng.random() < 0.05:  # a box lid, or a room
+    if rng.random() < 0.03:  # a box lid, or a room
         return [(excerpt(rng, pictures, (SIDE, SIDE)), ends)]
     # The search for the scale shows the network pieces that are far too large, and it must see nothing in their print.
-    low, high = [(16, 28), (28, 64), (64, 170), (300, 600)][rng.choice(4, p=[0.08, 0.62, 0.26, 0.04])]
-    scene = random_scene(rng, pictures, (SIDE, SIDE), log_uniform(rng, low, high), fill=rng.uniform(0.1, 1.3))
+    low, high = [(16, 28), (28, 56), (56, 150), (300, 600)][rng.choice(4, p=[0.08, 0.66, 0.23, 0.03])]
+    scene = random_scene(rng, pictures, (SIDE, SIDE), log_uniform(rng, low, high), fill=rng.uniform(0.2, 1.5))
     for slot, piece in enumerate(scene.pieces):
         whole = piece.face.sum() > LEAST_VISIBLE * cv2.contourArea(piece.outline.astype(np.float32))
         if whole and np.ptp(piece.outline, axis=0).max() < LARGEST_BOX:

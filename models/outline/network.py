@@ -11,9 +11,9 @@ from torch.nn import functional
 from models.arrays import Array, Pixels
 from models.weights import best_device, fill, read_weights
 
-SIDE = 160
-MARGIN = 1.22  # the view's side, per the longer side of the box
-WIDTHS = (24, 48, 80, 128, 160)
+SIDE = 128
+MARGIN = 1.18  # the view's side, per the longer side of the box
+WIDTHS = (16, 28, 44, 64, 80)
 
 
 def view_of(photo: Pixels, box: Array) -> tuple[Pixels, Array]:

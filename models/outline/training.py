@@ -42,8 +42,8 @@ def train(pictures: Sequence[Pixels], out: Path, budget: Budget, *, start: Path 
 
 def sample(pictures: Sequence[Pixels], rng: Generator) -> list[Sample]:
     """Views of the pieces of one scene, each with its face from 0 to 255 and its corners from 0 to 1."""
-    piece_px = log_uniform(rng, 32, 75) if rng.random() < 0.25 else rng.uniform(75, 115)
-    side = int(piece_px * rng.uniform(3, 4.4))
+    piece_px = SIDE * (log_uniform(rng, 0.24, 0.5) if rng.random() < 0.25 else rng.uniform(0.5, 0.72))
+    side = int(piece_px * rng.uniform(3.6, 5))
     scene, samples = random_scene(rng, pictures, (side, side), piece_px, fill=rng.uniform(0.7, 1.6)), []
     for piece in scene.pieces:
         if piece.face.sum() < LEAST_VISIBLE * cv2.contourArea(piece.outline.astype(np.float32)):
@@ -59,7 +59,7 @@ def sample(pictures: Sequence[Pixels], rng: Generator) -> list[Sample]:
 
 def _face_loss(logits: torch.Tensor, face: torch.Tensor) -> torch.Tensor:
     """Seams are matched on the last pixel of the outline, so the edge counts most."""
-    near_edge = functional.max_pool2d(face, 5, 1, 2) + functional.max_pool2d(-face, 5, 1, 2)
+    near_edge = (functional.avg_pool2d(face, 5, 1, 2) - 0.5).abs() < 0.48
     return 4 * functional.binary_cross_entropy_with_logits(logits, face, 1 + 4 * near_edge)
 
 

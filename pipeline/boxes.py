@@ -1,0 +1,88 @@
+"""Boxes round the pieces of a photo, at whatever scale they lie."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from models.arrays import Array, Pixels
+
+Detect = Callable[[Pixels], Array]  # an image -> (count, 5): x0, y0, x1, y1, score
+
+PROBES = (160, 448, 1280, 3200)  # longer sides at which to look, each within the detector's range of the last
+BEST_BOX = 64  # pixels across a box at which the detector is surest
+WINDOW, OVERLAP = 1024, 192  # a larger image is looked at in parts
+CONFIDENT, ACCEPTED = 0.75, 0.5
+SIZE_RANGE = (0.45, 2.0)  # of the typical box: one puzzle's pieces are much alike
+
+
+def find_boxes(photo: Pixels, detect: Detect) -> Array:
+    """(count, 5) boxes and scores in the photo's pixels."""
+    longest = max(photo.shape[:2])
+    best = np.zeros((0, 5))
+    for probe in PROBES:
+        boxes = _boxes_at(photo, probe / longest, detect)
+        best = max(best, boxes, key=_weight)
+        confident = best[best[:, 4] > CONFIDENT]
+        clearly_seen = len(confident) and _typical(best) * probe / longest > BEST_BOX / 2
+        if (clearly_seen and (len(confident) >= 4 or probe > 1000)) or probe > longest:
+            break
+    if not (best[:, 4] > ACCEPTED).any():
+        return best[:0]
+    boxes = _boxes_at(photo, min(BEST_BOX / _typical(best), 2), detect)
+    boxes = boxes[boxes[:, 4] > ACCEPTED]
+    if not (boxes[:, 4] > CONFIDENT).any():
+        return boxes[:0]
+    relative = _sizes(boxes) / _typical(boxes)
+    return boxes[(relative > SIZE_RANGE[0]) & (relative < SIZE_RANGE[1])]
+
+
+def _sizes(boxes: Array) -> Array:
+    return np.sqrt((boxes[:, 2:4] - boxes[:, :2]).prod(axis=1))
+
+
+def _weight(boxes: Array) -> float:
+    """By length, so that neither specks in one large piece nor the mat under many small ones wins."""
+    return float(np.sum(_sizes(boxes) * boxes[:, 4] ** 6))
+
+
+def _typical(boxes: Array) -> float:
+    sizes = _sizes(boxes)
+    return float(np.quantile(sizes, 0.5, weights=sizes * boxes[:, 4] ** 6, method="inverted_cdf"))
+
+
+def _boxes_at(photo: Pixels, zoom: float, detect: Detect) -> Array:
+    size = np.maximum(np.round(np.array(photo.shape[1::-1]) * zoom), 1).astype(int)
+    image = shrink(photo, size)
+    found = []
+    for top, bottom, own_top, own_bottom in _windows(size[1]):
+        for left, right, own_left, own_right in _windows(size[0]):
+            boxes = detect(image[top:bottom, left:right]) + np.array([left, top, left, top, 0])
+            # Neighbouring windows both keep a box near their border; the better one survives below.
+            x, y = (boxes[:, :2] + boxes[:, 2:4]).T / 2
+            found.append(boxes[(x > own_left - 8) & (x < own_right + 8) & (y > own_top - 8) & (y < own_bottom + 8)])
+    boxes = _distinct(np.concatenate(found))
+    boxes[:, :4] = np.clip(boxes[:, :4], 0, np.tile(size, 2)) * np.tile(photo.shape[1::-1] / size, 2)
+    return boxes[_sizes(boxes) > 0]
+
+
+def shrink(photo: Pixels, size: Array) -> Pixels:
+    """Halving first is several times faster than averaging down by an odd factor."""
+    while photo.shape[1] >= 4 * size[0] and photo.shape[0] >= 4 * size[1]:
+        even = photo[: photo.shape[0] // 2 * 2, : photo.shape[1] // 2 * 2]
+        photo = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return cv2.resize(
+        photo, size.tolist(), interpolation=cv2.INTER_AREA if size[0] < photo.shape[1] else cv2.INTER_CUBIC
+    )
+
+
+def _windows(length: int) -> list[tuple[int, int, int, int]]:
+    """The start and end of each window along one axis, and of the stretch that it answers for."""
+    count = max(1, int(np.ceil((length - OVERLAP - 100) / WINDOW)))
+    edges = np.linspace(0, length, count + 1).astype(int).tolist()
+    return [(max(0, a - OVERLAP // 2), b + OVERLAP // 2, a, b) for a, b in zip(edges, edges[1:], strict=False)]
+
+
+def _distinct(boxes: Array) -> Array:
+    rectangles = np.column_stack([boxes[:, :2], boxes[:, 2:4] - boxes[:, :2]])
+    return boxes[np.array(cv2.dnn.NMSBoxes(rectangles.tolist(), boxes[:, 4].tolist(), 0, 0.5), int)]

@@ -1,0 +1,101 @@
+"""Looking at the pixels, once: every stage that applies to this puzzle adds its evidence."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pipeline import inventory, tile_tokens
+from pipeline.assembly import assemble
+from pipeline.board import Board
+from pipeline.checks import check_corners
+from pipeline.duplicates import second_shots
+from pipeline.errors import InputError
+from pipeline.evidence import Evidence
+from pipeline.job import Job
+from pipeline.matching.outlines import are_tiles, flat_odds
+from pipeline.matching.patches import Patches
+from pipeline.matching.placement import Match, match_picture
+from pipeline.piece import Piece
+from pipeline.puzzle import Aside, Photo, Puzzle
+from pipeline.seams.tiles import tile_seams, tile_stage
+from pipeline.tiles import tile_evidence
+
+SEAMS = "Seams"
+OTHER_PICTURE = (
+    "The pieces could not be found in the picture, which seems to be of another puzzle, so they were put together "
+    "without it. If it is the right one, mark its corners or give the piece count."
+)
+
+
+def gather(puzzle: Puzzle, job: Job) -> Puzzle:
+    """The puzzle with new evidence, stages and notes; its board is not yet assembled from them."""
+    photo_notes = tuple(note for note in puzzle.notes if any(photo.name in note for photo in puzzle.photos))
+    stages = () if puzzle.hints.tile else inventory.STAGES
+    puzzle = replace(puzzle, evidence=Evidence(), aside={}, corners=None, stages=stages, notes=photo_notes)
+    if not puzzle.pieces:
+        return replace(puzzle, board=Board())
+    job.report("Looking at the pieces")
+    aside = dict.fromkeys(second_shots(puzzle.pieces, Patches.of(puzzle.pieces)), Aside.DUPLICATE)
+    puzzle = replace(puzzle, aside=aside)
+    _check_room(puzzle)
+    if puzzle.picture:
+        puzzle = _by_picture(puzzle, puzzle.picture, job)
+    return _by_seams(puzzle, job) if puzzle.evidence.placement is None else _with_seams(puzzle, job)
+
+
+def _in_play(puzzle: Puzzle) -> list[Piece]:
+    """A piece that the person has put on the board is in play, whatever we thought of it."""
+    placed = puzzle.board.pins.intersection(puzzle.board.spots)
+    return [piece for piece in puzzle.pieces if piece.id not in puzzle.aside or piece.id in placed]
+
+
+def _check_room(puzzle: Puzzle) -> None:
+    grid, found = puzzle.hints.grid, len(_in_play(puzzle))
+    cells = grid.rows * grid.cols if grid else puzzle.hints.piece_count
+    if cells and found > 1.5 * cells + 3:
+        where = puzzle.photos[0].name + (" and the other photos" if len(puzzle.photos) > 1 else "")
+        size = f"a {grid.rows}x{grid.cols} grid" if grid else f"a puzzle of {cells}"
+        raise InputError(f"There are {found} pieces in {where}, far too many for {size}. Correct it, or leave it out.")
+
+
+def _by_picture(puzzle: Puzzle, picture: Photo, job: Job) -> Puzzle:
+    if puzzle.hints.corners:
+        check_corners(puzzle.hints.corners, picture)
+    pieces = _in_play(puzzle)
+
+    def preview(first: Match) -> None:
+        if job.on_preview:
+            shown = _matched(puzzle, pieces, first)
+            job.preview(replace(shown, board=assemble(shown.evidence, shown.board)))
+
+    match = match_picture(pieces, picture, puzzle.hints, job, preview)
+    if not match.recognised:
+        return replace(puzzle, notes=(*puzzle.notes, OTHER_PICTURE))
+    return _matched(puzzle, pieces, match)
+
+
+def _matched(puzzle: Puzzle, pieces: Sequence[Piece], match: Match) -> Puzzle:
+    notes, asked = match.notes, puzzle.hints.grid
+    if asked and asked != match.grid:
+        swapped = f"The picture has {match.grid.rows} rows and {match.grid.cols} columns"
+        notes += (f"{swapped}, so {asked.rows}x{asked.cols} was taken the other way round.",)
+    return replace(
+        puzzle,
+        corners=match.corners,
+        cell_aspect=match.aspect,
+        evidence=Evidence(tuple(piece.id for piece in pieces), match.grid, match.placement),
+        stages=puzzle.stages + match.stages,
+        notes=puzzle.notes + notes,
+    )
+
+
+def _with_seams(puzzle: Puzzle, job: Job) -> Puzzle:
+    """Seams place the plain pieces that the picture cannot tell apart."""
+    pieces = [puzzle.by_id[piece_id] for piece_id in puzzle.evidence.ids]
+    evidence, stages = puzzle.evidence, puzzle.stages
+    return replace(puzzle, evidence=evidence, stages=stages)
+
+
+def _by_seams(puzzle: Puzzle, job: Job) -> Puzzle:
+    return puzzle

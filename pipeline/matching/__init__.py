@@ -1,0 +1,1 @@
+"""Evidence from the picture: which cell and turn suit each piece."""

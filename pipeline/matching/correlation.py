@@ -1,0 +1,62 @@
+"""Masked, normalised correlation of every piece and turn with many places in the picture, as matrix products."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from models.arrays import Array, Points
+from pipeline.matching.patches import PAD, WINDOW, Patches
+
+NOISE = 0.6  # variance that print and camera add: it keeps plain pieces from matching noise
+
+
+class Templates:
+    """Pieces at their four turns; row `4 * piece + turn`."""
+
+    def __init__(self, patches: Patches, px: int, *, detail: bool) -> None:
+        colours, mask = (
+            np.stack([np.rot90(a, -t, (1, 2)) for t in range(4)], 1) for a in patches.at(px, detail=detail)
+        )
+        self.px, self.detail = px, detail
+        self.used = mask.max(axis=(0, 1)) > 0.05
+        colours = colours[:, :, self.used].reshape(4 * len(patches), -1, 3).transpose(0, 2, 1)
+        self.weights = mask[:, :, self.used].reshape(len(colours), -1)
+        self.weights /= self.weights.sum(axis=1, keepdims=True)
+        self.mean = np.einsum("ncp,np->nc", colours, self.weights)
+        centred = colours - self.mean[..., None]
+        self.variance = np.einsum("ncp,ncp,np->n", centred, centred, self.weights)
+        self.kernels = (centred * self.weights[:, None]).reshape(len(colours), -1)
+
+    def windows(self, lab: Array, places: Points) -> Array:
+        """(places, 3, pixels) of a flattened picture, about places given in units."""
+        side = len(self.used)
+        views = sliding_window_view(lab, (side, side), (0, 1))
+        x, y = np.clip(
+            np.round((places + PAD - WINDOW / 2) * self.px).astype(int), 0, np.array(views.shape[1::-1]) - 1
+        ).T
+        return views[y, x].reshape(len(places), 3, -1).take(np.flatnonzero(self.used), axis=2)
+
+    def moments(self, windows: Array) -> tuple[list[Array], Array]:
+        """Under each mask, each window's mean in three channels and its variance; all (templates, places)."""
+        variance = self.weights @ np.einsum("ncp,ncp->np", windows, windows).T
+        if self.detail:  # its mean is near zero already
+            return [], variance
+        means = [self.weights @ np.ascontiguousarray(windows[:, channel]).T for channel in range(3)]
+        for mean in means:
+            variance -= mean * mean
+        return means, np.maximum(variance, 0, out=variance)
+
+    def correlate(self, windows: Array) -> Array:
+        """(templates, places), from -1 to 1."""
+        spread = self.moments(windows)[1]
+        spread += NOISE
+        scaled = self.kernels / np.sqrt(self.variance + NOISE)[:, None]
+        return (scaled @ windows.reshape(len(windows), -1).T) / np.sqrt(spread, out=spread)
+
+
+def strength(correlation: Array) -> Array:
+    """A correlation on a scale where steps count alike: going from 0.9 to 0.95 says as much as from 0 to 0.7."""
+    return (
+        -np.sign(correlation)
+        * np.log(1.01 - np.minimum(correlation**2, 1))
+        * np.where(correlation < 0, 0.3, 1).astype(np.float32)
+    )

@@ -1,0 +1,126 @@
+"""From the places where pieces were seen to the puzzle's true grid and corners."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.optimize import least_squares
+
+from models.arrays import Array, Points
+from pipeline.board import Grid
+from pipeline.matching.patches import SQUARE, Frame
+
+SCATTER = 0.1  # of a piece's centre about its cell's, in cells
+PITCH_DOUBT = 0.035  # of the pitch that the pieces' sizes give
+EDGE_DOUBT = (0.15, 0.012)  # of a guessed edge: in cells, and per cell of the puzzle's length
+COUNT_DOUBT = 0.025  # of the count printed on a box
+
+
+@dataclass(frozen=True, eq=False)
+class Seen:
+    """Pieces that were clearly found in a frame."""
+
+    centres: Points
+    extents: Array  # (pieces, 2): width and height there
+    flat: Array  # (pieces, direction): log-odds that the side facing that way is on the frame
+    weights: Array
+
+
+def frame_of(corners: Points, grid: Grid, aspect: float) -> Frame:
+    return Frame(corners, (grid.cols * aspect**0.5, grid.rows / aspect**0.5))
+
+
+def fit_grid(frame: Frame, seen: Seen, grids: list[Grid], count: int | None, pieces: int) -> tuple[Grid, Points]:
+    """The grid (one of `grids`, if any are given) and its corners in the picture."""
+    axes = [_axis(seen.centres[:, a], seen.extents[:, a], seen.weights, frame.size[a]) for a in range(2)]
+    pitch, phase = np.array(axes).T
+    lattice = (seen.centres - phase) / pitch
+    edges = (SQUARE * frame.size - phase) / pitch
+    warp = _straighten(lattice, seen.weights, edges)
+    cells = np.floor(_warped(warp, lattice))
+    (left, top), (right, bottom) = np.sort(_warped(warp, edges), axis=0).reshape(2, 2, 2).mean(axis=1)
+    across, across_cost = _spans(cells[:, 0], seen.flat[:, [3, 1]], seen.weights, left, right, [g.cols for g in grids])
+    down, down_cost = _spans(cells[:, 1], seen.flat[:, [0, 2]], seen.weights, top, bottom, [g.rows for g in grids])
+    rows, cols = np.diff(down), np.diff(across).T
+    cost = down_cost[:, None] + across_cost + _count_cost(rows * cols, count, pieces)
+    if grids:
+        cost += np.where(np.any([(rows == grid.rows) & (cols == grid.cols) for grid in grids], axis=0), 0, 1e6)
+    row, col = np.unravel_index(cost.argmin(), cost.shape)
+    (x0, x1), (y0, y1) = across[col], down[row]
+    corners = _warped(np.linalg.inv(warp), SQUARE * (x1 - x0, y1 - y0) + (x0, y0)) * pitch + phase
+    return Grid(int(y1 - y0), int(x1 - x0)), frame.in_picture(corners)
+
+
+def refit_corners(frame: Frame, grid: Grid, cells: Points, centres: Points) -> Points:
+    """Corners that bring the cells (column, row) onto the centres at which their pieces fitted."""
+    shape = np.array([grid.cols, grid.rows])
+    warp = _fit_warp(cells + 0.5, centres * shape / frame.size, np.ones(len(cells)), SQUARE * shape)
+    return frame.in_picture(_warped(warp, SQUARE * shape) * frame.size / shape)
+
+
+def _axis(centres: Array, extents: Array, weights: Array, length: float) -> tuple[float, float]:
+    """The pitch of the cells along one axis, and where one of them starts."""
+    typical = np.median(extents)
+    stretch = np.linspace(-0.12, 0.12, 241)
+    pitches, phases = typical * np.exp(stretch)[:, None, None], np.linspace(0, 1, 24, endpoint=False)[:, None]
+    off = (centres / pitches - phases) % 1 - 0.5
+    fit = np.log(0.08 + np.exp(-0.5 * (off / (1.4 * SCATTER)) ** 2)) @ weights
+    fit -= 0.5 * (stretch[:, None] / PITCH_DOUBT) ** 2
+    for edge in (0, length):  # the frame's own edges are likely cuts too
+        fit += 0.7 * np.cos(2 * np.pi * (edge / pitches[..., 0] - phases.T))
+    i, j = np.unravel_index(fit.argmax(), fit.shape)
+    return float(pitches[i, 0, 0]), float(phases[j, 0] * pitches[i, 0, 0])
+
+
+def _straighten(lattice: Points, weights: Array, edges: Points) -> Array:
+    """The perspective that brings centres onto whole cells, grown outwards from the middle, where it is least."""
+    warp, away = np.eye(3), np.linalg.norm(lattice - np.median(lattice, axis=0), axis=1)
+    for share in (0.4, 0.7, 1, 1):
+        near = away <= np.quantile(away, share)
+        warp = _fit_warp(lattice[near], np.floor(_warped(warp, lattice[near])) + 0.5, weights[near], edges)
+    return warp
+
+
+def _fit_warp(source: Points, target: Points, weights: Array, corners: Points) -> Array:
+    """A robust homography that moves `corners` no more than the points ask for."""
+    doubt = EDGE_DOUBT[0] + EDGE_DOUBT[1] * np.ptp(corners, axis=0).max()
+
+    def warp_of(moves: Array) -> Array:
+        # Solved at double precision, which OpenCV's four-point function does not take.
+        (x, y), (u, v), zero = corners.T, (corners + moves.reshape(4, 2)).T, np.zeros(4)
+        rows = [[x, y, zero + 1, zero, zero, zero, -u * x, -u * y], [zero, zero, zero, x, y, zero + 1, -v * x, -v * y]]
+        return np.append(np.linalg.solve(np.hstack(rows).T, np.concatenate([u, v])), 1).reshape(3, 3)
+
+    def residuals(moves: Array) -> Array:
+        misses = (_warped(warp_of(moves), source) - target) * np.sqrt(weights)[:, None] / SCATTER
+        return np.concatenate([misses.ravel(), moves / doubt])
+
+    return warp_of(least_squares(residuals, np.zeros(8), loss="cauchy", f_scale=1.5, max_nfev=25).x)
+
+
+def _warped(warp: Array, points: Points) -> Points:
+    return cv2.perspectiveTransform(points[None].astype(float), warp)[0]
+
+
+def _spans(
+    cells: Array, flat: Array, weights: Array, low: float, high: float, lengths: list[int]
+) -> tuple[Array, Array]:
+    """Candidate (first, one past the last) cells along an axis, and what speaks against each."""
+    starts = {*range(round(low) - 2, round(low) + 4), *cells[flat[:, 0] > 0], cells.min()}
+    ends = {*range(round(high) - 3, round(high) + 3), *(cells[flat[:, 1] > 0] + 1), cells.max() + 1}
+    pairs = {(a, b) for a in starts for b in ends if b > a}
+    pairs |= {pair for n in lengths for pair in [*((a, a + n) for a in starts), *((b - n, b) for b in ends)]}
+    spans = np.array(sorted(pairs), int)
+    first, last = spans[:, :1], spans[:, 1:] - 1
+    doubt = EDGE_DOUBT[0] + EDGE_DOUBT[1] * (high - low)
+    cost = 1.5 * np.log1p(((spans - (low, high)) / doubt) ** 2).sum(axis=1)
+    flat = np.clip(flat, -3, 4)
+    against = 4 * ((cells < first) | (cells > last)) - (cells == first) * flat[:, 0] - (cells == last) * flat[:, 1]
+    return spans, cost + against @ weights
+
+
+def _count_cost(cells: Array, count: int | None, pieces: int) -> Array:
+    cost = 2 * np.log1p(np.maximum(pieces - cells, 0)) - 2 * (cells == pieces)
+    if count:
+        cost += 2 * np.log1p((np.log(cells / count) / COUNT_DOUBT) ** 2)
+    return cost

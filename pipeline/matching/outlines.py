@@ -1,0 +1,33 @@
+"""What a piece's shape alone says of its cell and turn: flat sides lie on the frame, and long sides lie the long way."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from models.arrays import Array
+from pipeline.board import Grid
+from pipeline.piece import FLAT, Piece
+
+MISREAD = 0.003  # chance that a side that looks certain is of the other kind
+ASPECT_SPREAD = 0.09  # of the logarithm of a body's width over its height
+
+
+def are_tiles(pieces: Sequence[Piece]) -> bool:
+    """Interlocking puzzles have at most half their sides flat, and that only at two by two."""
+    return bool(np.mean([piece.kinds[:, FLAT] for piece in pieces]) > 0.7)
+
+
+def flat_odds(pieces: Sequence[Piece]) -> Array:
+    """(pieces, side) log-odds that a side lies on the frame; plain tiles give nothing away."""
+    chance = np.clip([piece.kinds[:, FLAT] for piece in pieces], MISREAD, 1 - MISREAD)
+    return (np.log(chance / (1 - chance)) * (not are_tiles(pieces))).astype(np.float32)
+
+
+def shape_odds(flat: Array, bodies: Array, grid: Grid, aspect: float) -> Array:
+    """(pieces, turn, cells) log-odds."""
+    row, col = np.divmod(np.arange(grid.rows * grid.cols), grid.cols)
+    on_frame = np.stack([row == 0, col == grid.cols - 1, row == grid.rows - 1, col == 0]).astype(np.float32)
+    facing = np.stack([np.roll(flat, turn, axis=1) for turn in range(4)], axis=1)
+    lengthwise = np.log(bodies[:, :1] / bodies[:, 1:]) * [1, -1, 1, -1]
+    misfit = -2 * np.log1p(((lengthwise - np.log(aspect)) / ASPECT_SPREAD) ** 2 / 3)
+    return facing @ on_frame + misfit[..., None].astype(np.float32)

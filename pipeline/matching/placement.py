@@ -1,0 +1,108 @@
+"""Pieces and a picture in, the odds of every cell and turn out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import logsumexp, softmax
+
+from models.arrays import Array
+from models.errors import BackboneError
+from pipeline.board import Grid
+from pipeline.images import decode
+from pipeline.job import Job
+from pipeline.matching import weights
+from pipeline.matching.outlines import flat_odds
+from pipeline.matching.patches import Patches, Picture
+from pipeline.matching.registration import Registration, register
+from pipeline.matching.signals import Signals, measure
+from pipeline.piece import Piece
+from pipeline.puzzle import Corners, Hints, Photo
+
+CORRELATION, CLASSIFIER = "Correlation", "DINOv2 classifier"
+PICTURE_PX = 3000
+SMALL_PUZZLE, MOST_DOUBTFUL = 120, 300  # pieces that the classifier looks at
+DOUBTFUL = 0.98
+CANDIDATES = 6
+UNKNOWN = 2e-4  # chance that a piece's cell is hidden by a logo or by glare, and so looks like any other
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    grid: Grid
+    corners: Corners
+    aspect: float
+    recognised: bool  # False: the picture seems to be of another puzzle, and there is no placement
+    placement: Array | None = None  # (pieces, rows, cols, turn)
+    foreign: Array | None = None  # (pieces,) True for one with a clear print that is nowhere in the picture
+    stages: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def match_picture(
+    pieces: Sequence[Piece], photo: Photo, hints: Hints, job: Job, preview: Callable[[Match], None]
+) -> Match:
+    """`preview` is given a first answer, before the classifier runs."""
+    picture, patches, flat = Picture(decode(photo, longest=PICTURE_PX)), Patches.of(pieces), flat_odds(pieces)
+    zoom = picture.pixels.shape[1] / photo.size[0]
+    given = hints.corners and tuple((x * zoom, y * zoom) for x, y in hints.corners)
+    where = register(patches, flat, picture, hints, given, job)
+    corners = tuple((x, y) for x, y in (where.frame.corners * photo.size).round(1).tolist())
+    match = Match(where.grid, corners, where.aspect, where.recognised)
+    if not where.recognised:
+        return match
+
+    signals = measure(patches, flat, np.array([piece.photo for piece in pieces]), picture, where, job)
+    listed = listed_odds(signals)
+    match = replace(match, placement=placement_of(signals, listed, where.grid), stages=(CORRELATION,))
+    match = replace(match, foreign=_foreign(signals, patches))
+    preview(match)
+    try:
+        listed = listed + weights.CLASSIFIER * second_opinion(pieces, picture, where, signals, listed, job)
+    except BackboneError as error:
+        return replace(match, notes=(str(error),))
+    return replace(match, placement=placement_of(signals, listed, where.grid), stages=(CORRELATION, CLASSIFIER))
+
+
+def listed_features(signals: Signals) -> Array:
+    """(pieces, k, features), in the order of `weights.LISTED`."""
+    return np.dstack([*map(signals.listed, signals.broad), signals.close])
+
+
+def listed_odds(signals: Signals) -> Array:
+    return signals.listed(signals.shape) + listed_features(signals) @ np.array(weights.LISTED, np.float32)
+
+
+def second_opinion(
+    pieces: Sequence[Piece], picture: Picture, where: Registration, signals: Signals, listed: Array, job: Job
+) -> Array:
+    """(pieces, k) logits of the classifier about their mean, and 0 for what it was not asked."""
+    from pipeline.matching.rerank import rerank  # loads transformers, so the first board does not wait for it
+
+    certainty = softmax(listed, axis=1).max(axis=1)
+    asked = np.argsort(certainty)
+    if len(pieces) > SMALL_PUZZLE:
+        asked = asked[: np.clip((certainty < DOUBTFUL).sum(), 1, MOST_DOUBTFUL)]
+    ranks = np.argsort(-listed[asked], axis=1)[:, :CANDIDATES]
+    turn, row, col = np.unravel_index(signals.shortlist[asked[:, None], ranks], (4, *where.grid))
+    flat_picture = picture.flat(where.frame, 80, pad=0)
+    logits = rerank([pieces[i] for i in asked], flat_picture, where.grid, np.stack([row, col, turn], axis=-1), job)
+    opinion = np.zeros_like(listed)
+    opinion[asked[:, None], ranks] = logits - logits.mean(axis=1, keepdims=True)
+    return opinion
+
+
+def placement_of(signals: Signals, listed: Array, grid: Grid) -> Array:
+    """The shortlist keeps the share that the broad signals gave it, and the closer look divides that up."""
+    odds = signals.broad_odds()
+    share = logsumexp(signals.listed(odds), axis=1, keepdims=True)
+    np.put_along_axis(odds, signals.shortlist, listed - logsumexp(listed, axis=1, keepdims=True) + share, axis=1)
+    odds -= logsumexp(odds, axis=1, keepdims=True)
+    unknown = signals.shape - logsumexp(signals.shape, axis=1, keepdims=True) + np.float32(np.log(UNKNOWN))
+    odds = np.logaddexp(odds, unknown) + np.float32(np.log(odds.shape[1]))
+    return np.ascontiguousarray(odds.reshape(len(odds), 4, *grid).transpose(0, 2, 3, 1), np.float32)
+
+
+def _foreign(signals: Signals, patches: Patches) -> Array:
+    fit = signals.close[..., :2].mean(axis=2).max(axis=1)
+    return (fit < 0.35 * np.median(fit)) & (patches.texture > 0.5 * np.median(patches.texture))

@@ -1,0 +1,130 @@
+"""Where the puzzle lies in the picture, and its grid: guesses are tried against the pieces themselves."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Array, Points
+from pipeline.board import Grid
+from pipeline.job import Job
+from pipeline.lid import picture_candidates, true_aspect
+from pipeline.matching.lattice import Seen, fit_grid, frame_of
+from pipeline.matching.patches import Frame, Patches, Picture
+from pipeline.matching.search import Sightings, bodies_in_frame, sight
+from pipeline.puzzle import Corners, Hints
+
+PROBES, WITNESSES = 14, 110  # pieces that try each guess, and that fit the grid to the best
+CONVINCING, PLAUSIBLE = 0.55, 0.2  # qualities at which the search stops, and below which it has failed
+RUNG = 1.4  # between the piece counts tried when none is known: 18% in scale
+MOST_CELLS = 3200
+
+
+@dataclass(frozen=True, eq=False)
+class Registration:
+    frame: Frame
+    grid: Grid
+    recognised: bool  # whether the pieces were seen in the picture at all
+
+    @property
+    def aspect(self) -> float:
+        return self.frame.size[0] / self.grid.cols / (self.frame.size[1] / self.grid.rows)
+
+
+def register(
+    patches: Patches, flat: Array, picture: Picture, hints: Hints, corners: Corners | None, job: Job
+) -> Registration:
+    """`flat` is (pieces, side) log-odds; `corners`, in the pixels of `picture`, are the person's."""
+    size = picture.pixels.shape[1::-1]
+    quads = [corners] if corners else picture_candidates(picture.pixels)
+    shapes = [(np.array(quad) / size, true_aspect(quad, size)) for quad in quads]
+    count = hints.grid.rows * hints.grid.cols if hints.grid else hints.piece_count
+    probes = patches.take(_telling(patches, PROBES))
+    best = _best_frame(probes, picture, shapes, count, len(patches), job)
+
+    chosen = _telling(patches, WITNESSES)
+    witnesses, frame, fitted = patches.take(chosen), best.frame, None
+    grids = [hints.grid, Grid(*hints.grid[::-1])] if hints.grid else []
+    for _ in range(2):
+        sightings = sight(witnesses, picture, frame, job)
+        found = sightings.found
+        if not found.any() or (fitted is None and max(sightings.quality, best.quality) < PLAUSIBLE):
+            break
+        seen, aspect = _seen(witnesses, flat[chosen], sightings)
+        grid, fitted_corners = fit_grid(frame, seen, grids, hints.piece_count, len(patches))
+        frame = frame_of(fitted_corners, grid, aspect)
+        fitted = Registration(frame, grid, recognised=True)
+    return fitted or _unrecognised(*shapes[0], hints, patches)
+
+
+def _telling(patches: Patches, count: int) -> Array:
+    """Pieces with much to recognise them by, but not all from the one busiest patch of the picture."""
+    ranked = np.argsort(-patches.texture)[: max(count, len(patches) * 2 // 3)]
+    return ranked[np.unique(np.linspace(0, len(ranked) - 1, count).astype(int))]
+
+
+def _best_frame(
+    probes: Patches, picture: Picture, shapes: list[tuple[Points, float]], count: int | None, pieces: int, job: Job
+) -> Sightings:
+    def tried(corners: Points, aspect: float, cells: float) -> Sightings:
+        return sight(probes, picture, Frame(corners, ((cells * aspect) ** 0.5, (cells / aspect) ** 0.5)), job)
+
+    best = max((tried(*shape, count or max(pieces, 4)) for shape in shapes), key=_merit)
+    for corners, aspect, cells in _further_guesses(shapes, count, pieces):
+        if best.quality > CONVINCING:
+            break
+        best = max(best, tried(corners, aspect, cells), key=_merit)
+    # Pieces match at a scale that is a quarter out, by stretching; and how they stretch says which way to go.
+    for _ in range(5):
+        stretch = best.stretch
+        if np.abs(np.log(stretch)).max() < 0.015:
+            break
+        width, height = best.frame.size / stretch**1.3
+        closer = sight(probes, picture, Frame(best.frame.corners, (width, height)), job)
+        if _merit(closer) <= _merit(best):
+            break
+        best = closer
+    return best
+
+
+def _merit(sightings: Sightings) -> float:
+    return float(sightings.fits.mean() + sightings.margins.mean())
+
+
+def _further_guesses(
+    shapes: list[tuple[Points, float]], count: int | None, pieces: int
+) -> Iterator[tuple[Points, float, float]]:
+    """The frame may hold more or less than the puzzle; and with no count, most pieces may be missing."""
+    if count:
+        yield from ((*shape, count * RUNG**step) for step in (1, -1, 2) for shape in shapes[:2])
+        return
+    least = max(pieces, 4)
+    for shape in shapes[:3]:
+        steps = range(1, int(np.log(max(MOST_CELLS / least, 2)) / np.log(RUNG)) + 1)
+        yield from ((*shape, least * RUNG**step) for step in (-1, *steps))
+
+
+def _seen(patches: Patches, flat: Array, sightings: Sightings) -> tuple[Seen, float]:
+    """The clear sightings, and the shape of a cell as those pieces give it."""
+    found, turns = sightings.found, sightings.turns[:, None]
+    bodies = np.sort(bodies_in_frame(patches, sightings), axis=1)
+    extents = bodies[:, 2:].mean(axis=1) - bodies[:, :2].mean(axis=1)
+    facing = np.take_along_axis(flat, (np.arange(4) - turns) % 4, axis=1)
+    aspects = np.log(patches.bodies[:, 0] / patches.bodies[:, 1]) * (1 - 2 * (sightings.turns % 2))
+    weights = np.minimum(sightings.margins / 0.5, 1)
+    seen = Seen(sightings.poses[found, :, 2], extents[found], facing[found], weights[found])
+    return seen, float(np.exp(np.median(aspects[found])))
+
+
+def _unrecognised(corners: Points, aspect: float, hints: Hints, patches: Patches) -> Registration:
+    """The grid that the count and the shapes alone suggest."""
+    count = hints.piece_count or len(patches)
+    oblong = np.median(np.abs(np.log(patches.bodies[:, 0] / patches.bodies[:, 1])))
+
+    def misfit(grid: Grid) -> float:
+        return abs(abs(np.log(aspect * grid.rows / grid.cols)) - oblong) + 3 * abs(
+            np.log(grid.rows * grid.cols / count)
+        )
+
+    grid = hints.grid or min((Grid(rows, max(1, round(count / rows))) for rows in range(1, count + 1)), key=misfit)
+    return Registration(frame_of(corners, grid, aspect * grid.rows / grid.cols), grid, recognised=False)

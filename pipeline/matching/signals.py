@@ -1,0 +1,95 @@
+"""Every measure of how well pieces suit cells: cheap ones for all cells, close ones for a shortlist.
+
+A choice is a turn and a cell, numbered `turn * cells + row * cols + col`.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from models.arrays import Array, Points
+from pipeline.job import Job
+from pipeline.matching.alignment import align
+from pipeline.matching.colours import colour_odds, contrast_odds, reconcile
+from pipeline.matching.correlation import Templates, strength
+from pipeline.matching.outlines import shape_odds
+from pipeline.matching.patches import FINE, Patches, Picture
+from pipeline.matching.registration import Registration
+from pipeline.matching.weights import BROAD
+
+STAGE = "Matching pieces to cells"
+SHORTLIST = 12
+REACH = 0.25  # units about a cell's centre in which a piece is sought
+PAIRS_AT_ONCE = 3_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Signals:
+    shape: Array  # (pieces, choices) log-odds
+    broad: list[Array]  # each (pieces, choices): pattern, colour, contrast
+    shortlist: Array  # (pieces, k) choices, best first
+    close: Array  # (pieces, k, 4): the aligned fit in all, in detail and in hue, and how far it slid
+
+    def broad_odds(self) -> Array:
+        return _weighed(self.shape, self.broad)
+
+    def listed(self, values: Array) -> Array:
+        return np.take_along_axis(values, self.shortlist, axis=1)
+
+
+def measure(patches: Patches, flat: Array, photos: Array, picture: Picture, where: Registration, job: Job) -> Signals:
+    grid, count = where.grid, len(patches)
+    row, col = np.divmod(np.arange(grid.rows * grid.cols), grid.cols)
+    centres = (np.column_stack([col, row]) + 0.5) * where.frame.size / grid[::-1]
+    px = 8 if count * len(centres) > 150_000 else 12
+    whole, detail = (Templates(patches, px, detail=kind) for kind in (False, True))
+    labs = [picture.lab(where.frame, px, detail=kind) for kind in (False, True)]
+    shifts = np.stack(np.meshgrid(*[np.arange(-REACH, REACH + 1e-6, 1 / px)] * 2), axis=-1).reshape(-1, 2)
+    pattern, shift_of = (a.reshape(count, -1) for a in _sweep([whole, detail], labs, centres, shifts, job))
+    shape = shape_odds(flat, patches.bodies, grid, where.aspect).reshape(count, -1)
+
+    means, variance = whole.moments(whole.windows(labs[0], centres))
+    belief = softmax(_weighed(shape, [pattern]), axis=1)
+    best, trust = belief.argmax(axis=1), belief.max(axis=1) ** 2
+    matched = np.column_stack([mean.reshape(count, -1)[np.arange(count), best] for mean in means])
+    colours, spread = reconcile(whole.mean[::4], matched, trust, photos)
+    colour = colour_odds(np.repeat(colours, 4, axis=0).astype(np.float32), means, spread).reshape(count, -1)
+    broad = [pattern, colour, contrast_odds(whole.variance, variance, best, trust).reshape(count, -1)]
+
+    shortlist = _best(_weighed(shape, broad), min(SHORTLIST, pattern.shape[1]))
+    fine, close = picture.lab(where.frame, FINE), []
+    for index, choices in enumerate(shortlist):
+        job.report(STAGE, (count + index) // 2, count)
+        turns, cells = np.divmod(choices, len(centres))
+        fits = align(
+            patches.lab[index], patches.mask[index], fine, centres[cells] + shifts[shift_of[index, choices]], turns
+        )
+        slide = np.linalg.norm(fits.poses[:, :, 2] - centres[cells], axis=1)
+        close.append(np.column_stack([fits.strengths, -np.log1p((slide / 0.15) ** 2)]))
+    return Signals(shape, broad, shortlist, np.array(close, np.float32))
+
+
+def _weighed(shape: Array, broad: list[Array]) -> Array:
+    return shape + sum(weight * signal for weight, signal in zip(BROAD, broad, strict=False))
+
+
+def _sweep(kinds: list[Templates], labs: list[Array], centres: Points, shifts: Points, job: Job) -> tuple[Array, Array]:
+    """(templates, cells): the strength of the best correlation about each cell, and the shift at which it lies."""
+    templates = len(kinds[0].kernels)
+    best, shift_of = np.zeros((templates, len(centres)), np.float32), np.zeros((templates, len(centres)), np.uint8)
+    step = max(1, min(PAIRS_AT_ONCE // templates, 4000) // len(shifts))
+    far = (0.4 * (shifts**2).sum(axis=1)).astype(np.float32)
+    for start in range(0, len(centres), step):
+        job.report(STAGE, templates // 8 * start // len(centres), templates // 4)
+        places = (centres[start : start + step, None] + shifts).reshape(-1, 2)
+        first, second = (kind.correlate(kind.windows(lab, places)) for kind, lab in zip(kinds, labs, strict=True))
+        scores = (first + second).reshape(templates, -1, len(shifts))
+        shift_of[:, start : start + step] = chosen = (scores - far).argmax(axis=2)
+        best[:, start : start + step] = np.take_along_axis(scores, chosen[..., None], axis=2)[..., 0] / 2
+    return strength(best), shift_of
+
+
+def _best(odds: Array, count: int) -> Array:
+    top = np.argpartition(-odds, count - 1, axis=1)[:, :count]
+    return np.take_along_axis(top, np.argsort(-np.take_along_axis(odds, top, axis=1), axis=1), axis=1)

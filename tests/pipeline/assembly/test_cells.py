@@ -1,0 +1,65 @@
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+import pytest
+
+from pipeline import Board, Grid, Spot
+from pipeline.assembly import alternatives, assemble, best_pieces
+from pipeline.assembly.matchings import cell_chances
+from pipeline.evidence import Evidence
+
+
+def noise(seed, count=10, grid=(3, 4), seams=False):
+    rng = np.random.default_rng(seed)
+    mates = rng.normal(0, 2, (count, 4, count, 4)).astype(np.float32)
+    placement = rng.normal(0, 3, (count, *grid, 4)).astype(np.float32)
+    return Evidence(
+        tuple(range(1, count + 1)), Grid(*grid), placement, mates + mates.transpose(2, 3, 0, 1) if seams else None
+    )
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_evidence_gives_one_piece_to_a_cell_and_keeps_pins_and_bans(seed):
+    count = 6 + seed % 10
+    evidence = noise(seed, count, seams=seed % 2)
+    free = assemble(evidence)
+    banned = next(i for i in free.spots if i > 2)
+    ban = (banned, *free.spots[banned][:2])
+    board = assemble(evidence, Board(free.grid, {1: Spot(2, 3, 1)}, pins=frozenset({1, 2}), bans=frozenset({ban})))
+    assert len(board.occupants()) == len(board.spots) == min(count - 1, 12)
+    assert board.spots[1] == Spot(2, 3, 1)
+    assert 2 not in board.spots
+    assert board.spots.get(banned, ())[:2] != ban[1:]
+    assert all(0 <= chance <= 1 for chance in board.confidence.values())
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_chances_are_close_to_those_from_trying_every_arrangement(seed):
+    odds, exact = np.random.default_rng(seed).normal(0, 2, (4, 6)), np.zeros((4, 6))
+    for cells in permutations(range(6), 4):
+        exact[range(4), cells] += np.exp(odds[range(4), cells].sum())
+    assert cell_chances(odds, -30) == pytest.approx(exact / exact.sum(axis=1, keepdims=True), abs=0.15)
+
+
+def test_twins_are_doubtful_until_a_seam_tells_them_apart():
+    placement = np.full((3, 1, 3, 4), -20, np.float32)
+    placement[0, 0, 0, 0] = placement[1:, 0, 1:, 0] = 5
+    evidence = Evidence((1, 2, 3), Grid(1, 3), placement)
+    assert [assemble(evidence).is_sure(i) for i in (1, 2, 3)] == [True, False, False]
+    seams = np.full((3, 4, 3, 4), -3, np.float32)
+    seams[0, 1, 2, 3] = seams[2, 3, 0, 1] = 5
+    board = assemble(replace(evidence, seams=seams))
+    assert board.spots[3] == Spot(0, 1, 0)
+    assert board.is_sure(3)
+
+
+def test_alternatives_and_best_pieces_are_ranked(true_puzzle):
+    spot = true_puzzle.board.spots[5]
+    spots, chances = zip(*alternatives(true_puzzle, 5, 4), strict=True)
+    assert spots[0] == spot
+    assert list(chances) == sorted(chances, reverse=True)
+    assert sum(chances) <= 1
+    rest = {i: other for i, other in true_puzzle.board.spots.items() if i != 5}
+    lifted = replace(true_puzzle, board=Board(true_puzzle.board.grid, rest, dict.fromkeys(rest, 0.99)))
+    assert best_pieces(lifted, spot.row, spot.col, 3)[0][:2] == (5, spot.turn)
