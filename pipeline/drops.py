@@ -45,12 +45,17 @@ def drop(puzzle: Puzzle, piece_ids: Collection[int], held: int, row: int, col: i
     return None
 
 
+def may_grow(puzzle: Puzzle) -> bool:
+    """Whether the main board's grid is only a guess, which the person may overrule by adding to it."""
+    return puzzle.evidence.placement is None and not puzzle.hints.grid and not puzzle.hints.tile
+
+
 def can_hold(puzzle: Puzzle, targets: Mapping[int, Spot]) -> bool:
     """Whether spots of one island lie within the main board, or else touch an island that may grow."""
     board, island = puzzle.board, next(iter(targets.values())).island
     if not island:
         inside = [0 <= spot.row < board.grid.rows and 0 <= spot.col < board.grid.cols for spot in targets.values()]
-        if all(inside) or puzzle.evidence.grid:
+        if all(inside) or not may_grow(puzzle):
             return all(inside)
     staying = {spot.cell for i, spot in board.spots.items() if i not in targets}
     near = ((0, 0), *STEPS)

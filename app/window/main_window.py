@@ -76,9 +76,11 @@ class MainWindow(QMainWindow):
             self._closing = True
             QSettings().setValue("geometry", self.saveGeometry())
             self.hide()
-            self.projects.recovery.close(keep_unsaved)
-            self.workspace.close()
-            self.closed.emit()
+            try:
+                self.projects.recovery.close(keep_unsaved)
+            finally:
+                self.workspace.close()
+                self.closed.emit()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._closing:

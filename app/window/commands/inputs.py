@@ -69,11 +69,10 @@ class Inputs:
         self._projects.new(lambda: self.take([SAMPLE_PHOTO], SAMPLE_PICTURE))
 
     def open_sheet(self) -> None:
-        for path in ask_to_open(self._window, "Open a Sheet of Tiles", IMAGES):
-            if hints := SheetDialog(self._window).ask():
-                self.files.add(path)
-                change = changes.open_sheet(path, hints)
-                self._projects.new(lambda change=change: self._workspace.solver.request(change))  # type: ignore[misc]
+        paths = ask_to_open(self._window, "Open a Sheet of Tiles", IMAGES)
+        if paths and (hints := SheetDialog(self._window).ask()):
+            self.files.update(paths)
+            self._projects.new(lambda: self._workspace.solver.request(changes.open_sheet(paths[0], hints)))
 
     def adjust_corners(self) -> None:
         if change := CornersDialog(self._window, self._workspace).ask():

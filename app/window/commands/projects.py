@@ -30,8 +30,8 @@ class Projects(QObject):
         self._opener, self.saver = Worker(self), Worker(self)
         for worker in (self._opener, self.saver):
             worker.failed.connect(self._on_failed)
-        self._document.revised.connect(self._opener.cancel)
-        workspace.solver.working_changed.connect(self._opener.cancel)
+        self._solver = workspace.solver
+        self._solver.working_changed.connect(self._give_way)
 
     @property
     def name(self) -> str:
@@ -103,10 +103,17 @@ class Projects(QObject):
 
     def _read(self, path: Path, show: Callable[[Puzzle], None]) -> None:
         def start() -> None:
+            self._solver.cancel()
             self._messages.said.emit("Opening the project…")
             self._opener.submit(lambda _job: open_project(path), show)
 
         self.when_safe(start)
+
+    def _give_way(self) -> None:
+        """Work begun while a project was opening is newer than that project."""
+        if self._opener.busy:
+            self._opener.cancel()
+            self._messages.said.emit("The project was not opened, because you went on with this puzzle.")
 
     def _ask_to_keep(self) -> int:
         box = QMessageBox(QMessageBox.Icon.Question, "Unsaved Work", f"Save “{self.name}” first?", parent=self._window)

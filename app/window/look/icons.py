@@ -1,12 +1,14 @@
-"""Line icons on a 24-unit square, drawn in any colour and sharp at any size."""
+"""Line icons on a 24-unit square, drawn in any colour."""
 
 from functools import cache
 
-from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QGuiApplication, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
 from app.window.look.theme import Colours
+
+ICON_PX = 18
 
 _FRAME = "M5 4h14a2 2 0 0 1 2 2v12a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V6a2 2 0 0 1 2-2z"
 _RING = "M12 3a9 9 0 1 0 0 18a9 9 0 1 0 0-18z"
@@ -55,12 +57,12 @@ def draw_icon(painter: QPainter, name: str, rect: QRectF, colour: str, weight: f
 
 @cache
 def icon(name: str, colours: Colours) -> QIcon:
-    result = QIcon()
+    """Drawn for the sharpest screen."""
+    result, side = QIcon(), round(ICON_PX * max(screen.devicePixelRatio() for screen in QGuiApplication.screens()))
     for mode, colour in ((QIcon.Mode.Normal, colours.text), (QIcon.Mode.Disabled, colours.faint)):
-        for side in (18, 36, 72):
-            pixmap = QPixmap(QSize(side, side))
-            pixmap.fill(Qt.GlobalColor.transparent)
-            with QPainter(pixmap) as painter:
-                draw_icon(painter, name, QRectF(pixmap.rect()), colour)
-            result.addPixmap(pixmap, mode)
+        pixmap = QPixmap(side, side)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            draw_icon(painter, name, QRectF(pixmap.rect()), colour)
+        result.addPixmap(pixmap, mode)
     return result

@@ -10,6 +10,7 @@ from app.window.state.worker import Worker
 from app.window.state.workspace import Workspace
 from app.window.views.corners_view import CornersView
 from pipeline.checks import check_corners
+from pipeline.drops import may_grow
 from pipeline.errors import InputError
 from pipeline.images import decode
 from pipeline.puzzle import Hints
@@ -105,7 +106,7 @@ class MoveDialog(Question):
         self._workspace, self._held = workspace, workspace.selection.pieces[-1]
         board = workspace.document.puzzle.board
         rows, cols = board.grid[::-1] if board.turn % 2 else board.grid
-        growth = 0 if workspace.document.puzzle.evidence.grid else 1
+        growth = int(may_grow(workspace.document.puzzle))
         self.row, self.col = (QSpinBox(minimum=1 - growth, maximum=most + growth, value=1) for most in (rows, cols))
         form = QFormLayout()
         form.addRow("&Row:", self.row)

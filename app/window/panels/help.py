@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QMessageBox, QScrollArea, QWidget
 
 from app.log import version
-from app.window.panels.parts import Item, column, holding, label, row
+from app.window.panels.parts import Item, column, holding, label, named, row
 
 COLUMNS = 3
 GESTURES = {
@@ -31,7 +31,7 @@ def show_shortcuts(window: QWidget, menus: Mapping[str, Sequence[tuple[str, str]
         items = columns[int((lines + len(keys) / 2) / per_column)]
         items += [label(title, "strong"), *(row(QLabel(name), None, _key(key)) for name, key in keys), 8]
         lines += len(keys) + 1
-    page = QScrollArea(widgetResizable=True, accessibleName="Shortcuts")
+    page = named(QScrollArea(widgetResizable=True), "Shortcuts")
     page.setWidget(holding(row(*(column(*items, None, spacing=3) for items in columns), margin=8, spacing=36)))
     dialog, buttons = QDialog(window), QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     buttons.rejected.connect(dialog.reject)

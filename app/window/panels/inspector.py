@@ -2,10 +2,10 @@
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QListWidgetItem, QSizePolicy, QWidget
 
 from app.window.commands.actions import Actions
-from app.window.panels.parts import action_button, button, column, holding, label, row, tool
+from app.window.panels.parts import action_button, button, column, holding, label, picture_list, row, tool
 from app.window.state import wording
 from app.window.state.advisor import LETTERS, Suggestion
 from app.window.state.display import Reveal
@@ -45,9 +45,7 @@ class Inspector(QWidget):
         self._tools = holding(_tool_grid(actions))
         self.hint = action_button("", actions["Give a Hint"], "primary")
         self._lay = action_button("", actions["Laid"])
-        self.choices = QListWidget(iconSize=QSize(THUMBNAIL_PX, THUMBNAIL_PX), accessibleName="Suggestions")
-        self.choices.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.choices.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.choices = picture_list("Suggestions", QSize(THUMBNAIL_PX, THUMBNAIL_PX))
         self.choices.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.accept = button("Put It There", self._accept, "primary")
         layout = column(
@@ -84,7 +82,9 @@ class Inspector(QWidget):
         self.close_up.setVisible(selection.piece is not None)
         for widget in (self._tools, self._delete):
             widget.setVisible(bool(selection.pieces) and not display.hint_mode)
-        revealed = display.revealed(selection.piece) if selection.piece in board.spots else Reveal.CELL
+        revealed = (
+            display.revealed(selection.piece) if selection.piece and selection.piece in board.spots else Reveal.CELL
+        )
         self.hint.setVisible(revealed is not Reveal.CELL)
         self.hint.setText("Show Its Cell" if revealed is Reveal.REGION else "Show Its Region")
         self._lay.setVisible(display.hint_mode and bool(selection.pieces))

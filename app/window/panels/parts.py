@@ -1,6 +1,7 @@
 """Small pieces that the panels are built from. Labels hold plain text, since they show people's file names."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
@@ -9,14 +10,19 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QListWidget,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
-ICON_SIZE = QSize(18, 18)
+from app.window.look.icons import ICON_PX
+
+ICON_SIZE = QSize(ICON_PX, ICON_PX)
+Widget = TypeVar("Widget", bound=QWidget)
 Item = QWidget | QLayout | int | None  # a number is a gap in pixels, and None is a gap that stretches
 
 
@@ -34,6 +40,28 @@ def holding(layout: QLayout, name: str = "") -> QWidget:
     widget.setObjectName(name)
     widget.setLayout(layout)
     return widget
+
+
+def named(widget: Widget, name: str) -> Widget:
+    """With the name that a screen reader says."""
+    widget.setAccessibleName(name)
+    return widget
+
+
+def picture_list(name: str, icon_size: QSize) -> QListWidget:
+    result = named(QListWidget(), name)
+    result.setIconSize(icon_size)
+    result.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    result.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+    return result
+
+
+class Page(QScrollArea):
+    """Scrolls only where the screen is too small, and is no stop for the Tab key."""
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
 
 def label(text: str = "", role: str = "", centred: bool = False) -> QLabel:
@@ -74,9 +102,9 @@ def action_button(text: str, action: QAction, role: str = "") -> QPushButton:
 
 
 def tool(action: QAction) -> QToolButton:
-    result = QToolButton(iconSize=ICON_SIZE, focusPolicy=Qt.FocusPolicy.TabFocus)
+    result = named(QToolButton(), action.iconText())
+    result.setIconSize(ICON_SIZE)
     result.setDefaultAction(action)
-    result.setAccessibleName(action.iconText())
     return result
 
 

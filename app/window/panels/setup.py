@@ -2,11 +2,11 @@
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QIcon, QPainter, QPaintEvent, QPixmap
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QScrollArea, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QWidget
 
 from app.window.commands.actions import Actions
 from app.window.commands.inputs import Inputs, sources_in
-from app.window.panels.parts import action_button, button, column, holding, label, row
+from app.window.panels.parts import Page, action_button, button, column, holding, label, named, picture_list, row
 from app.window.state import changes
 from app.window.state.workspace import Workspace
 from app.window.views.photo_view import PhotoView
@@ -69,20 +69,18 @@ class PictureWell(QWidget):
         self._inputs.take([], sources_in(event.mimeData())[0])
 
 
-class Setup(QScrollArea):
+class Setup(Page):
     def __init__(self, workspace: Workspace, photo_view: PhotoView, actions: Actions, inputs: Inputs) -> None:
-        super().__init__(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        super().__init__()
         self._workspace = workspace
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.picture = PictureWell(workspace, inputs)
-        self.photos = QListWidget(
-            iconSize=QSize(36, 26), accessibleName="Photos", textElideMode=Qt.TextElideMode.ElideMiddle
-        )
-        self.photos.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.photos = picture_list("Photos", QSize(36, 26))
+        self.photos.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.remove_photo = button("Remove", self._remove_photo)
         self.use_as_picture = button("Use as Picture", self._use_as_picture)
         self.use_as_picture.setToolTip("This photo shows the box, not the pieces")
-        self.size_field = QLineEdit(accessibleName="Grid or piece count")
+        self.size_field = named(QLineEdit(), "Grid or piece count")
         self.size_error, self.findings = label(role="error"), label(role="muted")
         corners, remove = (
             action_button("Corners…", actions["Adjust Corners"]),

@@ -4,12 +4,21 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from app.window.commands.actions import Actions
 from app.window.commands.projects import Projects
-from app.window.look.icons import icon
-from app.window.panels.parts import action_button, button, column, holding, label, literal, row
+from app.window.look.icons import ICON_PX, icon
+from app.window.panels.parts import (
+    Page,
+    action_button,
+    button,
+    column,
+    holding,
+    label,
+    literal,
+    row,
+)
 from app.window.state.workspace import Workspace
 from assets import ICON
 
@@ -26,9 +35,9 @@ WIDTH_PX = 760
 NAME_PX = 150
 
 
-class Welcome(QScrollArea):
+class Welcome(Page):
     def __init__(self, workspace: Workspace, actions: Actions, projects: Projects) -> None:
-        super().__init__(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        super().__init__()
         self._workspace, self._projects = workspace, projects
         self._tip_icons = {name: QLabel() for name, _, _ in TIPS}
         self._picture = action_button("", actions["Box Picture"], "link")
@@ -78,7 +87,7 @@ class Welcome(QScrollArea):
         text = f"Box picture: {self._short(picture.name)}" if picture else "Add the picture on the box, if you have it…"
         self._picture.setText(literal(text))
         for name, holder in self._tip_icons.items():
-            holder.setPixmap(icon(name, self._workspace.theme.colours).pixmap(20))
+            holder.setPixmap(icon(name, self._workspace.theme.colours).pixmap(ICON_PX))
 
     def _list_recent(self) -> None:
         while item := self._recent.takeAt(0):

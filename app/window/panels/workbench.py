@@ -10,7 +10,7 @@ from app.window.commands.actions import Actions
 from app.window.commands.inputs import Inputs
 from app.window.look.icons import icon
 from app.window.panels.inspector import Inspector
-from app.window.panels.parts import Item, Line, action_button, column, holding, row, tool
+from app.window.panels.parts import Item, Line, action_button, column, holding, named, row, tool
 from app.window.panels.setup import Setup
 from app.window.state.workspace import Workspace
 from app.window.views.canvas import ZOOM_STEP, Canvas
@@ -32,8 +32,9 @@ class Workbench(QSplitter):
         super().__init__(childrenCollapsible=False, handleWidth=1)
         self._workspace = workspace
         self._zoom_actions: list[tuple[QAction, str]] = []
-        self.count, self.verdict, self._tray_count = Line("strong"), Line("strong"), Line("strong")
-        self._bar = QProgressBar(textVisible=False, accessibleName="Progress", maximumWidth=150)
+        self._piece_count, self.verdict, self._tray_count = Line("strong"), Line("strong"), Line("strong")
+        self._bar = named(QProgressBar(textVisible=False), "Progress")
+        self._bar.setFixedWidth(120)
         self.cancel = action_button("Cancel", actions["Cancel"])
         self.inspector, self.setup = (
             Inspector(workspace, views.board, actions),
@@ -41,7 +42,9 @@ class Workbench(QSplitter):
         )
         self._board_tools = holding(row(tool(actions["Turn Board"]), *self._zoom_tools(views.board), spacing=0))
 
-        self._tabs = QTabWidget(minimumWidth=SIDE_PX, accessibleName="Side panel")
+        self._tabs = named(QTabWidget(), "Side panel")
+        self._tabs.setMinimumWidth(SIDE_PX)
+        self._tabs.tabBar().setAccessibleName("Side panel")
         self._tabs.addTab(self.setup, "Puzzle")
         self._tabs.addTab(self.inspector, "Piece")
         middle = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
@@ -50,7 +53,7 @@ class Workbench(QSplitter):
         middle.setStretchFactor(0, 1)
         middle.setSizes([1000, 1])
         self.addWidget(
-            _pane([self.count, tool(actions["Add a Missed Piece"]), *self._zoom_tools(views.photo)], views.photo)
+            _pane([self._piece_count, tool(actions["Add a Missed Piece"]), *self._zoom_tools(views.photo)], views.photo)
         )
         self.addWidget(middle)
         self.addWidget(self._tabs)
@@ -86,7 +89,7 @@ class Workbench(QSplitter):
     def _refresh(self) -> None:
         puzzle, working = self._workspace.document.shown, self._workspace.solver.working
         photos = counted(len(puzzle.photos), "photo")
-        self.count.setText(f"{counted(len(puzzle.pieces), 'piece')} in {photos}" if puzzle.pieces else photos)
+        self._piece_count.setText(f"{counted(len(puzzle.pieces), 'piece')} in {photos}" if puzzle.pieces else photos)
         self._tray_count.setText(f"Tray: {counted(len(puzzle.tray), 'piece')}" if puzzle.tray else "Tray")
         if working and self._bar.isHidden():
             self._show_progress(Progress("Starting", 0, 0))

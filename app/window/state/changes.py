@@ -26,7 +26,8 @@ def add_photos(sources: Sequence[Source], messages: Messages) -> Change:
     """A photo that cannot be read is reported, and the others are still added."""
 
     def apply(puzzle: Puzzle, job: Job) -> Puzzle:
-        photos, errors = [], []
+        photos: list[Photo] = []
+        errors = []
         for done, source in enumerate(sources):
             job.report("Reading photos", done, len(sources))
             try:
@@ -40,7 +41,6 @@ def add_photos(sources: Sequence[Source], messages: Messages) -> Change:
         if not photos:
             raise errors[-1]
         job.preview(replace(puzzle, photos=(*puzzle.photos, *photos)))
-        job.report("Loading the models")
         return pipeline.add_photos(puzzle, photos, job)
 
     return Change("Add Photos", apply)

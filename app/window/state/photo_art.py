@@ -36,9 +36,9 @@ class PhotoArt(QObject):
 
     def image(self, photo: Photo, longest_px: float) -> QImage | None:
         """The smallest image at hand that is sharp at this size, or else the largest."""
-        pyramid = self._sharp.get(photo) or self._small.get(photo) or [None]
-        sharp_enough = [image for image in pyramid if image and max(image.width(), image.height()) >= longest_px]
-        return sharp_enough[-1] if sharp_enough else pyramid[0]
+        pyramid = self._sharp.get(photo) or self._small.get(photo, [])
+        sharp_enough = [image for image in pyramid if max(image.width(), image.height()) >= longest_px]
+        return sharp_enough[-1] if sharp_enough else next(iter(pyramid), None)
 
     def sharpen(self, photos: Sequence[Photo]) -> None:
         """Ask for these in full, the first most urgently."""

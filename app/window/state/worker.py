@@ -26,7 +26,7 @@ class Worker(QObject):
     def __init__(self, parent: QObject, models: Path | None = None) -> None:
         super().__init__(parent)
         self._models = models
-        self._thread = ThreadPoolExecutor(1, "jigsight")
+        self._thread = ThreadPoolExecutor(1, "window-worker")
         self._stop: Event | None = None  # also identifies the current task
         self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
 

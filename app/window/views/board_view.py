@@ -107,8 +107,12 @@ class BoardView(PieceView):
         super().paint_marks(painter)
         if selection.cell:
             badges.draw_halo(painter, QPolygonF(self.view.mapRect(self.cells.rect(selection.cell))), theme.SELECTED)
-        if selection.piece in board.spots and self.workspace.display.revealed(selection.piece) is Reveal.REGION:
-            region = self.view.mapRect(self.cells.region(board.spots[selection.piece]))
+        if (
+            (chosen := selection.piece)
+            and chosen in board.spots
+            and self.workspace.display.revealed(chosen) is Reveal.REGION
+        ):
+            region = self.view.mapRect(self.cells.region(board.spots[chosen]))
             painter.fillRect(region, QColor(theme.SELECTED.red(), theme.SELECTED.green(), theme.SELECTED.blue(), 70))
             badges.draw_halo(painter, QPolygonF(region), theme.SELECTED)
             badges.draw_label(painter, region.center(), "Somewhere here", height=20)

@@ -64,7 +64,7 @@ class PhotoView(PieceView):
         self._paint_photos(painter, view, detailed)
         if not detailed:
             return
-        seen = list(self.pieces_in(QRectF(self.rect()), view))
+        seen = self.pieces_in(QRectF(self.rect()), view)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         boxes = [(p.pose * view).mapRect(QRectF(QPointF(*p.piece.box[:2]), QPointF(*p.piece.box[2:]))) for p in seen]
         for colour, shift in ((VEIL, 1), (BOX, 0)):

@@ -1,6 +1,6 @@
 """What the photo and the board have in common: pieces that can be pointed at, selected and labelled."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -84,12 +84,13 @@ class PieceView(Canvas):
                 return piece.id
         return None
 
-    def pieces_in(self, rect: QRectF, view: QTransform, reach: float = 1.0) -> Iterator[Placed]:
+    def pieces_in(self, rect: QRectF, view: QTransform, reach: float = 1.0) -> list[Placed]:
         """Those whose middle lies within `reach` times their size of a rectangle of the view."""
         area, slack = view.inverted()[0].mapRect(rect), reach * self._sizes[:, None]
         low, high = (area.left(), area.top()), (area.right(), area.bottom())
-        inside = ((self._middles + slack >= low) & (self._middles - slack <= high)).all(axis=1)
-        return (placed for placed, is_inside in zip(self.placed.values(), inside.tolist(), strict=True) if is_inside)
+        inside = np.flatnonzero(((self._middles + slack >= low) & (self._middles - slack <= high)).all(axis=1))
+        every = list(self.placed.values())
+        return [every[index] for index in inside.tolist()]
 
     def pick(self, point: QPointF, extend: bool) -> None:
         """Select what was clicked. A second click on a piece, near its rim, selects that side."""

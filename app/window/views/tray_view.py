@@ -24,12 +24,12 @@ class _TrayModel(QAbstractListModel):
     def reload(self) -> None:
         puzzle = self._workspace.document.shown
         ids = sorted((piece.id for piece in puzzle.tray), key=lambda i: i in puzzle.aside)
-        if ids == self.ids:
-            self.dataChanged.emit(self.index(0), self.index(len(ids) - 1))
-        else:
+        if ids != self.ids:
             self.beginResetModel()
             self.ids = ids
             self.endResetModel()
+        elif ids:
+            self.dataChanged.emit(self.index(0), self.index(len(ids) - 1))
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.ids)

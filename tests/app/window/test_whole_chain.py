@@ -1,0 +1,54 @@
+"""The window with the real models."""
+
+import json
+import subprocess
+import sys
+
+from PIL import Image
+from PySide6.QtCore import QPointF
+from PySide6.QtTest import QTest
+
+from assets import SAMPLE_PHOTO, SAMPLE_PICTURE
+from pipeline.images import load_pixels
+
+
+def test_from_the_sample_through_all_four_stages_to_a_drag_and_an_export(newcomer, tmp_path):
+    newcomer.push("Try the Sample")
+    newcomer.wait()
+    answers = json.loads(SAMPLE_PHOTO.with_name("case.json").read_text())["pieces"]
+    pose = newcomer.photo.placed[1].pose * newcomer.photo.view
+    for answer in answers:
+        found = newcomer.photo.piece_at(pose.map(QPointF(*answer["center"])))
+        assert newcomer.spots[found][:2] == (answer["row"], answer["col"])
+    assert newcomer.window.workbench.verdict.text() == "25 of 25 sure"
+    for stage in ("YOLO", "crops", "classifier", "PuzLM"):
+        assert stage in newcomer.window.statusBar().stages.text(), newcomer.window.notices.texts
+
+    held = newcomer.piece_in(1, 1)
+    newcomer.drag(newcomer.board, newcomer.cell(1, 1), newcomer.cell(3, 2))
+    assert newcomer.piece_in(3, 2) == held
+    newcomer.will_answer(tmp_path / "solved.png")
+    newcomer.press("Ctrl+E")
+    with Image.open(tmp_path / "solved.png") as image:
+        assert image.height >= 4.5 * newcomer.document.puzzle.by_id[held].body[1]
+
+
+def test_a_sheet_of_tiles(newcomer, tmp_path):
+    tiles = load_pixels(SAMPLE_PICTURE)[:288, :288].reshape(3, 96, 3, 96, 3).swapaxes(1, 2).reshape(9, 96, 96, 3)
+    order = [4, 7, 0, 2, 8, 5, 1, 6, 3]
+    Image.fromarray(tiles[order].reshape(3, 3, 96, 96, 3).swapaxes(1, 2).reshape(288, 288, 3)).save(tmp_path / "s.png")
+
+    def size(text):
+        return lambda dialog: (QTest.keyClicks(dialog.tile, text), newcomer.push("Solve", dialog))
+
+    for typed in ("100", "96"):
+        newcomer.will_answer(tmp_path / "s.png", size(typed))
+        newcomer.push("Open a sheet")
+        newcomer.wait()
+        assert any("s.png" in text for text in newcomer.window.notices.texts) == (typed == "100")
+    assert [3 * spot.row + spot.col for _, spot in sorted(newcomer.spots.items())] == order
+
+
+def test_the_window_opens_without_the_heavy_libraries():
+    code = "import sys, app.window; sys.exit(', '.join({'torch', 'scipy', 'sklearn'} & set(sys.modules)) or 0)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr == ""

@@ -1,0 +1,161 @@
+"""How soon the window appears, and how smooth it stays on a large puzzle.
+
+python -m tests.benchmarks.window SOURCE...
+
+A source is a project, or a folder with a case.json, which is first solved in the window. The window is 1366 by 736
+pixels, on the screen if there is one.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+from time import perf_counter
+
+from PySide6.QtCore import QPointF, QSettings, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from app.system import has_screen
+from app.window import prepare_application
+from app.window.main_window import MainWindow
+from app.window.state import recovery
+from pipeline.project import save_project
+from pipeline.puzzle import Puzzle
+from tests.app.window.person import LEFT, PLAIN, Person
+
+FRAMES = 60
+FIRST_PAINT = """
+import os
+from app.cli import launch, main
+from app.window.panels.welcome import Welcome
+
+launch.has_screen = lambda: True
+Welcome.paintEvent = lambda *_: os._exit(0)
+main([])
+"""
+
+
+def seconds(work):
+    start = perf_counter()
+    work()
+    return perf_counter() - start
+
+
+def first_window():
+    """From starting Python to the first paint, through the command's own entry."""
+    times = [seconds(lambda: subprocess.run([sys.executable, "-c", FIRST_PAINT], check=True)) for _ in range(5)]
+    print(f"first window: median {statistics.median(times):.2f} s, longest {max(times):.2f} s")
+
+
+@contextmanager
+def watching(what):
+    """Prints how long the block took, and the longest that a timer had to wait in it."""
+    ticks, timer = [perf_counter()], QTimer(interval=1)
+    timer.timeout.connect(lambda: ticks.append(perf_counter()))
+    timer.start()
+    yield
+    timer.stop()
+    ticks.append(perf_counter())
+    longest = max(later - earlier for earlier, later in pairwise(ticks))
+    print(f"  {what}: {ticks[-1] - ticks[0]:.2f} s, longest block {1000 * longest:.0f} ms")
+
+
+def frame_rate(what, person, step):
+    """Each step is one input event, and its frame is painted before the next."""
+    times = [seconds(lambda frame=frame: (step(frame), QApplication.processEvents())) for frame in range(FRAMES)]
+    print(f"  {what}: {FRAMES / sum(times):.0f} frames a second, longest frame {1000 * max(times):.0f} ms")
+    person.wait()
+
+
+def drag(what, person, view, start, button):
+    def path(frame):
+        return (start + QPointF(12 + 3 * frame, frame)).toPoint()
+
+    QTest.mousePress(view, button, PLAIN, start.toPoint())
+    frame_rate(what, person, lambda frame: QTest.mouseMove(view, path(frame)))
+    return lambda: QTest.mouseRelease(view, button, PLAIN, path(FRAMES))
+
+
+def move_about(person, view):
+    name, middle = view.accessibleName().lower(), QPointF(view.rect().center())
+    drag(f"pan the {name}", person, view, middle, Qt.MouseButton.MiddleButton)()
+    frame_rate(f"zoom the {name}", person, lambda frame: person.scroll(view, middle, 0.3 if frame < 40 else -0.3))
+    drag(f"pan the {name}, zoomed in", person, view, middle, Qt.MouseButton.MiddleButton)()
+    view.fit()
+    person.wait()
+
+
+def correct(person):
+    for attempt in ("first", "second"):
+        start = person.board.point_of(list(person.spots)[len(person.spots) // 2])
+        release = drag("drag a piece", person, person.board, QPointF(min(start.x(), 200), start.y()), LEFT)
+        with watching(f"{attempt} re-solve after a pin"):
+            release()
+            person.wait(lambda: person.document.revision.settled)
+        assert person.document.puzzle.board.pins, "the drag missed the board"
+        person.wait()
+        person.document.history.undo()
+        person.board.fit()
+        person.wait()
+    with watching("select, undo, toggle and select all"):
+        person.press(
+            "PgDown", "PgDown", "Ctrl+Shift+Z", "Ctrl+Z", "2", "4", "5", "6", "Ctrl+A", "Esc", "2", "4", "5", "6"
+        )
+
+
+def solve(person, folder, project):
+    case = json.loads((folder / "case.json").read_text())
+    person.window.inputs.open_sample()  # loads the models
+    person.wait()
+    person.look_at(Puzzle())
+    with watching("solve"):
+        person.window.inputs.take(
+            [folder / name for name in case["photos"]], case["picture"] and folder / case["picture"]
+        )
+        person.wait()
+    save_project(person.document.puzzle, project)
+    return project
+
+
+def measure(source, scratch):
+    print(source.name)
+    person = Person(MainWindow())
+    project = solve(person, source, scratch / "solved.jigsight") if source.is_dir() else source
+    person.look_at(Puzzle())
+    with watching("open the project"):
+        person.window.projects.open(project)
+        person.wait()
+    print(f"  {person.window.workbench.verdict.text()}")
+    for view in (person.photo, person.board):
+        move_about(person, view)
+    correct(person)
+    person.window.shut_down()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sources", nargs="*", type=Path)
+    sources = parser.parse_args().sources
+    if not has_screen():
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    first_window()
+    application = QApplication([])
+    prepare_application()
+    with tempfile.TemporaryDirectory() as scratch:
+        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
+        recovery.recovery_folder = lambda: Path(scratch)
+        for source in sources:
+            measure(source, Path(scratch))
+    application.quit()
+
+
+if __name__ == "__main__":
+    main()
