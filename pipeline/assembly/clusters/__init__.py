@@ -33,6 +33,8 @@ def assemble_clusters(evidence: Evidence, board: Board) -> Board:
     else:
         layout = _solve(clues)
     if board.spots and (board.pins or board.bans):
+        if clues.grid and board.grid == clues.grid[::-1] and not clues.upright:
+            clues = replace(clues, grid=board.grid)
         layout = grow(seat(layout, clues, evidence.ids, board), clues)
     return to_board(layout, clues, evidence.ids, confidence(layout, clues), board)
 

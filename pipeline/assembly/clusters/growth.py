@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.arrays import Array
-from pipeline.assembly.clusters.layout import NEVER, TURNS, Clues, Layout, fits_grid
+from pipeline.assembly.clusters.layout import NEVER, TURNS, Clues, Layout
 from pipeline.assembly.clusters.merges import Merges, list_merges
 from pipeline.assembly.clusters.odds import merge_odds
 
@@ -80,7 +80,9 @@ def _merge_best(layout: Layout, clues: Clues, merges: Merges, odds: Array, clust
             clues.seams[a, b] = clues.seams[b, a] = NEVER
             continue
         joint = np.maximum(reach[host], merges.reach[merge])
-        if host in claimed and not (claimed[host].isdisjoint(cells) and fits_grid(joint, clues, np.array(on_board))):
+        if host in claimed and not (
+            claimed[host].isdisjoint(cells) and layout.has_room(host[None], joint[None], clues)
+        ):
             continue
         moved.add(guest)
         claimed.setdefault(host, set()).update(cells)

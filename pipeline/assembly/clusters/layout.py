@@ -38,6 +38,7 @@ class Layout:
     cell: Array  # (pieces,): within the cluster
     turn: Array  # (pieces,)
     anchored: dict[int, int] = field(default_factory=dict)  # cluster -> its island; its cells are the board's own
+    limits: dict[int, Array] = field(default_factory=dict)  # anchored cluster -> the furthest that it may reach
     bans: frozenset[tuple[int, complex]] = frozenset()  # piece and cell, in the cluster anchored to the main board
 
     @classmethod
@@ -86,6 +87,17 @@ class Layout:
         np.add.at(framed, self.cluster, facing_flat * outermost)
         return framed
 
+    def has_room(self, hosts: Array, reach: Array, clues: Clues) -> Array:
+        """Whether each of the clusters `hosts` may grow to the given reach."""
+        room = np.ones(len(hosts), bool)
+        if clues.grid:
+            room = fits_grid(reach, clues.grid)
+            if not clues.upright:
+                room |= fits_grid(reach, Grid(*clues.grid[::-1]))
+        for cluster, limit in self.limits.items():
+            room &= (hosts != cluster) | (reach <= limit).all(axis=1)
+        return room
+
     def score(self, clues: Clues) -> float:
         """Log-odds of the whole layout."""
         frame = 0 if clues.flat is None else frame_score(self.framed(clues.flat)[self.sizes() > 0]).sum()
@@ -130,13 +142,6 @@ def frame_score(framed: Array) -> Array:
     return np.logaddexp(0, framed + FRAME_PRIOR).sum(axis=-1)
 
 
-def fits_grid(reach: Array, clues: Clues, on_board: Array) -> Array:
-    """Whether clusters of this reach fit the grid: where they lie if `on_board`, else anywhere."""
-    if clues.grid is None:
-        return np.ones(reach.shape[:-1], bool)
-    rows, cols = clues.grid
-    height, width = reach[..., 0] + reach[..., 2] + 1, reach[..., 1] + reach[..., 3] + 1
-    fits = (height <= rows) & (width <= cols)
-    if not clues.upright:
-        fits |= (height <= cols) & (width <= rows)
-    return np.where(on_board, (reach <= (0, cols - 1, rows - 1, 0)).all(axis=-1), fits)
+def fits_grid(reach: Array, grid: Grid) -> Array:
+    """Whether clusters of this reach could be shifted into the grid, unturned."""
+    return (reach[..., 0] + reach[..., 2] < grid.rows) & (reach[..., 1] + reach[..., 3] < grid.cols)

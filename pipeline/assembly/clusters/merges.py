@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Array
-from pipeline.assembly.clusters.layout import NEVER, OUTWARD, TURNS, Atlas, Clues, Layout, along, fits_grid, frame_score
+from pipeline.assembly.clusters.layout import NEVER, OUTWARD, TURNS, Atlas, Clues, Layout, along, frame_score
 
 
 class Merges(NamedTuple):
@@ -34,8 +34,7 @@ def list_merges(layout: Layout, clues: Clues, pairs: Array, open_sides: Array) -
     unturned = (np.arange(4) - turn[:, None]) % 4
     reach = atlas.reach[guest[:, None], unturned] + along(shift)
     joint = np.maximum(reach, atlas.reach[host])
-    on_board = np.isin(host, [cluster for cluster, island in layout.anchored.items() if island == 0])
-    possible = np.flatnonzero(fits_grid(joint, clues, on_board))
+    possible = np.flatnonzero(layout.has_room(host, joint, clues))
     score = np.full(len(turn), NEVER)
     score[possible] = _contact(layout, atlas, clues, open_sides, *(v[possible] for v in (host, guest, turn, shift)))
     if clues.flat is not None:

@@ -11,6 +11,7 @@ from pipeline.assembly.clusters.layout import TURNS, Clues, Layout, along, fits_
 from pipeline.board import Board, Grid, Spot
 
 PIN_WEIGHT = 12.0  # log-odds of seams that a cluster gives up to agree with one pin
+ISLAND_LIMIT = np.array([0, np.inf, np.inf, 0])  # its cells count from 0
 Move = tuple[int, complex]  # cells go to `cell * TURNS[turn] + shift`
 
 
@@ -20,7 +21,7 @@ def seat(layout: Layout, clues: Clues, ids: Sequence[int], board: Board) -> Layo
     pins = {i: spot for i, spot in before.items() if ids[i] in board.pins}
     index = {piece_id: i for i, piece_id in enumerate(ids)}
     bans = frozenset((index[piece_id], complex(col, row)) for piece_id, row, col in board.bans if piece_id in index)
-    spots = dict(pins)
+    spots, limit = dict(pins), _board_limit(clues, before, pins)
     taken = {spot.cell for spot in pins.values()}
     labels, sizes = layout.cluster.copy(), layout.sizes()
     for cluster in sorted({int(sizes.argmax()), *layout.cluster[list(pins)]}, key=lambda cluster: -sizes[cluster]):
@@ -28,7 +29,8 @@ def seat(layout: Layout, clues: Clues, ids: Sequence[int], board: Board) -> Layo
         labels[members] = members
         for i, spot in _best_seats(layout, clues, members, before, pins, board.grid).items():
             banned = not spot.island and (i, complex(spot.col, spot.row)) in bans
-            if i not in pins and spot.cell not in taken and not banned and _within(spot, clues.grid):
+            inside = (along(np.array(complex(spot.col, spot.row))) <= (ISLAND_LIMIT if spot.island else limit)).all()
+            if inside and i not in pins and spot.cell not in taken and not banned:
                 spots[i] = spot
                 taken.add(spot.cell)
 
@@ -37,8 +39,21 @@ def seat(layout: Layout, clues: Clues, ids: Sequence[int], board: Board) -> Layo
     for i, spot in spots.items():
         seated.cell[i], seated.turn[i] = complex(spot.col, spot.row), spot.turn
         seated.anchored[int(seated.cluster[i])] = spot.island
+    seated.limits = {cluster: ISLAND_LIMIT if island else limit for cluster, island in seated.anchored.items()}
     seated.bans = bans
     return seated
+
+
+def _board_limit(clues: Clues, before: dict[int, Spot], pins: dict[int, Spot]) -> Array:
+    """How far the main board may reach. Without a grid it can outgrow its top or left, but not a frame or pin there."""
+    if clues.grid:
+        return np.array([0, clues.grid.cols - 1, clues.grid.rows - 1, 0])
+    limit = np.full(4, np.inf)
+    for direction, axis in ((0, 0), (3, 1)):
+        sides = [4 * i + (direction - spot.turn) % 4 for i, spot in before.items() if spot.island == spot[axis] == 0]
+        if clues.flat is None or any(clues.flat[side] > 0 or side // 4 in pins for side in sides):
+            limit[direction] = 0
+    return limit
 
 
 def _best_seats(
@@ -68,8 +83,8 @@ def _best_seats(
     return max((seats(*option) for option in options), key=worth, default={})
 
 
-def _within(spot: Spot, grid: Grid | None) -> bool:
-    return bool(spot.island) or grid is None or (0 <= spot.row < grid.rows and 0 <= spot.col < grid.cols)
+def _within(spot: Spot, grid: Grid) -> bool:
+    return min(spot) >= 0 and (spot.island > 0 or (spot.row < grid.rows and spot.col < grid.cols))
 
 
 def _spot(cell: complex, turn: int, island: int) -> Spot:
@@ -96,7 +111,7 @@ def to_board(layout: Layout, clues: Clues, ids: Sequence[int], chances: Array, b
             grid, shift = _frame_cluster(reach, frame, clues.grid, before.grid if anchored else None)
             bans = frozenset((i, row + int(shift.imag), col + int(shift.real)) for i, row, col in bans if anchored)
         else:
-            shift = complex(*np.maximum(reach[[3, 0]], 0 if anchored else -np.inf))
+            shift = 0 if anchored else complex(reach[3], reach[0])
         for i, cell in zip(members, cells + shift, strict=True):
             spots[ids[i]] = _spot(cell, (layout.turn[i] + turn) % 4, island)
     confidence = {i: 1.0 if i in before.pins else float(p) for i, p in zip(ids, chances, strict=True) if i in spots}
@@ -108,10 +123,9 @@ def _way_up(layout: Layout, clues: Clues, members: Array, before: list[Spot | No
     turns = np.array([spot.turn if spot else 0 for spot in before])
     weights = [1.0 if spot else 1e-4 for spot in before]
     votes = np.bincount((turns - layout.turn[members]) % 4, weights, 4)
-    cells = layout.cell[members] * TURNS[:, None]
-    reach = along(cells).max(axis=1)
-    reach -= along(-reach[:, 3] - 1j * reach[:, 0])
-    return int(np.where(fits_grid(reach, clues, np.ones(4, bool)), votes, -1).argmax())
+    if clues.grid:
+        votes[~fits_grid(along(layout.cell[members] * TURNS[:, None]).max(axis=1), clues.grid)] = -1
+    return int(votes.argmax())
 
 
 def _frame_cluster(reach: Array, framed: Array, grid: Grid | None, anchored_in: Grid | None) -> tuple[Grid, complex]:
