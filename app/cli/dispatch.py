@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 
 from app.cli import BAD_INPUT, FAILED
@@ -16,6 +17,7 @@ from pipeline.errors import InputError
 
 
 def dispatch(words: Sequence[str]) -> int:
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # the loader has its own words for a bad image
     on_terminate = signal.getsignal(signal.SIGTERM)
     try:
         command, options = parse(words)
