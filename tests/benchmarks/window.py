@@ -26,6 +26,7 @@ from app.system import has_screen
 from app.window import prepare_application
 from app.window.main_window import MainWindow
 from app.window.state import recovery
+from app.window.views.canvas import SETTLE_MS
 from pipeline.project import save_project
 from pipeline.puzzle import Puzzle
 from tests.app.window.person import LEFT, PLAIN, Person
@@ -71,6 +72,8 @@ def frame_rate(what, person, step):
     """Each step is one input event, and its frame is painted before the next."""
     times = [seconds(lambda frame=frame: (step(frame), QApplication.processEvents())) for frame in range(FRAMES)]
     print(f"  {what}: {FRAMES / sum(times):.0f} frames a second, longest frame {1000 * max(times):.0f} ms")
+    with watching("  at rest"):
+        QTest.qWait(2 * SETTLE_MS)
     person.wait()
 
 

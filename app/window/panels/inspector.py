@@ -1,11 +1,10 @@
 """The side panel about the selection: where it goes, what can be done with it, and the runners-up."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QGridLayout, QListWidgetItem, QSizePolicy, QWidget
 
 from app.window.commands.actions import Actions
-from app.window.panels.parts import action_button, button, column, holding, label, picture_list, row, tool
+from app.window.panels.parts import action_button, button, column, holding, label, picture_list, row, tool, untinted
 from app.window.state import wording
 from app.window.state.advisor import LETTERS, Suggestion
 from app.window.state.display import Reveal
@@ -100,7 +99,10 @@ class Inspector(QWidget):
         if selection.piece is None:
             return f"{len(selection.pieces)} pieces", "They move and turn as one."
         hidden = selection.piece in puzzle.board.spots and not display.shows(selection.piece)
-        return f"Piece {selection.piece}", "Its place is hidden." if hidden else wording.facts(puzzle, selection.piece)
+        photo = f", in photo {puzzle.by_id[selection.piece].photo + 1}" if len(puzzle.photos) > 1 else ""
+        return f"Piece {selection.piece}{photo}", "Its place is hidden." if hidden else wording.facts(
+            puzzle, selection.piece
+        )
 
     def _list_suggestions(self) -> None:
         selection, advisor = self._workspace.selection, self._workspace.advisor
@@ -126,13 +128,12 @@ class Inspector(QWidget):
             name = wording.place(self._workspace.document.shown, spot)
         else:
             name = f"{letter}: piece {piece_id}"
-        if spot:
+        sprite = self._workspace.piece_art.sprites.get(piece_id)
+        if spot and sprite:
             pixmap = in_place(self._board, piece_id, spot, THUMBNAIL_PX)
         else:
-            pixmap = portrait(self._workspace.piece_art.sprites.get(piece_id), THUMBNAIL_PX, self.devicePixelRatioF())
-        icon = QIcon(pixmap)
-        icon.addPixmap(pixmap, QIcon.Mode.Selected)
-        return QListWidgetItem(icon, f"{name}\n{detail}")
+            pixmap = portrait(sprite, THUMBNAIL_PX, self.devicePixelRatioF())
+        return QListWidgetItem(untinted(pixmap), f"{name}\n{detail}")
 
     def _try_out(self, index: int) -> None:
         advisor = self._workspace.advisor

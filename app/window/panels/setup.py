@@ -1,12 +1,23 @@
 """The side panel about the puzzle: its photos, its picture, its size, and what is missing."""
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QWidget
 
 from app.window.commands.actions import Actions
 from app.window.commands.inputs import Inputs, sources_in
-from app.window.panels.parts import Page, action_button, button, column, holding, label, named, picture_list, row
+from app.window.panels.parts import (
+    Page,
+    action_button,
+    button,
+    column,
+    holding,
+    label,
+    named,
+    picture_list,
+    row,
+    untinted,
+)
 from app.window.state import changes
 from app.window.state.workspace import Workspace
 from app.window.views.photo_view import PhotoView
@@ -136,7 +147,7 @@ class Setup(Page):
         for index, photo in enumerate(self._workspace.document.shown.photos):
             item = self.photos.item(index)
             if item and item.icon().isNull() and (image := self._workspace.photo_art.image(photo, 64)):
-                item.setIcon(QIcon(QPixmap.fromImage(image)))
+                item.setIcon(untinted(QPixmap.fromImage(image)))
 
     def _remove_photo(self) -> None:
         self._workspace.solver.request(

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QObject, QRectF, Signal
+from PySide6.QtCore import QObject, QPointF, QRectF, Signal
 from PySide6.QtGui import QImage, QPainter, QTransform
 
 from app.window.state.document import Document
@@ -13,7 +13,7 @@ from app.window.state.worker import Worker
 from models.arrays import Array
 from pipeline.board import Spot
 from pipeline.job import Job
-from pipeline.piece import Piece
+from pipeline.piece import FLAT, Piece
 from pipeline.poses import cell_pose, fit_poses, island_origins
 from pipeline.puzzle import Puzzle
 from pipeline.rendering import piece_gains
@@ -27,7 +27,9 @@ class Sprite:
     """One piece's images and outline, in the coordinates of its photo."""
 
     def __init__(self, piece: Piece, gain: Array | None) -> None:
-        self.piece = piece
+        self.piece, self.size, self.middle = piece, piece.size, QPointF(*piece.center)
+        self.box = QRectF(QPointF(*piece.box[:2]), QPointF(*piece.box[2:]))
+        self.is_edge = bool(piece.kinds[:, FLAT].max() > 0.5)
         self.outline = to_polygon(piece.outline[::2])
         self.rough_outline = to_polygon(piece.outline[::7])
         height, width = piece.crop.shape[:2]
@@ -36,7 +38,7 @@ class Sprite:
         self._images = {size: self.scaled(size) for size in KEPT_SIZES}
 
     def scaled(self, size: int) -> QImage:
-        crop, factor = self.piece.crop, size / self.piece.size
+        crop, factor = self.piece.crop, size / self.size
         if factor < 1:
             shape = [max(1, round(length * factor)) for length in crop.shape[1::-1]]
             crop = cv2.resize(crop, shape, interpolation=cv2.INTER_AREA)
@@ -45,7 +47,7 @@ class Sprite:
     def draw(self, painter: QPainter, body_px: float) -> None:
         """`body_px` is the size at which the painter's transform shows it, in device pixels."""
         size = KEPT_SIZES[-1]
-        while size < min(body_px * 0.9, self.piece.size):
+        while size < min(body_px * 0.9, self.size):
             size *= 2
         painter.drawImage(self._rect, self._images[size] if size in self._images else _large_image(self, size))
 

@@ -13,6 +13,7 @@ from app.window.look.icons import draw_icon
 LEGIBLE_PX = 26  # the smallest dial that has room for its degrees
 OPEN_PX = 44  # from this size the degrees have their own label, and the piece shows inside the arc
 LARGEST_PX = 52
+HATCH_PX = 7
 WHITE = QColor("white")
 
 
@@ -21,7 +22,7 @@ def dial_size(piece_px: float) -> int:
     if piece_px < LEGIBLE_PX + 6:
         return 2 * round(min(0.4 * piece_px, 9))
     if piece_px < 60:
-        return 2 * round(max(0.54 * piece_px, LEGIBLE_PX) / 2)
+        return 2 * round(max(0.6 * piece_px, LEGIBLE_PX) / 2)
     return 2 * round(min(max(0.55 * piece_px, OPEN_PX), LARGEST_PX) / 2)
 
 
@@ -29,8 +30,7 @@ def draw_dial(painter: QPainter, middle: QPointF, degrees: int, size: int) -> No
     """An arc from the top, as long as the turn to make. Negative degrees go anticlockwise."""
     if size < LEGIBLE_PX:
         degrees = 10 * round(degrees / 10)
-    if size >= 8:
-        _stamp(painter, middle, _paint_dial, size, size, degrees)
+    _stamp(painter, middle, _paint_dial, size, size, degrees)
 
 
 def draw_disc(painter: QPainter, middle: QPointF, size: int) -> None:
@@ -58,11 +58,11 @@ def draw_halo(painter: QPainter, line: QPolygonF, colour: QColor, width: float =
 @cache
 def hatching() -> QBrush:
     """Dark and bright stripes, so that doubt shows on any picture and without colour."""
-    tile = QImage(9, 9, QImage.Format.Format_ARGB32_Premultiplied)
-    tile.fill(Qt.GlobalColor.transparent)
-    for x in range(9):
-        tile.setPixelColor(x, 8 - x, theme.DOUBTFUL)
-        tile.setPixelColor(x, (9 - x) % 9, QColor(60, 40, 0, 150))
+    tile = QImage(HATCH_PX, HATCH_PX, QImage.Format.Format_ARGB32_Premultiplied)
+    tile.fill(QColor(251, 191, 36, 50))
+    for x in range(HATCH_PX):
+        tile.setPixelColor(x, HATCH_PX - 1 - x, theme.DOUBTFUL)
+        tile.setPixelColor(x, -x % HATCH_PX, QColor(40, 25, 0, 200))
     return QBrush(tile)
 
 

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPolyg
 
 from app.window.look import theme
 from app.window.state.display import Overlay, Reveal
+from app.window.state.piece_art import Sprite
 from app.window.state.selection import Cell
 from app.window.state.workspace import Workspace
 from app.window.views import badges, board_ground
@@ -32,11 +33,11 @@ class BoardView(PieceView):
         workspace.selection.changed.connect(self._show_cell)
         workspace.solver.working_changed.connect(self.update)
 
-    def arrange(self) -> Mapping[int, QTransform]:
+    def arrange(self, sprites: Mapping[int, Sprite]) -> Mapping[int, QTransform]:
         puzzle, display, art = self.workspace.document.shown, self.workspace.display, self.workspace.piece_art
         self.cells = BoardLayout(puzzle)
         islands = {island: self.cells.from_island(island) for island in (0, *self.cells.islands)}
-        spots = {i: spot for i, spot in puzzle.board.spots.items() if display.shows(i)}
+        spots = {i: spot for i, spot in puzzle.board.spots.items() if i in sprites and display.shows(i)}
         return {i: art.pose(puzzle.by_id[i], spot) * islands[spot.island] for i, spot in spots.items()}
 
     def bounds(self) -> QRectF:
@@ -47,9 +48,10 @@ class BoardView(PieceView):
 
     def placed_at(self, piece_id: int, spot: Spot) -> Placed:
         """The piece as it would lie at a spot."""
-        piece = self.workspace.document.shown.by_id[piece_id]
-        pose = self.workspace.piece_art.pose(piece, spot) * self.cells.from_island(spot.island)
-        return Placed(piece, pose, pose.map(QPointF(*piece.center)), 1.0)
+        sprite = self.workspace.piece_art.sprites[piece_id]
+        return Placed.at(
+            sprite, self.workspace.piece_art.pose(sprite.piece, spot) * self.cells.from_island(spot.island)
+        )
 
     def lift(self, piece_ids: Collection[int]) -> None:
         """Leave these out while they are being dragged."""
@@ -66,7 +68,7 @@ class BoardView(PieceView):
         seen = [p for p in self.pieces_in(QRectF(self.rect()), view) if p.piece.id not in self._lifted]
         board_ground.draw_ground(painter, view, self.cells, board, colours)
         for placed in seen:
-            self.draw_piece(painter, view, placed)
+            placed.draw(painter, view)
         if Overlay.GHOST in overlays and workspace.photo_art.picture:
             board_ground.draw_picture(painter, view, self.cells, workspace.photo_art.picture, GHOST_OPACITY)
         if not detailed:
@@ -78,7 +80,7 @@ class BoardView(PieceView):
             painter.setBrush(badges.hatching())
             for placed in seen:
                 if not board.is_sure(placed.piece.id):
-                    painter.drawPolygon(self.outline(placed, view))
+                    painter.drawPolygon(placed.outline(view))
         if workspace.document.shown is workspace.document.puzzle:
             self.draw_outlines(painter, view, workspace.document.revision.moved, theme.MOVED)
         if len(workspace.selection.pieces) > 1 and not self._lifted:
@@ -86,6 +88,7 @@ class BoardView(PieceView):
         for placed in seen:
             self.draw_badges(painter, view, placed)
         board_ground.draw_rulers(painter, view, self.cells, board, colours)
+        self.draw_zoom_advice(painter, view, {Overlay.ROTATION, Overlay.NUMBERS})
 
     def paint_marks(self, painter: QPainter) -> None:
         if not self._lifted:
@@ -97,10 +100,10 @@ class BoardView(PieceView):
             if len(landing) > 12:
                 rect = self.view.mapRect(self.cells.rect(self.cells.cell_of(spot))).toRect().adjusted(1, 1, 0, 0)
                 painter.fillRect(rect, QColor(colour.red(), colour.green(), colour.blue(), 110))
-            else:
+            elif piece_id in self.workspace.piece_art.sprites:
                 placed = self.placed_at(piece_id, spot)
-                self.draw_piece(painter, self.view, placed)
-                badges.draw_halo(painter, self.outline(placed, self.view), colour)
+                placed.draw(painter, self.view)
+                badges.draw_halo(painter, placed.outline(self.view), colour)
 
     def _paint_selection(self, painter: QPainter) -> None:
         selection, board = self.workspace.selection, self.workspace.document.shown.board

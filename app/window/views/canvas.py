@@ -129,6 +129,7 @@ class Canvas(QWidget):
             x = _within(rect.center().x(), bounds.left() + slack.x(), bounds.right() - slack.x())
             y = _within(rect.center().y(), bounds.top() + slack.y(), bounds.bottom() - slack.y())
             self._look(_placing(QPointF(x, y), frame.center(), scale))
+            self._settle.stop()  # a jump is no movement to keep smooth
 
     def _view_of(self, rect: QRectF) -> QTransform:
         room = QSizeF(self.size()) - QSizeF(2, 2) * FIT_MARGIN_PX
@@ -157,11 +158,12 @@ class Canvas(QWidget):
                 self._overview = self._overview or self._render(self._view_of(self.bounds()), detailed=False)
                 layers.insert(0, self._overview)
                 painter.fillRect(self.rect(), QColor(self.theme.colours.canvas))
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             for pixmap, view in layers:
-                painter.setTransform(view.inverted()[0] * self.view)
+                painter.setTransform(QTransform() if view == self.view else view.inverted()[0] * self.view)
                 painter.drawPixmap(0, 0, pixmap)
             painter.resetTransform()
-            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.paint_marks(painter)
             if self.gesture:
                 self.gesture.paint(painter)

@@ -77,7 +77,7 @@ class PieceDrag(Gesture):
         others = [i for i in selection.pieces if i != self._held] if self._held in selection.pieces else []
         selection.select([*others, self._held])
         if self._held in board.placed:
-            group = [board.placed[i] for i in self._workspace.corrections.selected_spots()]
+            group = [board.placed[i] for i in self._workspace.corrections.selected_spots() if i in board.placed]
             board.lift({placed.piece.id for placed in group})
         else:
             group = [board.placed_at(self._held, Spot(0, 0, 0))]
@@ -93,7 +93,7 @@ class PieceDrag(Gesture):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.setOpacity(0.8)
             for placed in group:
-                board.draw_piece(painter, QTransform(scale, 0, 0, scale, -area.x(), -area.y()), placed)
+                placed.draw(painter, QTransform(scale, 0, 0, scale, -area.x(), -area.y()))
         self._grip = (grip - area.topLeft()).toPoint()
         label = QLabel(self._source.window())
         label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)

@@ -110,7 +110,7 @@ class TurnHandle(Gesture):
             view, piece_id = self._view, self._view.workspace.selection.piece
             if piece_id in view.placed:
                 placed = view.placed[piece_id]
-                view.draw_piece(painter, view.view, placed.turned(90 * self._turns))
+                placed.turned(90 * self._turns).draw(painter, view.view)
             badges.draw_dial(painter, self._middle, (0, 90, 180, -90)[self._turns], badges.LARGEST_PX)
 
 

@@ -3,21 +3,22 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent, QTransform
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF, QResizeEvent, QTransform
 
 from app.window.look import theme
 from app.window.state import changes
 from app.window.state.advisor import LETTERS
 from app.window.state.display import Overlay
+from app.window.state.piece_art import Sprite
 from app.window.state.workspace import Workspace
 from app.window.views import badges
 from app.window.views.canvas import Gesture
 from app.window.views.gestures import KeyboardBox, PickOrPan, RubberBand
-from app.window.views.piece_view import EXTEND, PieceView
-from pipeline.piece import FLAT
+from app.window.views.piece_view import EXTEND, PieceView, Placed
 from pipeline.puzzle import Photo
 
 GAP = 0.04  # between photos, each of which is 1 along its longer side
+LOCATOR_PX = 110
 VEIL = QColor(10, 12, 18, 120)
 BOX = QColor(255, 255, 255, 190)
 
@@ -44,11 +45,11 @@ class PhotoView(PieceView):
         workspace.advisor.tried.connect(self._show_trial)
         workspace.document.revised.connect(self.stop_adding)
 
-    def arrange(self) -> Mapping[int, QTransform]:
+    def arrange(self, sprites: Mapping[int, Sprite]) -> Mapping[int, QTransform]:
         puzzle = self.workspace.document.shown
         self.frames = lay_out(puzzle.photos, QSizeF(self.size()))
         poses = [self._pose(index) for index in range(len(puzzle.photos))]
-        return {piece.id: poses[piece.photo] for piece in puzzle.pieces}
+        return {piece_id: poses[sprite.piece.photo] for piece_id, sprite in sprites.items()}
 
     def bounds(self) -> QRectF:
         bounds = QRectF()
@@ -65,19 +66,16 @@ class PhotoView(PieceView):
         if not detailed:
             return
         seen = self.pieces_in(QRectF(self.rect()), view)
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        boxes = [(p.pose * view).mapRect(QRectF(QPointF(*p.piece.box[:2]), QPointF(*p.piece.box[2:]))) for p in seen]
-        for colour, shift in ((VEIL, 1), (BOX, 0)):
-            painter.setPen(QPen(colour, 0))
-            painter.drawRects([QRectF(box.toRect()).translated(shift + 0.5, shift + 0.5) for box in boxes])
+        _draw_boxes(painter, view, seen)
         if Overlay.EDGES in self.workspace.display.overlays:
-            edges = {p.piece.id for p in seen if p.piece.kinds[:, FLAT].max() > 0.5}
+            edges = {p.piece.id for p in seen if p.sprite.is_edge}
             self._spotlight(painter, view, edges, theme.MOVED)
             seen = [placed for placed in seen if placed.piece.id in edges]
         if len(self.workspace.selection.pieces) > 1:
             self._spotlight(painter, view, set(self.workspace.selection.pieces), theme.SELECTED)
         for placed in seen:
             self.draw_badges(painter, view, placed)
+        self.draw_zoom_advice(painter, view, {Overlay.NUMBERS})
 
     def paint_marks(self, painter: QPainter) -> None:
         if self._new_box:
@@ -88,13 +86,14 @@ class PhotoView(PieceView):
         if selected in self.placed or others:
             self._spotlight(painter, self.view, {each.piece for _, each in others}, theme.SUGGESTED)
         if selected in self.placed:
-            self.draw_piece(painter, self.view, self.placed[selected])
+            self.placed[selected].draw(painter, self.view)
         for letter, each in reversed(others):
             if each.piece in self.placed:
                 self.draw_side(painter, each.piece, each.side, theme.SUGGESTED)
                 height = 26 if each == advisor.trial else 18
                 badges.draw_label(painter, self.point_of(each.piece), letter, theme.SUGGESTED, height)
         super().paint_marks(painter)
+        self._paint_locator(painter)
 
     def start_adding(self) -> None:
         """The next box drawn, with the mouse or the keys, marks a piece that was missed."""
@@ -154,12 +153,29 @@ class PhotoView(PieceView):
         if detailed:
             art.sharpen([photos[index] for _, index in sorted(blurred, reverse=True)])
 
+    def _paint_locator(self, painter: QPainter) -> None:
+        """When zoomed in, the whole photo in a corner, so that a piece can still be found on the table."""
+        seen = self.view.inverted()[0].mapRect(QRectF(self.rect()))
+        index = self._photo_at(seen.center())
+        if index is None or max(seen.width(), seen.height()) > 0.8:
+            return
+        frame, photo = self.frames[index], self.workspace.document.shown.photos[index]
+        corner = QPointF(8, self.height() - 8 - frame.height() * LOCATOR_PX) - frame.topLeft() * LOCATOR_PX
+        small = QTransform(LOCATOR_PX, 0, 0, LOCATOR_PX, corner.x(), corner.y())
+        if image := self.workspace.photo_art.image(photo, LOCATOR_PX * self.devicePixelRatioF()):
+            painter.drawImage(small.mapRect(frame), image)
+            badges.draw_halo(painter, QPolygonF(small.mapRect(frame)), badges.WHITE, 1)
+            badges.draw_halo(painter, QPolygonF(small.mapRect(seen & frame)), theme.SELECTED, 1.5)
+
+    def _photo_at(self, point: QPointF) -> int | None:
+        return next((index for index, frame in enumerate(self.frames) if frame.contains(point)), None)
+
     def _spotlight(self, painter: QPainter, view: QTransform, ids: Collection[int], colour: QColor) -> None:
         for frame in self.frames:
             painter.fillRect(view.mapRect(frame) & QRectF(self.rect()), VEIL)
         for piece_id in ids:
             if piece_id in self.placed:
-                self.draw_piece(painter, view, self.placed[piece_id])
+                self.placed[piece_id].draw(painter, view)
         self.draw_outlines(painter, view, ids, colour)
 
     def _show_trial(self) -> None:
@@ -169,10 +185,22 @@ class PhotoView(PieceView):
 
     def _add_piece(self, rect: QRectF) -> None:
         area = self.view.inverted()[0].mapRect(rect)
-        index = next((index for index, frame in enumerate(self.frames) if frame.contains(area.center())), None)
+        index = self._photo_at(area.center())
         if index is None:
             self.workspace.messages.said.emit("Draw the box on a photo.")
             return
         box = self._pose(index).inverted()[0].mapRect(area & self.frames[index]).toRect()
         self.stop_adding()
         self.workspace.solver.request(changes.add_piece(index, (box.left(), box.top(), box.right(), box.bottom())))
+
+
+def _draw_boxes(painter: QPainter, view: QTransform, pieces: Sequence[Placed]) -> None:
+    boxes = [placed.pose.mapRect(placed.sprite.box) for placed in pieces]
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for colour, shift in ((VEIL, 1), (BOX, 0)):
+        painter.setTransform(view * QTransform.fromTranslate(shift, shift))
+        painter.setPen(QPen(colour, 0))
+        painter.drawRects(boxes)
+    painter.restore()

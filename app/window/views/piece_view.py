@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPen
 from app.window.look import theme
 from app.window.state.display import Overlay
 from app.window.state.images import to_polygon
+from app.window.state.piece_art import Sprite
 from app.window.state.wording import signed_rotation
 from app.window.state.workspace import Workspace
 from app.window.views import badges
@@ -17,17 +18,34 @@ from app.window.views.canvas import Canvas
 from pipeline.piece import Piece
 
 EXTEND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
-FOUND_PX = 44  # a piece that is brought into view is shown at least this large
-LABELLED_PX = 24  # smaller pieces have no room for a label
+LOST_PX, FOUND_PX = 12, 32  # a selected piece smaller than the first is zoomed to the second
+LABELLED_PX = 22  # smaller pieces have no room for a label or a dial
 LARGEST_PX = 700
 FEW = 40  # more outlines than this are drawn plainly, for speed
 
 
 class Placed(NamedTuple):
-    piece: Piece
+    sprite: Sprite
     pose: QTransform  # from its photo to the scene
     middle: QPointF
     size: float
+
+    @classmethod
+    def at(cls, sprite: Sprite, pose: QTransform) -> "Placed":
+        return cls(sprite, pose, pose.map(sprite.middle), sprite.size * abs(pose.determinant()) ** 0.5)
+
+    @property
+    def piece(self) -> Piece:
+        return self.sprite.piece
+
+    def outline(self, view: QTransform) -> QPolygonF:
+        line = self.sprite.outline if self.size * view.m11() > 60 else self.sprite.rough_outline
+        return (self.pose * view).map(line)
+
+    def draw(self, painter: QPainter, view: QTransform) -> None:
+        painter.setTransform(self.pose * view)
+        self.sprite.draw(painter, self.size * view.m11() * painter.device().devicePixelRatioF())
+        painter.resetTransform()
 
     def turned(self, degrees: float) -> "Placed":
         x, y = self.middle.x(), self.middle.y()
@@ -35,7 +53,7 @@ class Placed(NamedTuple):
 
 
 class PieceView(Canvas):
-    DIAL_FROM_PX = 0  # smaller pieces get their dial only when pointed at or selected
+    DIAL_FROM_PX = LABELLED_PX  # smaller pieces get their dial only when pointed at or selected
 
     menu_requested = Signal(object)  # where on the screen
 
@@ -54,16 +72,13 @@ class PieceView(Canvas):
         workspace.selection.changed.connect(self._follow_selection)
         workspace.advisor.changed.connect(self.update)
 
-    def arrange(self) -> Mapping[int, QTransform]:
-        """The pose of each piece that this view shows."""
+    def arrange(self, sprites: Mapping[int, Sprite]) -> Mapping[int, QTransform]:
+        """The pose of each piece that this view shows, of those that are ready to draw."""
         raise NotImplementedError
 
     def refresh(self) -> None:
-        pieces, self.placed = self.workspace.document.shown.by_id, {}
-        for piece_id, pose in self.arrange().items():
-            piece = pieces[piece_id]
-            size = piece.size * abs(pose.determinant()) ** 0.5
-            self.placed[piece_id] = Placed(piece, pose, pose.map(QPointF(*piece.center)), size)
+        sprites = self.workspace.piece_art.sprites
+        self.placed = {i: Placed.at(sprites[i], pose) for i, pose in self.arrange(sprites).items()}
         self._middles = np.array([(p.middle.x(), p.middle.y()) for p in self.placed.values()]).reshape(-1, 2)
         self._sizes = np.array([placed.size for placed in self.placed.values()])
         self.invalidate()
@@ -78,10 +93,10 @@ class PieceView(Canvas):
         at, every = self.to_scene(point), list(self.placed.values())
         distances = np.linalg.norm(self._middles - (at.x(), at.y()), axis=1) / self._sizes
         for index in np.argsort(distances)[:3]:
-            piece, pose, _, _ = every[index]
-            inside = pose.map(to_polygon(piece.outline[::4])).containsPoint(at, Qt.FillRule.OddEvenFill)
+            placed = every[index]
+            inside = placed.pose.map(placed.sprite.outline).containsPoint(at, Qt.FillRule.OddEvenFill)
             if inside or distances[index] < 0.3:
-                return piece.id
+                return placed.piece.id
         return None
 
     def pieces_in(self, rect: QRectF, view: QTransform, reach: float = 1.0) -> list[Placed]:
@@ -98,9 +113,9 @@ class PieceView(Canvas):
         if piece_id is not None and extend:
             selection.toggle(piece_id)
         elif piece_id is not None:
-            piece, pose, _, _ = self.placed[piece_id]
+            sprite, pose, _, _ = self.placed[piece_id]
             at = pose.inverted()[0].map(self.to_scene(point))
-            selection.select([piece_id], side_near(piece, at) if selection.piece == piece_id else None)
+            selection.select([piece_id], side_near(sprite.piece, at) if selection.piece == piece_id else None)
         elif not extend:
             selection.clear()
 
@@ -110,35 +125,25 @@ class PieceView(Canvas):
             around = QRectF(middle, middle).marginsAdded(QMarginsF(1, 1, 1, 1) * 0.6 * size)
             # Someone who clicks here has found the piece already.
             if not self.underMouse() or not QRectF(self.rect()).contains(self.view.map(middle)):
-                self.bring_into_view(around, FOUND_PX / size if size * self.view.m11() < LABELLED_PX else 0)
-
-    def draw_piece(self, painter: QPainter, view: QTransform, placed: Placed) -> None:
-        if sprite := self.workspace.piece_art.sprites.get(placed.piece.id):
-            painter.setTransform(placed.pose * view)
-            sprite.draw(painter, placed.size * view.m11() * self.devicePixelRatioF())
-            painter.resetTransform()
-
-    def outline(self, placed: Placed, view: QTransform) -> QPolygonF:
-        sprite = self.workspace.piece_art.sprites.get(placed.piece.id)
-        if sprite is None:
-            return QPolygonF()
-        return (placed.pose * view).map(sprite.outline if placed.size * view.m11() > 60 else sprite.rough_outline)
+                self.bring_into_view(around, FOUND_PX / size if size * self.view.m11() < LOST_PX else 0)
 
     def draw_outlines(self, painter: QPainter, view: QTransform, ids: Collection[int], colour: QColor) -> None:
         seen = [placed for placed in self.pieces_in(QRectF(self.rect()), view) if placed.piece.id in ids] if ids else []
         for placed in seen:
             if len(seen) <= FEW:
-                badges.draw_halo(painter, self.outline(placed, view), colour, 2)
+                badges.draw_halo(painter, placed.outline(view), colour, 2)
             else:
                 painter.setPen(QPen(colour, 0))
                 painter.setBrush(QColor(colour.red(), colour.green(), colour.blue(), 50))
-                painter.drawPolygon(self.outline(placed, view))
+                painter.drawPolygon(placed.outline(view))
 
     def draw_badges(self, painter: QPainter, view: QTransform, placed: Placed) -> None:
         """The dial in the middle, the number above it, doubt below, and the pin at a corner."""
         puzzle, display, piece_id = self.workspace.document.shown, self.workspace.display, placed.piece.id
-        board, middle, px = puzzle.board, view.map(placed.middle), placed.size * view.m11()
-        known = piece_id in board.spots and display.shows(piece_id)
+        board, px = puzzle.board, placed.size * view.m11()
+        if px < LABELLED_PX and piece_id not in board.laid and piece_id not in board.pins:
+            return
+        middle, known = view.map(placed.middle), piece_id in board.spots and display.shows(piece_id)
         dial = badges.dial_size(px) if px >= self.DIAL_FROM_PX and self._shows_rotation(piece_id) else 0
         if dial:
             badges.draw_dial(painter, middle, signed_rotation(puzzle, piece_id), dial)
@@ -169,6 +174,15 @@ class PieceView(Canvas):
                 painter, middle, signed_rotation(self.workspace.document.shown, placed.piece.id), badges.OPEN_PX
             )
 
+    def draw_zoom_advice(self, painter: QPainter, view: QTransform, overlays: set[Overlay]) -> None:
+        if (
+            overlays & self.workspace.display.overlays
+            and self.placed
+            and np.median(self._sizes) * view.m11() < LABELLED_PX
+        ):
+            foot = QPointF(self.width() / 2, self.height() - 14)
+            badges.draw_label(painter, foot, "Zoom in to read every piece, or point at one", height=17)
+
     def _shows_rotation(self, piece_id: int) -> bool:
         board, display = self.workspace.document.shown.board, self.workspace.display
         wanted = Overlay.ROTATION in display.overlays and piece_id not in board.laid
@@ -176,14 +190,16 @@ class PieceView(Canvas):
 
     def draw_side(self, painter: QPainter, piece_id: int, side: int | None, colour: QColor) -> None:
         if side is not None and piece_id in self.placed:
-            piece, pose, _, _ = self.placed[piece_id]
-            badges.draw_halo(painter, (pose * self.view).map(to_polygon(piece.sides[side])), colour, 5, closed=False)
+            sprite, pose, _, _ = self.placed[piece_id]
+            badges.draw_halo(
+                painter, (pose * self.view).map(to_polygon(sprite.piece.sides[side])), colour, 5, closed=False
+            )
 
     def paint_marks(self, painter: QPainter) -> None:
         selection = self.workspace.selection
         for piece_id, colour, width in ((self._hovered, badges.WHITE, 1.5), (selection.piece, theme.SELECTED, 3)):
             if piece_id in self.placed and not (self.gesture and piece_id == self._hovered):
-                badges.draw_halo(painter, self.outline(self.placed[piece_id], self.view), colour, width)
+                badges.draw_halo(painter, self.placed[piece_id].outline(self.view), colour, width)
                 self.draw_badges(painter, self.view, self.placed[piece_id])
                 self.draw_callout(painter, self.placed[piece_id])
         if selection.piece is not None:

@@ -1,11 +1,11 @@
 """Small pictures of one piece: alone, or tried in a cell among its neighbours."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPixmap, QTransform
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QTransform
 
 from app.window.look import theme
 from app.window.state.piece_art import Sprite
-from app.window.views import badges, board_ground
+from app.window.views import board_ground
 from app.window.views.board_view import BoardView
 from pipeline.board import Spot
 from pipeline.piece import Piece
@@ -50,10 +50,10 @@ def in_place(board: BoardView, piece_id: int, spot: Spot, px: int) -> QPixmap:
             board_ground.draw_picture(painter, view, board.cells, picture, 0.5)
         for placed in board.pieces_in(frame, view):
             if placed.piece.id not in (replaced, piece_id):
-                board.draw_piece(painter, view, placed)
-        board.draw_piece(painter, view, tried)
-        painter.setOpacity(0.7)
-        badges.draw_halo(painter, board.outline(tried, view), theme.SUGGESTED, 1)
+                placed.draw(painter, view)
+        tried.draw(painter, view)
+        painter.setPen(QPen(theme.SUGGESTED, 1.2))
+        painter.drawPolygon(tried.outline(view))
     return pixmap
 
 

@@ -83,7 +83,8 @@ class TrayView(QListView):
         super().mousePressEvent(event)
         index = self.indexAt(event.position().toPoint())
         if index.isValid() and event.button() == Qt.MouseButton.LeftButton and self._workspace.editable:
-            self._pressed = self._model.ids[index.row()], event.position()
+            piece_id = self._model.ids[index.row()]
+            self._pressed = (piece_id, event.position()) if piece_id in self._workspace.piece_art.sprites else None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if (

@@ -124,9 +124,9 @@ class Person:
             dialog.accept()
 
     def _return_to_window(self):
-        if self.window.isVisible() and not self.window.isActiveWindow():
-            self.window.activateWindow()
-            QTest.qWaitForWindowActive(self.window)
+        """With no window manager, nothing else gives the keyboard back after a dialog."""
+        self.window.activateWindow()
+        self.wait(lambda: QApplication.focusWindow() is self.window.windowHandle())
 
 
 def seen_from(view, other, point):
