@@ -1,83 +1,112 @@
-"""Describe each side once, score all pairs by a dot product, then look closely at the likeliest."""
+"""Describe each side once, score all pairs cheaply, then look closely at the likeliest."""
 
+import json
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from models.errors import WeightsError
+from models.tiling.continuity import Continuity, opponent
 from models.tiling.mates import IMPOSSIBLE, pair_scores
-from models.weights import best_device, fill, read_weights
+from models.weights import best_device, fill, read_weights, save_weights
 
 TILE = 64  # pixels along a tile, as the network sees it
-NEAR = 16  # pixels next to the side that are kept whole; the rest of the tile is squeezed to as many
-SHORTLIST = 6  # mates of each side that get the closer look
-WIDTH = 160
-DESCRIPTION = 64
+STATIONS = 16  # places along a side that are described
 CONDITIONS = 7
 
 
+class Size(NamedTuple):
+    near: int  # pixels next to the side that are kept whole; the rest of the tile is squeezed to as many
+    width: int  # channels of the first layer, from which the others follow
+    deep: bool
+    shortlist: int  # mates of each side that get the closer look
+
+
+SMALL = Size(near=8, width=16, deep=False, shortlist=3)  # learns most in an hour on a CPU
+LARGE = Size(near=16, width=40, deep=True, shortlist=5)
+
+
 class EdgeNetwork(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, size: Size) -> None:
         super().__init__()
-        self.stem = _layer(3, 48, (4, 4), (2, 2))
-        self.conditions = nn.Sequential(nn.Linear(CONDITIONS, 64), nn.ReLU(), nn.Linear(64, 96 + WIDTH))
-        self.fine = nn.Sequential(_Residual(48, (3, 3)), _layer(48, 96, (4, 4), (2, 2)))
-        self.coarse = nn.Sequential(_Residual(96, (3, 3)), _layer(96, 128, (3, 4), (1, 2)), _Residual(128, (3, 3)))
-        self.collapse = nn.Conv2d(128, WIDTH, (1, 4))
-        self.context = nn.Linear(2 * WIDTH, WIDTH)
-        self.along = nn.Sequential(_Residual(WIDTH, (5, 1)), _Residual(WIDTH, (3, 1)))
-        self.description = nn.Conv2d(WIDTH, DESCRIPTION, 1)
-        self.keys = nn.Linear(DESCRIPTION, 2 * 24)
+        self.size = size
+        one, two, three, four = (size.width * times for times in (1, 2, 3, 4))
+        described = two + 3  # learnt features, after the colour at the edge
+        self.conditions = nn.Sequential(nn.Linear(CONDITIONS, 64), nn.ReLU(), nn.Linear(64, two + four))
+        self.fine = nn.Sequential(_layer(3, one, (4, 4), (2, 2)), _layer(one, two, (4, 4), (2, 2)))
+        self.coarse = nn.Sequential(_Residual(two, (3, 3)))
+        if size.deep:
+            self.fine.insert(1, _Residual(one, (3, 3)))
+            self.coarse.extend([_layer(two, three, (3, 4), (1, 2)), _Residual(three, (3, 3))])
+        self.collapse = nn.Conv2d(three if size.deep else two, four, (1, size.near // (4 if size.deep else 2)))
+        self.context = nn.Linear(2 * four, four)
+        self.along = nn.Sequential(_Residual(four, (3, 1)), _Residual(four, (3, 1)), nn.Conv2d(four, two, 1))
+        self.keys = nn.Linear(described, 32)
+        self.continuity = Continuity(described, weight=0.6)
         self.closer = nn.Sequential(
-            _layer(3 * DESCRIPTION, 96, (3, 1), (1, 1)),
-            _Residual(96, (3, 1)),
-            _layer(96, 128, (4, 1), (2, 1)),
-            _Residual(128, (3, 1)),
+            _layer(3 * described, two, (3, 1), (1, 1)),
+            _layer(two, three, (4, 1), (2, 1)),
+            _Residual(three, (3, 1)) if size.deep else nn.Identity(),
             nn.AdaptiveAvgPool2d(1),
             nn.Flatten(),
-            nn.Linear(128, 1),
+            nn.Linear(three, 1),
         )
 
     def describe(self, tiles: Tensor, gap: Tensor, photographed: Tensor, upright: Tensor) -> Tensor:
-        """(puzzles, tiles * 4, 16, DESCRIPTION), clockwise along each side.
+        """(puzzles, tiles * 4, STATIONS, features), clockwise along each side.
 
         `tiles` are (puzzles, tiles, 3, TILE, TILE) from `standardise`; the rest have one value for each puzzle.
         """
-        puzzles, count = tiles.shape[:2]
-        views = torch.stack([tiles.rot90(side - 1, (3, 4)) for side in range(4)], 2).flatten(0, 2)
-        far = views[..., :-NEAR].unflatten(3, (NEAR, -1)).mean(4)
-        views = torch.cat([far, views[..., -NEAR:]], 3).contiguous(memory_format=torch.channels_last)
+        (puzzles, count), near = tiles.shape[:2], self.size.near
+        views = torch.stack([self._view(tiles, side) for side in range(4)], 2).flatten(0, 2)
+        colours = views[..., 2 * near - 2 :].unflatten(2, (STATIONS, -1)).mean((3, 4))
         setting = torch.stack([4 * gap, 2 * gap.sqrt(), photographed.float()], 1)[:, None].expand(-1, 4, -1)
         direction = torch.eye(4, device=tiles.device) * upright.view(-1, 1, 1)
         told = self.conditions(torch.cat([setting, direction], 2))[:, None].expand(-1, count, -1, -1)
-        early, late = told.flatten(0, 2)[..., None, None].split([96, WIDTH], 1)
-        line = self.collapse(self.coarse(self.fine(self.stem(views)) + early)) + late
+        early, late = told.flatten(0, 2)[..., None, None].tensor_split([2 * self.size.width], 1)
+        line = self.collapse(self.coarse(self.fine(views.contiguous(memory_format=torch.channels_last)) + early)) + late
         whole = self.context(torch.cat([line.mean((2, 3)), line.amax((2, 3))], 1))
-        return self.description(self.along(line + whole[..., None, None]))[..., 0].mT.unflatten(0, (puzzles, -1))
+        features = self.along(line + whole[..., None, None])[..., 0].float()
+        return torch.cat([colours, features], 1).mT.unflatten(0, (puzzles, -1))
 
     def score(self, sides: Tensor, possible: Tensor) -> tuple[Tensor, Tensor]:
         """Rough and final log-odds that two sides are mates, each (puzzles, sides, sides) and symmetric."""
         own, wanted = self.keys(sides).chunk(2, 3)
-        rough = pair_scores(own.flatten(2), wanted.flip(2).flatten(2))
-        best = rough.masked_fill(~possible, IMPOSSIBLE).topk(min(SHORTLIST, rough.shape[2])).indices
+        rough = pair_scores(own.flatten(2), wanted.flip(2).flatten(2)) / 2 + self.continuity(sides[..., :3], sides)
+        best = rough.masked_fill(~possible, IMPOSSIBLE).topk(min(self.size.shortlist, rough.shape[2])).indices
         mates = sides.flip(2).flatten(2).gather(1, best.flatten(1)[..., None].expand(-1, -1, sides[0, 0].numel()))
         mates = mates.view(*best.shape, *sides.shape[2:])
         ours = sides[:, :, None].expand_as(mates)
-        pairs = torch.cat([ours, mates, ours * mates], 4).flatten(0, 2)[:, :, None].permute(0, 3, 1, 2)
+        pairs = torch.cat([ours, mates, (ours - mates).abs()], 4).flatten(0, 2)[:, :, None].permute(0, 3, 1, 2)
         change = torch.zeros_like(rough).scatter(2, best, 4 * self.closer(pairs).float().view_as(best))
         return rough, rough + (change + change.mT) / 2
 
+    def _view(self, tiles: Tensor, side: int) -> Tensor:
+        """The tiles with `side` facing right, and their far part squeezed."""
+        near, turned = self.size.near, tiles.rot90(side - 1, (3, 4))
+        return torch.cat([turned[..., :-near].unflatten(4, (near, -1)).mean(5), turned[..., -near:]], 4)
+
 
 def standardise(tiles: Tensor) -> Tensor:
-    """Take each puzzle's mean colour and contrast out of its (puzzles, tiles, 3, TILE, TILE) pixels in 0..1."""
+    """(puzzles, tiles, 3, TILE, TILE) RGB in 0..1 as lightness and chroma, without each puzzle's mean and contrast."""
     centred = tiles - tiles.mean((1, 3, 4), keepdim=True)
-    return centred / (centred.square().mean((1, 2, 3, 4), keepdim=True).sqrt() + 0.04)
+    return opponent(centred / (centred.square().mean((1, 2, 3, 4), keepdim=True).sqrt() + 0.04), 2)
+
+
+def save_edges(network: EdgeNetwork, path: Path) -> None:
+    save_weights(network.state_dict(), path, {"size": json.dumps(network.size._asdict())})
 
 
 def load_edges(path: Path) -> EdgeNetwork:
-    network = EdgeNetwork()
-    fill(network, read_weights(path)[0], path)
+    state, metadata = read_weights(path)
+    try:
+        network = EdgeNetwork(Size(**json.loads(metadata["size"])))
+    except (KeyError, TypeError, ValueError) as error:
+        raise WeightsError(f"{path} is not an edge network. Train it again with `jigsight train edges`.") from error
+    fill(network, state, path)
     return network.to(best_device()).eval()
 
 

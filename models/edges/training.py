@@ -10,12 +10,12 @@ import torch
 from torch import Tensor
 
 from models.arrays import Pixels
-from models.edges.network import TILE, EdgeNetwork, load_edges, standardise
+from models.edges.network import LARGE, SMALL, TILE, EdgeNetwork, load_edges, save_edges, standardise
 from models.tiling.bank import Bank, banks
 from models.tiling.cutting import Cut, Dice, cut_puzzles
 from models.tiling.mates import mate_loss, possible_mates, true_mates
 from models.training import Budget, fit
-from models.weights import best_device, save_weights
+from models.weights import best_device
 
 SIZES = (3, 3, 3, 4, 5, 5, 6, 7)  # tiles along a training puzzle, drawn evenly
 
@@ -31,26 +31,25 @@ def train(
     """Write out/edges.safetensors. `start` names weights to go on from; `budget.batch` counts tiles."""
     device = best_device()
     torch.manual_seed(0)
-    network = (load_edges(start) if start else EdgeNetwork()).to(device)
-    if device.type == "cuda":
-        network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    tiles = budget.batch or (600 if device.type == "cuda" else 50)
+    network = load_edges(start) if start else EdgeNetwork(LARGE if device.type == "cuda" else SMALL)
+    network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    tiles = budget.batch or (600 if device.type == "cuda" else 36)
 
     def batches(seed: int) -> Iterator[Batch]:
         random.seed(seed)
-        for bank in banks(pictures, device, seed):
+        for bank in banks(pictures, TILE, device, seed):
             size = random.choice(SIZES)
             yield make_batch(bank, size, max(1, tiles // size**2))
 
     fit(network, batches, lambda batch: loss(network, batch), budget, out / "edges.checkpoint", rate=rate, decay=0.1)
-    save_weights(network.state_dict(), out / "edges.safetensors")
+    save_edges(network, out / "edges.safetensors")
 
 
 def make_batch(bank: Bank, size: int, puzzles: int) -> Batch:
     dice = Dice(puzzles, bank.sizes.device)
     upright = dice.chance(0.55)
     turns = torch.where(dice.chance(0.4), dice.between(0, 4), dice.between(0, 4).floor())
-    cut = cut_puzzles(bank, size, TILE, turns * ~upright * math.pi / 2, recoloured=0.4)
+    cut = cut_puzzles(bank, size, turns * ~upright * math.pi / 2, recoloured=0.4)
     return Batch(cut, upright)
 
 

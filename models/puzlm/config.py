@@ -7,7 +7,7 @@ SIZES = (3, 4, 5)  # pieces along the square grids that it solves
 
 @dataclass(frozen=True)
 class Config:
-    """The defaults are those of the shipped weights."""
+    """The defaults suit some minutes on a GPU."""
 
     tile: int = 32  # pixels along a piece when it is tokenized
     patches: int = 4  # B: patches along a piece
@@ -63,6 +63,7 @@ class Config:
         return self.vocabulary + 1
 
 
+SMALL = Config(width=96, hidden=192, encoder_layers=1, decoder_layers=1)  # learns most in an hour on a CPU
 PAPER = Config(
     tile=96,
     components=1024,

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from models.puzlm.config import Config
 from models.puzlm.network import CELL_SYMBOLS, FIRST_CELL, PuzLM, Reading
 from models.puzlm.tokenizer import serialise
+from models.tiling.continuity import Continuity, opponent
 from models.tiling.mates import mate_logits, pair_scores, possible_mates
 
 ROUNDS = 3  # times that each piece hears from its likely neighbours
@@ -24,9 +25,10 @@ class GuidedPuzLM(PuzLM):
         self.pieces = nn.Parameter(0.1 * torch.randn(max(FIRST_CELL), 1, width))
         self.special = nn.Parameter(0.1 * torch.randn(2, width))  # mask, separator
         self.grids = nn.Parameter(0.1 * torch.randn(len(FIRST_CELL), width))
-        self.side_head = _perceptron(config.patches * width, 384, 2 * SIDE_KEY)
+        self.side_head = _perceptron(config.patches * width, 3 * width // 2, 2 * SIDE_KEY)
+        self.continuity = Continuity(width, weight=1.5)
         self.message = nn.Linear(width, width // 4)
-        self.listen = _perceptron(2 * width + 8, 384, width)
+        self.listen = _perceptron(2 * width + 8, 3 * width // 2, width)
         self.settle = nn.LayerNorm(width)
         self.cue = nn.Linear(2 * width, width)
         self.prior_head = nn.Linear(width, CELL_SYMBOLS)
@@ -44,8 +46,11 @@ class GuidedPuzLM(PuzLM):
         if self.config.separators:
             encoded = nn.functional.pad(encoded, (0, 0, 0, 1))
         encoded = encoded.unflatten(1, (count, -1))[:, :, :length]
-        sides = (encoded + embedded).index_select(2, self.side_slots).reshape(puzzles, 4 * count, -1)
-        seams = pair_scores(*self.side_head(sides).chunk(2, 2))
+        sides = (
+            (encoded + embedded).index_select(2, self.side_slots).reshape(puzzles, 4 * count, self.config.patches, -1)
+        )
+        seams = pair_scores(*self.side_head(sides.flatten(2)).chunk(2, 2))
+        seams = seams + self.continuity(self._edge_colours(tokens).view(*sides.shape[:3], 3), sides)
         pooled = encoded.mean(2)
         pieces = self._consult(pooled + self.grids[list(FIRST_CELL).index(count)], seams, present)
         before = nn.functional.pad(pieces, (0, 0, 1, -1))
@@ -59,6 +64,14 @@ class GuidedPuzLM(PuzLM):
         scaled = (centres / (spread * spread.mean()).sqrt())[tokens.clamp(max=len(centres) - 1)]
         mapped = torch.einsum("pnsf,sfw->pnsw", scaled, self.centre_maps)
         return torch.where(present[..., None, None], mapped + self.embed(mapped), self.special[0]) + self.slots
+
+    def _edge_colours(self, tokens: Tensor) -> Tensor:
+        """(puzzles, pieces, side, patch, 3): the colour at the outer edge of each border token's cluster centre."""
+        with torch.autocast(tokens.device.type, enabled=False):
+            patches = self.tokenizer.centre_patches()
+        edges = torch.stack([patches.rot90(side, (2, 3))[:, :, :2].mean((2, 3)) for side in range(4)], 1)
+        along = tokens.clamp(max=len(edges) - 1)[..., self.side_slots].unflatten(2, (4, -1))
+        return opponent(4 * (edges - 0.5), 2)[along, torch.arange(4, device=tokens.device)[:, None]]
 
     def _consult(self, pieces: Tensor, seams: Tensor, present: Tensor) -> Tensor:
         """Pass messages along the likely seams, so that a piece knows how far it is from the frame."""

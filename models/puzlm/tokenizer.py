@@ -48,6 +48,11 @@ class Tokenizer(nn.Module):
         nearness = nn.functional.linear(points, self.centres, -self.centres.square().sum(1) / 2)
         return nearness.argmax(-1)
 
+    def centre_patches(self) -> Tensor:
+        """(vocabulary, 3, pixels, pixels): what each token stands for."""
+        pixels = self.config.tile // self.config.patches
+        return (self.centres @ self.axes.T + self.mean).view(-1, 3, pixels, pixels)
+
     def _project(self, patches: Tensor) -> Tensor:
         return (patches - self.mean) @ self.axes
 

@@ -12,7 +12,7 @@ from torch import Tensor
 from transformers import BartModel
 
 from models.arrays import Pixels
-from models.puzlm.config import PAPER, Config
+from models.puzlm.config import PAPER, SMALL, Config
 from models.puzlm.network import PuzLM
 from models.puzlm.storage import build_puzlm, load_puzlm, save_puzlm
 from models.puzlm.tokenizer import Tokenizer, reading_order
@@ -50,7 +50,7 @@ def train(
 ) -> None:
     """Write out/puzlm.safetensors. `paper` takes the published configuration; `start` names weights to go on from."""
     config = replace(
-        PAPER if paper else Config(),
+        PAPER if paper else Config() if best_device().type == "cuda" else SMALL,
         pca=pca,
         border=border,
         lexicographic=lexicographic,
@@ -77,11 +77,11 @@ def train_network(network: PuzLM, pictures: Sequence[Pixels], out: Path, budget:
     pieces = budget.batch or (2700 if device.type == "cuda" and config.guided else 150)
     checkpoint = out / "puzlm.checkpoint"
     if not checkpoint.exists() and not network.tokenizer.centres.any():
-        fit_tokenizer(network.tokenizer, next(banks(pictures, device, 0)))
+        fit_tokenizer(network.tokenizer, next(banks(pictures, config.tile, device, 0)))
 
     def batches(seed: int) -> Iterator[Batch]:
         random.seed(seed)
-        for bank in banks(pictures, device, seed):
+        for bank in banks(pictures, config.tile, device, seed):
             size = random.choice(SIZES)
             yield make_batch(network.tokenizer, bank, size, max(1, pieces // size**2))
 
@@ -93,7 +93,7 @@ def train_network(network: PuzLM, pictures: Sequence[Pixels], out: Path, budget:
 def fit_tokenizer(tokenizer: Tokenizer, bank: Bank) -> None:
     config, upright = tokenizer.config, bank.sizes.new_zeros(16)
     rounds = math.ceil(PATCHES_PER_TOKEN * config.vocabulary / (len(upright) * 9 * len(config.kept)))
-    cuts = (cut_puzzles(bank, 3, config.tile, upright, recoloured=0) for _ in range(rounds))
+    cuts = (cut_puzzles(bank, 3, upright, recoloured=0) for _ in range(rounds))
     tokenizer.fit(torch.cat([tokenizer.patches(cut.tiles).flatten(0, 2) for cut in cuts]))
 
 
@@ -102,7 +102,7 @@ def make_batch(tokenizer: Tokenizer, bank: Bank, size: int, puzzles: int) -> Bat
     config, count, dice = tokenizer.config, size * size, Dice(puzzles, bank.sizes.device)
     lying = dice.between(0, 4).long() * dice.chance(0.25 * config.guided)
     turns = dice.between(0, 4, count).long() * dice.chance(0.08 * config.guided, 1)
-    tiles = cut_puzzles(bank, size, config.tile, lying * math.pi / 2, recoloured=0.15).tiles
+    tiles = cut_puzzles(bank, size, lying * math.pi / 2, recoloured=0.15).tiles
     shown = tiles
     for turn in range(1, 4):
         shown = torch.where((turns == turn)[..., None, None, None], tiles.rot90(-turn, (3, 4)), shown)

@@ -17,19 +17,19 @@ class Cut(NamedTuple):
     photographed: Tensor  # (puzzles,) bool
 
 
-def cut_puzzles(bank: Bank, size: int, pixels: int, angle: Tensor, *, recoloured: float) -> Cut:
+def cut_puzzles(bank: Bank, size: int, angle: Tensor, *, recoloured: float) -> Cut:
     """One `size` x `size` puzzle for each `angle`, the radians by which its picture is turned clockwise.
 
     `recoloured` is the share of puzzles whose hues are changed beyond what nature shows.
     """
-    count, dice = len(angle), Dice(len(angle), angle.device)
+    count, pixels, dice = len(angle), bank.tile, Dice(len(angle), angle.device)
     photographed = dice.chance(0.18)
     gap = torch.where(dice.chance(0.2), dice.between(0, 0.55), dice.between(0.03, 0.21))
     gap = torch.where(photographed, dice.between(0.02, 0.13), gap)
     canvases, sizes = bank.draw(count, 1.1 * size * pixels)
-    points = _place(_tile_points(size, 2 * pixels, gap, photographed, dice), sizes, angle, photographed, dice)
-    fine = functional.grid_sample(canvases, 2 * points / canvases.shape[-1] - 1, align_corners=False)
-    tiles = functional.avg_pool2d(fine, 2).unflatten(2, (size * size, pixels)).transpose(1, 2)
+    points = _place(_tile_points(size, pixels, gap, photographed, dice), sizes, angle, photographed, dice)
+    sampled = functional.grid_sample(canvases, 2 * points / canvases.shape[-1] - 1, align_corners=False)
+    tiles = (sampled / 255).unflatten(2, (size * size, pixels)).transpose(1, 2)
     tiles = _vary_sharpness(_vary_colour(tiles, recoloured, dice), photographed, dice)
     tiles = torch.where(photographed.view(-1, 1, 1, 1, 1), _light_unevenly(tiles, dice), tiles)
     grain = dice.between(0, 1, 1, 1, 1, 1) ** 4 * 0.015 * torch.randn_like(tiles)
@@ -101,7 +101,7 @@ def _vary_sharpness(tiles: Tensor, photographed: Tensor, dice: Dice) -> Tensor:
     soft = functional.avg_pool2d(flat, 3, 1, 1, count_include_pad=False).view_as(tiles)
     small = functional.interpolate(flat, round(pixels * random.uniform(0.25, 0.8)), mode="area")
     blurred = functional.interpolate(small, pixels, mode="bilinear").view_as(tiles)
-    sharpened = tiles + dice.between(-0.1, 0.9, 1, 1, 1, 1) * (tiles - soft)
+    sharpened = tiles + dice.between(-0.25, 0.7, 1, 1, 1, 1) * (tiles - soft)
     return torch.where((dice.between(0, 1) < 0.05 + 0.15 * photographed).view(-1, 1, 1, 1, 1), blurred, sharpened)
 
 

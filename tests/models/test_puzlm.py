@@ -94,7 +94,7 @@ def test_the_loss_falls_on_a_fixed_batch(network, pictures):
     torch.manual_seed(0)
     learner = build_puzlm(TINY)
     learner.load_state_dict(network.state_dict())
-    batch = make_batch(learner.tokenizer, Bank(pictures, [0], torch.device("cpu")), 3, 2)
+    batch = make_batch(learner.tokenizer, Bank(pictures, [0], 16, torch.device("cpu")), 3, 2)
     optimizer, losses = torch.optim.Adam(learner.parameters(), 3e-3), []
     for _ in range(20):
         optimizer.zero_grad()
