@@ -8,7 +8,7 @@ from pipeline.least_squares import Equations, solve_sparse
 from pipeline.piece import Piece
 from pipeline.poses import board_seams, fit_poses, island_origins
 from pipeline.puzzle import Puzzle
-from pipeline.rim import rim_colours
+from pipeline.rim import rim_colours, signed_depth
 
 MOST_PIXELS = 40e6  # when the caller names no size
 FRINGE = 0.018  # of a piece's size: its outermost band shows table and cardboard, and is painted over from within
@@ -99,7 +99,7 @@ class _Canvas:
         if min(size) <= 0:
             return
         face = _warp(piece, np.c_[pose[:, :2], pose[:, 2] - start], size)
-        depth = _signed_depth(face[..., 3] > 127)
+        depth = signed_depth(face[..., 3] > 127)
         colours = _spread(face, depth > fringe * self.cell_px)
         colours = cv2.multiply(colours, np.array([*gain, 0.0]))
         steps = np.clip(depth * (DEPTH_STEPS / self.cell_px), FAR, 127).astype(np.int8)
@@ -134,11 +134,6 @@ def _warp(piece: Piece, pose: Array, size: tuple[int, int]) -> Pixels:
         steps = np.divide(piece.crop.shape[1::-1], crop.shape[1::-1])
     from_crop = np.c_[pose[:, :2] * steps, pose[:, :2] @ (piece.origin + (steps - 1) / 2) + pose[:, 2]]
     return cv2.warpAffine(crop, from_crop, size)
-
-
-def _signed_depth(inside: Array) -> Array:
-    within, without = (cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 5) for mask in (inside, ~inside))
-    return np.where(inside, within - 0.5, 0.5 - without)
 
 
 def _spread(pixels: Pixels, kept: Array) -> Pixels:

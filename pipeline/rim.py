@@ -1,4 +1,4 @@
-"""The colours just inside a piece's outline."""
+"""What lies near a piece's outline."""
 
 import cv2
 import numpy as np
@@ -24,3 +24,9 @@ def rim_colours(piece: Piece, insets: Array) -> Array:
     places = points.reshape(len(insets), -1, 2).astype(np.float32)
     colours = cv2.remap(piece.crop, places[..., 0], places[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return colours[..., :3].reshape(*points.shape[:3], 3)
+
+
+def signed_depth(inside: Array) -> Array:
+    """Each pixel's distance from the edge of a boolean mask: positive inside, negative outside."""
+    within, without = (cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 5) for mask in (inside, ~inside))
+    return np.where(inside, within - 0.5, 0.5 - without)

@@ -1,0 +1,107 @@
+"""How often a side's true mate ranks first on real photos, and what seams and assembly cost.
+
+python -m tests.benchmarks.seams CASE... [--fit]
+
+With --fit, print the measures' weights as fitted to the cases, and each case's rank with weights from the others.
+"""
+
+import argparse
+import json
+import time
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit
+
+from pipeline import Job, detect
+from pipeline.assembly.clusters import assemble_clusters
+from pipeline.board import Board, Grid
+from pipeline.evidence import Evidence
+from pipeline.labelled import CASE_FILE, Case, Label
+from pipeline.poses import board_seams
+from pipeline.seams import flat_evidence, seam_evidence
+from pipeline.seams.correction import correct
+from pipeline.seams.interlocking import compare
+from pipeline.seams.measures import WEIGHTS
+from pipeline.seams.sides import read_sides
+from pipeline.seams.weighing import fit_weights
+
+PAIRS_A_CASE = 12_000  # so that a large puzzle does not outvote the rest
+
+
+def labelled_pieces(folder):
+    """The pieces found, and the true mate of each side or -1."""
+    case = json.loads((folder / CASE_FILE).read_text())
+    labels = [Label(*map(p.get, Label._fields)) for p in case["pieces"] if None not in (p["row"], p["rotation"])]
+    photos = [folder / name for name in case["photos"]]
+    pieces = detect(photos).pieces
+    answers = Case(photos, folder, None, Grid(*case["grid"]), labels).answers(pieces)
+    spots = {pieces.index(piece): spot for piece, spot in answers}
+    a, side_a, b, side_b = board_seams(Board(spots=spots)).T
+    first, second = 4 * np.array(list(spots))[[a, b]] + [side_a, side_b]
+    mates = np.full(4 * len(pieces), -1)
+    mates[first], mates[second] = second, first
+    return pieces, mates
+
+
+def ranked_first(scores, mates):
+    return 100 * np.mean((scores.argmax(axis=1) == mates)[mates >= 0])
+
+
+def report(name, pieces, mates):
+    start = time.process_time()
+    seams = seam_evidence(pieces, Job())
+    compared = time.process_time()
+    assemble_clusters(Evidence(tuple(piece.id for piece in pieces), seams=seams, flat=flat_evidence(pieces)), Board())
+    times = f"seams {compared - start:.1f} s, assembly {time.process_time() - compared:.1f} s of CPU"
+    print(f"{name}: true mate first {ranked_first(seams.reshape(len(mates), -1), mates):.1f}; {times}")
+
+
+def comparisons(pieces, mates):
+    """Pairs, measures and prior log-odds: of the sides as photographed, then as corrected."""
+    sides, flat = read_sides(pieces, Job(), ""), expit(flat_evidence(pieces)).ravel()
+    first = np.flatnonzero(mates > np.arange(len(mates)))
+    compared = [compare(each, flat, lambda _: None) for each in (sides, correct(sides, first, mates[first]))]
+    return [(pairs, measures, np.log1p(-flat)[pairs].sum(axis=0) - np.log(len(flat))) for pairs, measures in compared]
+
+
+def fit(cases):
+    compared, samples = {name: comparisons(*case) for name, case in cases.items()}, {}
+    for name, (_, mates) in cases.items():
+        parts = [(measures, mates[pairs[0]] == pairs[1], prior) for pairs, measures, prior in compared[name]]
+        columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
+        chosen = np.random.default_rng(0).permutation(len(columns[0]))[:PAIRS_A_CASE]
+        samples[name] = [column[chosen] for column in columns]
+
+    def weights_without(left_out):
+        kept = (sample for name, sample in samples.items() if name != left_out)
+        measures, are_mates, prior = (np.concatenate(column) for column in zip(*kept, strict=True))
+        return fit_weights(measures, are_mates, np.array(list(WEIGHTS.values())), 0.1, prior)
+
+    everything = weights_without(None)
+    print(dict(zip(WEIGHTS, everything.round(2).tolist(), strict=True)))
+    for name, (_, mates) in cases.items():
+        ranks = []
+        for weights in (everything, weights_without(name)):
+            for pairs, measures, prior in compared[name]:
+                scores = np.full((len(mates), len(mates)), -np.inf, np.float32)
+                scores[*pairs] = scores[*pairs[::-1]] = measures @ weights + prior
+                ranks.append(ranked_first(scores, mates))
+        print("{}: true mate first {:.1f}, corrected {:.1f}; left out {:.1f}, {:.1f}".format(name, *ranks))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", type=Path, nargs="+")
+    parser.add_argument("--fit", action="store_true")
+    options = parser.parse_args()
+    cases = {folder.name: labelled_pieces(folder) for folder in options.cases}
+    if options.fit:
+        fit(cases)
+    else:
+        for name, case in cases.items():
+            report(name, *case)
+
+
+if __name__ == "__main__":
+    main()
