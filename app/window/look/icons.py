@@ -66,3 +66,10 @@ def icon(name: str, colours: Colours) -> QIcon:
             draw_icon(painter, name, QRectF(pixmap.rect()), colour)
         result.addPixmap(pixmap, mode)
     return result
+
+
+def untinted(pixmap: QPixmap) -> QIcon:
+    """An icon that keeps its colours when its row is selected."""
+    result = QIcon(pixmap)
+    result.addPixmap(pixmap, QIcon.Mode.Selected)
+    return result

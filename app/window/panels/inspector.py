@@ -4,7 +4,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QGridLayout, QListWidgetItem, QSizePolicy, QWidget
 
 from app.window.commands.actions import Actions
-from app.window.panels.parts import action_button, button, column, holding, label, picture_list, row, tool, untinted
+from app.window.look.icons import untinted
+from app.window.panels.parts import action_button, button, column, holding, label, picture_list, row, tool
 from app.window.state import wording
 from app.window.state.advisor import LETTERS, Suggestion
 from app.window.state.display import Reveal
@@ -123,7 +124,9 @@ class Inspector(QWidget):
 
     def _item(self, letter: str, suggestion: Suggestion) -> QListWidgetItem:
         board, (piece_id, spot, chance, _) = self._workspace.document.shown.board, suggestion
-        detail = wording.percent(chance) + (", as it is now" if spot and board.spots.get(piece_id) == spot else "")
+        detail, now = wording.percent(chance), board.spots.get(piece_id)
+        if spot and now and spot.cell == now.cell:
+            detail += ", as it is now" if spot == now else ", turned another way"
         if spot and piece_id == self._workspace.selection.piece:
             name = wording.place(self._workspace.document.shown, spot)
         else:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
@@ -53,13 +53,6 @@ def picture_list(name: str, icon_size: QSize) -> QListWidget:
     result.setIconSize(icon_size)
     result.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     result.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-    return result
-
-
-def untinted(pixmap: QPixmap) -> QIcon:
-    """An icon that keeps its colours when its row is selected."""
-    result = QIcon(pixmap)
-    result.addPixmap(pixmap, QIcon.Mode.Selected)
     return result
 
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QWidget
 
 from app.window.commands.actions import Actions
 from app.window.commands.inputs import Inputs, sources_in
+from app.window.look.icons import untinted
 from app.window.panels.parts import (
     Page,
     action_button,
@@ -16,7 +17,6 @@ from app.window.panels.parts import (
     named,
     picture_list,
     row,
-    untinted,
 )
 from app.window.state import changes
 from app.window.state.workspace import Workspace

@@ -1,4 +1,4 @@
-"""The working layout: the photo beside the board, the tray under it, and the side panels."""
+"""The working layout: the photo beside the board, the tray under both, and the side panels."""
 
 from collections.abc import Sequence
 
@@ -20,6 +20,7 @@ from pipeline.export.words import counted
 from pipeline.job import Progress
 
 HEADER_PX = 36
+TRAY_PX = 106
 SIDE_PX = 284
 PIECE_MENU = (
     *("Turn Clockwise", "Turn Anticlockwise", "Move to Cell", "Move to Tray", "Not Here", None),
@@ -27,9 +28,9 @@ PIECE_MENU = (
 )
 
 
-class Workbench(QSplitter):
+class Workbench(QWidget):
     def __init__(self, workspace: Workspace, views: Views, actions: Actions, inputs: Inputs) -> None:
-        super().__init__(childrenCollapsible=False, handleWidth=1)
+        super().__init__()
         self._workspace = workspace
         self._zoom_actions: list[tuple[QAction, str]] = []
         self._piece_count, self.verdict, self._tray_count = Line("strong"), Line("strong"), Line("strong")
@@ -47,19 +48,14 @@ class Workbench(QSplitter):
         self._tabs.tabBar().setAccessibleName("Side panel")
         self._tabs.addTab(self.setup, "Puzzle")
         self._tabs.addTab(self.inspector, "Piece")
-        middle = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
-        middle.addWidget(_pane([self.verdict, self._bar, 8, self.cancel, self._board_tools], views.board))
-        middle.addWidget(_pane([self._tray_count], views.tray, height=26))
-        middle.setStretchFactor(0, 1)
-        middle.setSizes([1000, 1])
-        self.addWidget(
-            _pane([self._piece_count, tool(actions["Add a Missed Piece"]), *self._zoom_tools(views.photo)], views.photo)
-        )
-        self.addWidget(middle)
-        self.addWidget(self._tabs)
-        for index, stretch in enumerate((1, 1, 0)):
-            self.setStretchFactor(index, stretch)
-        self.setSizes([500, 580, SIDE_PX])
+        photo_tools = [tool(actions["Add a Missed Piece"]), *self._zoom_tools(views.photo)]
+        photo = _pane([self._piece_count, *photo_tools], views.photo)
+        board = _pane([self.verdict, self._bar, 8, self.cancel, self._board_tools], views.board)
+        pair = _split(Qt.Orientation.Horizontal, {photo: 1, board: 1})
+        pair.setSizes([480, 600])
+        self._tray = _pane([self._tray_count], views.tray, height=26)
+        self._work = _split(Qt.Orientation.Vertical, {pair: 1, self._tray: 0})
+        self.setLayout(row(_split(Qt.Orientation.Horizontal, {self._work: 1, self._tabs: 0})))
 
         menu = actions.popup(PIECE_MENU)
         for view in (views.photo, views.board, views.tray):
@@ -90,7 +86,8 @@ class Workbench(QSplitter):
         puzzle, working = self._workspace.document.shown, self._workspace.solver.working
         photos = counted(len(puzzle.photos), "photo")
         self._piece_count.setText(f"{counted(len(puzzle.pieces), 'piece')} in {photos}" if puzzle.pieces else photos)
-        self._tray_count.setText(f"Tray: {counted(len(puzzle.tray), 'piece')}" if puzzle.tray else "Tray")
+        self._tray_count.setText(f"Tray: {counted(len(puzzle.tray), 'piece')}")
+        self._open_tray(bool(puzzle.tray))
         if working and self._bar.isHidden():
             self._show_progress(Progress("Starting", 0, 0))
         elif not working and self._workspace.display.hint_mode:
@@ -102,6 +99,14 @@ class Workbench(QSplitter):
         for action, name in self._zoom_actions:
             action.setIcon(icon(name, self._workspace.theme.colours))
 
+    def _open_tray(self, is_open: bool) -> None:
+        """An empty tray is only a strip to drop pieces on."""
+        height = TRAY_PX if is_open else HEADER_PX
+        if height != self._tray.minimumHeight():
+            self._tray.findChildren(QWidget, "pane-header")[0].setVisible(is_open)
+            self._tray.setMinimumHeight(height)
+            self._work.setSizes([self._work.height(), 1])
+
     def _show_progress(self, progress: Progress) -> None:
         stage, done, total = progress
         self.verdict.setText(f"{stage}: {done:,} of {total:,}" if total > 1 else f"{stage}…")
@@ -111,6 +116,16 @@ class Workbench(QSplitter):
     def _show_inspector(self) -> None:
         if self._workspace.selection.pieces or self._workspace.selection.cell or self._workspace.display.hint_mode:
             self._tabs.setCurrentWidget(self.inspector)
+
+
+def _split(orientation: Qt.Orientation, stretches: dict[QWidget, int]) -> QSplitter:
+    """A widget that does not stretch starts at its least size."""
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=1)
+    for index, (widget, stretch) in enumerate(stretches.items()):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(index, stretch)
+    splitter.setSizes([1 + 2000 * stretch for stretch in stretches.values()])
+    return splitter
 
 
 def _pane(header_items: Sequence[Item], view: QWidget, height: int = HEADER_PX) -> QWidget:

@@ -13,7 +13,8 @@ from pipeline.board import STEPS, Spot
 from pipeline.puzzle import Puzzle
 
 LETTERS = "ABCDE"  # name the suggestions, in the inspector and in the photo
-COUNT = len(LETTERS)
+COUNT = 4 * len(LETTERS)  # asked for, since one piece and cell may come at every turn
+WORTH_REPEATING = 0.05  # the chance from which a second turn of the same is listed too
 
 
 class Suggestion(NamedTuple):
@@ -46,7 +47,7 @@ class Advisor(QObject):
         self.worker.cancel()
         answerable = piece_id in puzzle.evidence.ids or (cell and puzzle.evidence.ids)
         if answerable and puzzle is self._document.puzzle and not self._display.hint_mode:
-            self.worker.submit(lambda _job: _suggest(puzzle, piece_id, side, cell), self._adopt)
+            self.worker.submit(lambda _job: _distinct(_suggest(puzzle, piece_id, side, cell)), self._adopt)
         self._adopt([])
 
     def _adopt(self, suggestions: list[Suggestion]) -> None:
@@ -66,6 +67,12 @@ def _suggest(puzzle: Puzzle, piece_id: int | None, side: int | None, cell: Cell 
         Suggestion(mate, _beside(puzzle, piece_id, side, mate, mate_side), chance, mate_side)
         for mate, mate_side, chance in best_mates(puzzle, piece_id, side, COUNT)
     ]
+
+
+def _distinct(ranked: list[Suggestion]) -> list[Suggestion]:
+    keys = [(each.piece, each.spot and each.spot.cell) for each in ranked]
+    kept = [each for rank, each in enumerate(ranked) if each.chance >= WORTH_REPEATING or keys[rank] not in keys[:rank]]
+    return kept[: len(LETTERS)]
 
 
 def _beside(puzzle: Puzzle, piece_id: int, side: int, mate: int, mate_side: int) -> Spot | None:

@@ -90,5 +90,5 @@ class Document(QObject):
 
     def _go_to(self, revision: Revision) -> None:
         self.revision = revision
-        self.revised.emit()
         self.show_preview(None)
+        self.revised.emit()

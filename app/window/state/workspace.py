@@ -23,13 +23,14 @@ class Workspace(QObject):
         self.theme = Theme(self)
         self.messages = Messages(self)
         self.document = Document(self)
+        # Listeners hear of a change in the order of their making, and each relies on those above it.
+        self.piece_art = PieceArt(self.document)
+        self.photo_art = PhotoArt(self.document)
         self.selection = Selection(self.document)
         self.display = Display(self.document)
         self.solver = Solver(self.document, self.messages, models)
         self.corrections = Corrections(self.document, self.selection, self.messages)
         self.advisor = Advisor(self.document, self.selection, self.display)
-        self.piece_art = PieceArt(self.document)
-        self.photo_art = PhotoArt(self.document)
 
     @property
     def editable(self) -> bool:

@@ -10,20 +10,16 @@ from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QImage, QPainter
 from app.window.look import theme
 from app.window.look.icons import draw_icon
 
-LEGIBLE_PX = 26  # the smallest dial that has room for its degrees
-OPEN_PX = 44  # from this size the degrees have their own label, and the piece shows inside the arc
+LEGIBLE_PX = 34  # the smallest dial that has room for its degrees
+CALLOUT_PX = 44
 LARGEST_PX = 52
-HATCH_PX = 7
 WHITE = QColor("white")
 
 
 def dial_size(piece_px: float) -> int:
     """Where pieces are too small for figures, the dial shrinks to a bare arc."""
-    if piece_px < LEGIBLE_PX + 6:
-        return 2 * round(min(0.4 * piece_px, 9))
-    if piece_px < 60:
-        return 2 * round(max(0.6 * piece_px, LEGIBLE_PX) / 2)
-    return 2 * round(min(max(0.55 * piece_px, OPEN_PX), LARGEST_PX) / 2)
+    size = min(max(0.66 * piece_px, LEGIBLE_PX), LARGEST_PX) if piece_px >= LEGIBLE_PX else 0.7 * piece_px
+    return 2 * round(size / 2)
 
 
 def draw_dial(painter: QPainter, middle: QPointF, degrees: int, size: int) -> None:
@@ -56,13 +52,13 @@ def draw_halo(painter: QPainter, line: QPolygonF, colour: QColor, width: float =
 
 
 @cache
-def hatching() -> QBrush:
+def hatching(spacing: int) -> QBrush:
     """Dark and bright stripes, so that doubt shows on any picture and without colour."""
-    tile = QImage(HATCH_PX, HATCH_PX, QImage.Format.Format_ARGB32_Premultiplied)
-    tile.fill(QColor(251, 191, 36, 50))
-    for x in range(HATCH_PX):
-        tile.setPixelColor(x, HATCH_PX - 1 - x, theme.DOUBTFUL)
-        tile.setPixelColor(x, -x % HATCH_PX, QColor(40, 25, 0, 200))
+    tile = QImage(spacing, spacing, QImage.Format.Format_ARGB32_Premultiplied)
+    tile.fill(Qt.GlobalColor.transparent)
+    for x in range(spacing):
+        tile.setPixelColor(x, spacing - 1 - x, theme.DOUBTFUL)
+        tile.setPixelColor(x, -x % spacing, QColor(40, 25, 0, 150))
     return QBrush(tile)
 
 
@@ -94,25 +90,21 @@ def _paint_dial(painter: QPainter, rect: QRectF, degrees: int) -> None:
         QTransform().translate(tip.x(), tip.y()).rotate(degrees if degrees > 0 else degrees + 180).scale(head, head)
     )
     arrow = to_tip.map(QPolygonF([QPointF(0.9, 0), QPointF(-0.5, 0.75), QPointF(-0.5, -0.75)]))
-    if LEGIBLE_PX <= size < OPEN_PX:
+    if size >= LEGIBLE_PX:
+        text, figures = f"{abs(degrees)}°", font(9 if size < CALLOUT_PX else 10, bold=size >= CALLOUT_PX)
+        pill = QRectF(0, 0, QFontMetricsF(figures).horizontalAdvance(text) + 4, figures.pixelSize() + 4)
+        pill.moveCenter(rect.center())
         painter.setBrush(theme.INK)
-        painter.drawEllipse(rect.adjusted(1.5, 1.5, -1.5, -1.5))
+        painter.drawRoundedRect(pill, 5, 5)
+        painter.setPen(WHITE)
+        painter.setFont(figures)
+        painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, text)
     for ink, rim in ((QColor(theme.INK.rgb()), min(2, size / 8)), (colour, 0)) if degrees else ():
         painter.setPen(_pen(ink, stroke + rim))
         painter.drawArc(ring, 90 * 16, -degrees * 16)
         painter.setPen(_pen(ink, rim) if rim else Qt.PenStyle.NoPen)
         painter.setBrush(ink)
         painter.drawPolygon(arrow)
-    if size >= OPEN_PX:
-        text = f"{abs(degrees)}°"
-        pill = QRectF(0, 0, _label_width(text, 15) - 3, 15)
-        pill.moveCenter(rect.center())
-        painter.setPen(Qt.PenStyle.NoPen)
-        _paint_label(painter, pill, text, theme.INK.rgba())
-    elif size >= LEGIBLE_PX:
-        painter.setPen(WHITE)
-        painter.setFont(_font(9, bold=False))
-        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, f"{abs(degrees)}°" if size > 30 else str(abs(degrees)))
 
 
 def _paint_label(painter: QPainter, rect: QRectF, text: str, rgba: int) -> None:
@@ -120,7 +112,7 @@ def _paint_label(painter: QPainter, rect: QRectF, text: str, rgba: int) -> None:
     painter.setBrush(colour)
     painter.drawRoundedRect(rect, rect.height() / 2, rect.height() / 2)
     painter.setPen(_ink_on(colour))
-    painter.setFont(_font(round(0.66 * rect.height()), bold=True))
+    painter.setFont(font(round(0.66 * rect.height()), bold=True))
     painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
 
 
@@ -133,20 +125,18 @@ def _paint_sign(painter: QPainter, rect: QRectF, icon: str, rgba: int) -> None:
 
 @lru_cache(maxsize=4000)
 def _label_width(text: str, height: int) -> int:
-    return max(
-        height, round(QFontMetricsF(_font(round(0.66 * height), bold=True)).horizontalAdvance(text) + height / 2)
-    )
+    return max(height, round(QFontMetricsF(font(round(0.66 * height), bold=True)).horizontalAdvance(text) + height / 2))
 
 
 def _ink_on(colour: QColor) -> QColor:
     return QColor(theme.INK.rgb()) if colour.lightness() > 110 else WHITE
 
 
-def _font(pixels: int, bold: bool) -> QFont:
-    font = QFont()
-    font.setPixelSize(pixels)
-    font.setBold(bold)
-    return font
+def font(pixels: int, bold: bool = False) -> QFont:
+    result = QFont()
+    result.setPixelSize(pixels)
+    result.setBold(bold)
+    return result
 
 
 def _pen(colour: QColor, width: float) -> QPen:

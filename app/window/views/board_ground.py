@@ -4,6 +4,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
 from app.window.look.theme import Colours
+from app.window.views.badges import font
 from app.window.views.board_layout import BoardLayout
 from pipeline.board import Board
 
@@ -36,9 +37,7 @@ def draw_grid(painter: QPainter, view: QTransform, layout: BoardLayout, board: B
 def draw_rulers(painter: QPainter, view: QTransform, layout: BoardLayout, board: Board, colours: Colours) -> None:
     """Rows and columns as the board is turned, from 1. They stay in sight when the view is zoomed in."""
     main, xs, ys = _lines(view, layout, board)
-    font = painter.font()
-    font.setPixelSize(10)
-    painter.setFont(font)
+    painter.setFont(font(10))
     painter.setPen(QColor(colours.muted))
     for island, rect in layout.islands.items():
         if view.m11() > 16:

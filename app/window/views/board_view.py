@@ -14,7 +14,8 @@ from app.window.views import badges, board_ground
 from app.window.views.board_layout import BoardLayout
 from app.window.views.canvas import ARROWS, Gesture
 from app.window.views.gestures import PickOrPan, RubberBand, TurnHandle
-from app.window.views.piece_view import EXTEND, PieceView, Placed
+from app.window.views.piece_view import EXTEND, LABELLED_PX, PieceView
+from app.window.views.placed import Placed
 from pipeline import edits
 from pipeline.board import STEPS, Spot
 
@@ -77,7 +78,7 @@ class BoardView(PieceView):
             board_ground.draw_grid(painter, view, self.cells, board, QColor(255, 255, 255, 200))
         if Overlay.CONFIDENCE in overlays:
             painter.setPen(QPen(theme.DOUBTFUL, 0))
-            painter.setBrush(badges.hatching())
+            painter.setBrush(badges.hatching(round(min(max(view.m11() / 2.5, 6), 18))))
             for placed in seen:
                 if not board.is_sure(placed.piece.id):
                     painter.drawPolygon(placed.outline(view))
@@ -88,7 +89,10 @@ class BoardView(PieceView):
         for placed in seen:
             self.draw_badges(painter, view, placed)
         board_ground.draw_rulers(painter, view, self.cells, board, colours)
-        self.draw_zoom_advice(painter, view, {Overlay.ROTATION, Overlay.NUMBERS})
+        if Overlay.ROTATION in overlays:
+            self.draw_zoom_advice(painter, view, Overlay.ROTATION, badges.LEGIBLE_PX)
+        else:
+            self.draw_zoom_advice(painter, view, Overlay.NUMBERS, LABELLED_PX)
 
     def paint_marks(self, painter: QPainter) -> None:
         if not self._lifted:
@@ -103,7 +107,7 @@ class BoardView(PieceView):
             elif piece_id in self.workspace.piece_art.sprites:
                 placed = self.placed_at(piece_id, spot)
                 placed.draw(painter, self.view)
-                badges.draw_halo(painter, placed.outline(self.view), colour)
+                placed.highlight(painter, self.view, colour, 2.5)
 
     def _paint_selection(self, painter: QPainter) -> None:
         selection, board = self.workspace.selection, self.workspace.document.shown.board

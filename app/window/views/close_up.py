@@ -9,7 +9,7 @@ from app.window.state.images import to_polygon
 from app.window.state.piece_art import Sprite
 from app.window.state.workspace import Workspace
 from app.window.views import badges
-from app.window.views.piece_view import side_near
+from app.window.views.placed import side_near
 from app.window.views.portraits import centred
 
 HEIGHT_PX = 150

@@ -46,6 +46,7 @@ class PieceDrag(Gesture):
         self.move(point)
         self.cancel()
         if self._cell:
+            self._board.setFocus()
             self._workspace.corrections.move_to(self._held, *self._cell)
         elif self._source is self._board and QRectF(self._tray.rect()).contains(self._in(self._tray, point)):
             self._workspace.corrections.to_tray()

@@ -14,10 +14,11 @@ from app.window.state.workspace import Workspace
 from app.window.views import badges
 from app.window.views.canvas import Gesture
 from app.window.views.gestures import KeyboardBox, PickOrPan, RubberBand
-from app.window.views.piece_view import EXTEND, PieceView, Placed
+from app.window.views.piece_view import EXTEND, LABELLED_PX, PieceView
+from app.window.views.placed import Placed
 from pipeline.puzzle import Photo
 
-GAP = 0.04  # between photos, each of which is 1 along its longer side
+GAP = 0.08  # between photos, each of which is 1 along its longer side
 LOCATOR_PX = 110
 VEIL = QColor(10, 12, 18, 120)
 BOX = QColor(255, 255, 255, 190)
@@ -75,7 +76,7 @@ class PhotoView(PieceView):
             self._spotlight(painter, view, set(self.workspace.selection.pieces), theme.SELECTED)
         for placed in seen:
             self.draw_badges(painter, view, placed)
-        self.draw_zoom_advice(painter, view, {Overlay.NUMBERS})
+        self.draw_zoom_advice(painter, view, Overlay.NUMBERS, LABELLED_PX)
 
     def paint_marks(self, painter: QPainter) -> None:
         if self._new_box:
@@ -90,8 +91,9 @@ class PhotoView(PieceView):
         for letter, each in reversed(others):
             if each.piece in self.placed:
                 self.draw_side(painter, each.piece, each.side, theme.SUGGESTED)
-                height = 26 if each == advisor.trial else 18
-                badges.draw_label(painter, self.point_of(each.piece), letter, theme.SUGGESTED, height)
+                height = 24 if each == advisor.trial else 16
+                above = QPointF(0, 0.6 * self.placed[each.piece].size * self.view.m11() + height / 2)
+                badges.draw_label(painter, self.point_of(each.piece) - above, letter, theme.SUGGESTED, height)
         super().paint_marks(painter)
         self._paint_locator(painter)
 
@@ -147,9 +149,10 @@ class PhotoView(PieceView):
                 painter.fillRect(rect, QColor(self.theme.colours.well))
             if px > art.SMALL_PX:
                 blurred.append((seen.width() * seen.height(), index))
-            if len(photos) > 1 and detailed and seen.width() > 60:
-                text = f"Photo {index + 1}" if seen.width() > 160 else str(index + 1)
-                badges.draw_label(painter, seen.topLeft() + QPointF(4 * len(text) + 10, 13), text, height=18)
+            if len(photos) > 1 and GAP * view.m11() >= 10:
+                painter.setPen(QColor(self.theme.colours.muted))
+                painter.setFont(badges.font(10))
+                painter.drawText(rect.topLeft() - QPointF(0, 3), f"Photo {index + 1}")
         if detailed:
             art.sharpen([photos[index] for _, index in sorted(blurred, reverse=True)])
 

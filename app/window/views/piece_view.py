@@ -1,11 +1,10 @@
 """What the photo and the board have in common: pieces that can be pointed at, selected and labelled."""
 
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPen, QTransform
 
 from app.window.look import theme
 from app.window.state.display import Overlay
@@ -15,41 +14,13 @@ from app.window.state.wording import signed_rotation
 from app.window.state.workspace import Workspace
 from app.window.views import badges
 from app.window.views.canvas import Canvas
-from pipeline.piece import Piece
+from app.window.views.placed import Placed, side_near
 
 EXTEND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 LOST_PX, FOUND_PX = 12, 32  # a selected piece smaller than the first is zoomed to the second
 LABELLED_PX = 22  # smaller pieces have no room for a label or a dial
 LARGEST_PX = 700
 FEW = 40  # more outlines than this are drawn plainly, for speed
-
-
-class Placed(NamedTuple):
-    sprite: Sprite
-    pose: QTransform  # from its photo to the scene
-    middle: QPointF
-    size: float
-
-    @classmethod
-    def at(cls, sprite: Sprite, pose: QTransform) -> "Placed":
-        return cls(sprite, pose, pose.map(sprite.middle), sprite.size * abs(pose.determinant()) ** 0.5)
-
-    @property
-    def piece(self) -> Piece:
-        return self.sprite.piece
-
-    def outline(self, view: QTransform) -> QPolygonF:
-        line = self.sprite.outline if self.size * view.m11() > 60 else self.sprite.rough_outline
-        return (self.pose * view).map(line)
-
-    def draw(self, painter: QPainter, view: QTransform) -> None:
-        painter.setTransform(self.pose * view)
-        self.sprite.draw(painter, self.size * view.m11() * painter.device().devicePixelRatioF())
-        painter.resetTransform()
-
-    def turned(self, degrees: float) -> "Placed":
-        x, y = self.middle.x(), self.middle.y()
-        return self._replace(pose=self.pose * QTransform().translate(x, y).rotate(degrees).translate(-x, -y))
 
 
 class PieceView(Canvas):
@@ -62,6 +33,7 @@ class PieceView(Canvas):
         self.workspace = workspace
         self.placed: dict[int, Placed] = {}
         self._middles, self._sizes = np.zeros((0, 2)), np.zeros(0)
+        self._typical_size = 1.0  # by which badges are sized, so that they are all alike
         self._hovered: int | None = None
         self._group: tuple[int, ...] = ()  # a selection of several, which is part of the cached scene
         for source in (workspace.document, workspace.display, workspace.piece_art):
@@ -81,10 +53,11 @@ class PieceView(Canvas):
         self.placed = {i: Placed.at(sprites[i], pose) for i, pose in self.arrange(sprites).items()}
         self._middles = np.array([(p.middle.x(), p.middle.y()) for p in self.placed.values()]).reshape(-1, 2)
         self._sizes = np.array([placed.size for placed in self.placed.values()])
+        self._typical_size = float(np.median(self._sizes)) if self.placed else self.bounds().width() / 8
         self.invalidate()
 
     def largest_scale(self) -> float:
-        return LARGEST_PX / float(np.median(self._sizes)) if self.placed else 8 * self.width() / self.bounds().width()
+        return LARGEST_PX / self._typical_size
 
     def point_of(self, piece_id: int) -> QPointF:
         return self.view.map(self.placed[piece_id].middle)
@@ -131,7 +104,7 @@ class PieceView(Canvas):
         seen = [placed for placed in self.pieces_in(QRectF(self.rect()), view) if placed.piece.id in ids] if ids else []
         for placed in seen:
             if len(seen) <= FEW:
-                badges.draw_halo(painter, placed.outline(view), colour, 2)
+                placed.highlight(painter, view, colour, 2)
             else:
                 painter.setPen(QPen(colour, 0))
                 painter.setBrush(QColor(colour.red(), colour.green(), colour.blue(), 50))
@@ -140,7 +113,7 @@ class PieceView(Canvas):
     def draw_badges(self, painter: QPainter, view: QTransform, placed: Placed) -> None:
         """The dial in the middle, the number above it, doubt below, and the pin at a corner."""
         puzzle, display, piece_id = self.workspace.document.shown, self.workspace.display, placed.piece.id
-        board, px = puzzle.board, placed.size * view.m11()
+        board, px = puzzle.board, self._typical_size * view.m11()
         if px < LABELLED_PX and piece_id not in board.laid and piece_id not in board.pins:
             return
         middle, known = view.map(placed.middle), piece_id in board.spots and display.shows(piece_id)
@@ -166,22 +139,22 @@ class PieceView(Canvas):
     def draw_callout(self, painter: QPainter, placed: Placed) -> None:
         """A full dial beside a piece that is too small to carry one."""
         px = placed.size * self.view.m11()
-        if px < max(self.DIAL_FROM_PX, badges.LEGIBLE_PX + 6) and self._shows_rotation(placed.piece.id):
-            middle, away = self.view.map(placed.middle), QPointF(0, 0.7 * px + badges.OPEN_PX / 2)
-            middle += away if middle.y() + away.y() + badges.OPEN_PX / 2 < self.height() else -away
-            badges.draw_disc(painter, middle, badges.OPEN_PX + 4)
+        if self._typical_size * self.view.m11() < max(self.DIAL_FROM_PX, badges.LEGIBLE_PX) and self._shows_rotation(
+            placed.piece.id
+        ):
+            middle, away = self.view.map(placed.middle), QPointF(0, 0.7 * px + badges.CALLOUT_PX / 2)
+            middle += away if middle.y() + away.y() + badges.CALLOUT_PX / 2 < self.height() else -away
+            badges.draw_disc(painter, middle, badges.CALLOUT_PX + 4)
             badges.draw_dial(
-                painter, middle, signed_rotation(self.workspace.document.shown, placed.piece.id), badges.OPEN_PX
+                painter, middle, signed_rotation(self.workspace.document.shown, placed.piece.id), badges.CALLOUT_PX
             )
 
-    def draw_zoom_advice(self, painter: QPainter, view: QTransform, overlays: set[Overlay]) -> None:
-        if (
-            overlays & self.workspace.display.overlays
-            and self.placed
-            and np.median(self._sizes) * view.m11() < LABELLED_PX
-        ):
-            foot = QPointF(self.width() / 2, self.height() - 14)
-            badges.draw_label(painter, foot, "Zoom in to read every piece, or point at one", height=17)
+    def draw_zoom_advice(self, painter: QPainter, view: QTransform, overlay: Overlay, least_px: int) -> None:
+        """Where an overlay is on, but the pieces are too small for it."""
+        if overlay in self.workspace.display.overlays and self.placed and self._typical_size * view.m11() < least_px:
+            foot = QPointF(self.width() / 2, self.height() - 11)
+            what = "turns, or point at a piece" if overlay is Overlay.ROTATION else "numbers"
+            badges.draw_label(painter, foot, f"Zoom in to read the {what}", height=16)
 
     def _shows_rotation(self, piece_id: int) -> bool:
         board, display = self.workspace.document.shown.board, self.workspace.display
@@ -199,9 +172,10 @@ class PieceView(Canvas):
         selection = self.workspace.selection
         for piece_id, colour, width in ((self._hovered, badges.WHITE, 1.5), (selection.piece, theme.SELECTED, 3)):
             if piece_id in self.placed and not (self.gesture and piece_id == self._hovered):
-                badges.draw_halo(painter, self.placed[piece_id].outline(self.view), colour, width)
+                self.placed[piece_id].highlight(painter, self.view, colour, width)
                 self.draw_badges(painter, self.view, self.placed[piece_id])
-                self.draw_callout(painter, self.placed[piece_id])
+                if selection.side is None:
+                    self.draw_callout(painter, self.placed[piece_id])
         if selection.piece is not None:
             self.draw_side(painter, selection.piece, selection.side, theme.SUGGESTED)
 
@@ -231,11 +205,3 @@ class PieceView(Canvas):
             self.invalidate()
         self.show_piece(self.workspace.selection.piece)
         self.update()
-
-
-def side_near(piece: Piece, point: QPointF) -> int | None:
-    """The side on which a point of the photo lies, unless it is in the middle of the piece."""
-    at = np.array([point.x(), point.y()])
-    if np.linalg.norm(at - piece.center) < 0.25 * piece.size:
-        return None
-    return int(np.linalg.norm(piece.sides - at, axis=2).min(axis=1).argmin())

@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QListView, QWidget
 
+from app.window.look.icons import untinted
 from app.window.state.workspace import Workspace
 from app.window.views.canvas import Gesture
 from app.window.views.portraits import portrait
@@ -42,7 +43,8 @@ class _TrayModel(QAbstractListModel):
         if role in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole):
             return f"Piece {piece_id}, {aside.value}" if aside else f"Piece {piece_id}"
         if role == Qt.ItemDataRole.DecorationRole:
-            return portrait(self._workspace.piece_art.sprites.get(piece_id), ICON_PX, self._view.devicePixelRatioF())
+            sprite = self._workspace.piece_art.sprites.get(piece_id)
+            return untinted(portrait(sprite, ICON_PX, self._view.devicePixelRatioF()))
         return QSize(ICON_PX + 34, ICON_PX + 24) if role == Qt.ItemDataRole.SizeHintRole else None
 
 
@@ -62,7 +64,8 @@ class TrayView(QListView):
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setUniformItemSizes(True)
         self.setSpacing(2)
-        self.setMinimumHeight(ICON_PX + 30)
+        self.setMinimumHeight(1)
+        self.setIconSize(QSize(ICON_PX, ICON_PX))
         self.selectionModel().selectionChanged.connect(self._select)
         for source in (workspace.document, workspace.piece_art):
             source.changed.connect(self._reload)
@@ -110,7 +113,7 @@ class TrayView(QListView):
             with QPainter(self.viewport()) as painter:
                 painter.setPen(QColor(self._workspace.theme.colours.muted))
                 painter.drawText(
-                    self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, "Drag a piece here to set it aside"
+                    self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, "Tray: drag a piece here to set it aside"
                 )
 
     def _reload(self) -> None:

@@ -1,0 +1,51 @@
+"""One piece as it lies in a view."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QPainter, QPolygonF, QTransform
+
+from app.window.state.piece_art import Sprite
+from app.window.views import badges
+from pipeline.piece import Piece
+
+
+class Placed(NamedTuple):
+    sprite: Sprite
+    pose: QTransform  # from its photo to the scene
+    middle: QPointF
+    size: float
+
+    @classmethod
+    def at(cls, sprite: Sprite, pose: QTransform) -> "Placed":
+        return cls(sprite, pose, pose.map(sprite.middle), sprite.size * abs(pose.determinant()) ** 0.5)
+
+    @property
+    def piece(self) -> Piece:
+        return self.sprite.piece
+
+    def outline(self, view: QTransform) -> QPolygonF:
+        line = self.sprite.outline if self.size * view.m11() > 60 else self.sprite.rough_outline
+        return (self.pose * view).map(line)
+
+    def draw(self, painter: QPainter, view: QTransform) -> None:
+        painter.setTransform(self.pose * view)
+        self.sprite.draw(painter, self.size * view.m11() * painter.device().devicePixelRatioF())
+        painter.resetTransform()
+
+    def highlight(self, painter: QPainter, view: QTransform, colour: QColor, width: float) -> None:
+        """The line is thinner round a small piece, which it would otherwise cover."""
+        badges.draw_halo(painter, self.outline(view), colour, min(width, 1 + self.size * view.m11() / 35))
+
+    def turned(self, degrees: float) -> "Placed":
+        x, y = self.middle.x(), self.middle.y()
+        return self._replace(pose=self.pose * QTransform().translate(x, y).rotate(degrees).translate(-x, -y))
+
+
+def side_near(piece: Piece, point: QPointF) -> int | None:
+    """The side on which a point of the photo lies, unless it is in the middle of the piece."""
+    at = np.array([point.x(), point.y()])
+    if np.linalg.norm(at - piece.center) < 0.25 * piece.size:
+        return None
+    return int(np.linalg.norm(piece.sides - at, axis=2).min(axis=1).argmin())
