@@ -15,14 +15,14 @@ from models.arrays import Array, Pixels, Points
 from pipeline.rim import signed_depth
 
 SIZE = 128  # pixels along a square of the piece's area, in the view where the work is done
-REACH = 0.42 * SIZE  # how far beyond its outline a piece can turn out to go
+REACH = 0.55 * SIZE  # how far beyond its outline a piece can turn out to go
 BINS = 24  # for each of red, green and blue
 MOST_SAMPLED = 60  # pieces from which the colours are learnt
 CLEAR = 1.5  # log-odds from which a colour is surely a piece's
 THINNEST = 5  # pixels: anything thinner that is gained or lost is a matter of sharpening
-PULL = 0.8  # log-odds for each pixel of distance from the outline
+PULL = 0.5  # log-odds for each pixel of distance from the outline
 SMOOTH = 1.3  # pixels
-CAP = 3.0
+CAP = 2.0  # log-odds that one pixel can give
 
 
 @dataclass

@@ -16,15 +16,17 @@ from pipeline.seams.measures import WEIGHTS, measure
 from pipeline.seams.normalise import one_mate_each
 from pipeline.seams.shortlist import shortlist
 from pipeline.seams.sides import Sides, read_sides
-from pipeline.seams.weighing import fit_weights
+from pipeline.seams.weighing import fit_weights, known_choices
 
 STAGE = "Comparing sides"
 ROUNDS = 3
-BATCH = 2000  # pairs
+CANDIDATES, RIVALS = 48, 16  # mates looked at closely, for a side without a sure mate and for any side
+BATCH = 1000  # pairs
 FEWEST_SEAMS = 8  # to learn from
 STIFFNESS = 3.0  # of the usual weights, against those that this puzzle's sure seams suggest
 UNLISTED = -12.0  # log-odds of a pair that is not on the shortlist
-UNMATED = 0.3
+UNMATED = 1.0
+OWN_LEVEL = 0.5
 
 
 def flat_evidence(pieces: Sequence[Piece]) -> Array:
@@ -43,13 +45,9 @@ def seam_evidence(pieces: Sequence[Piece], job: Job) -> Array:
     mates = np.full(4 * count, -1)
     for number in range(ROUNDS):
         report = partial(_report, job, number)
-        pairs, measures = compare(sides, flat, report)
-        prior = np.log1p(-flat)[pairs].sum(axis=0) - np.log(4 * count)
-        weights = usual
-        if (known := (mates[pairs] >= 0).any(axis=0)).any():
-            weights = fit_weights(measures[known], (mates[pairs[0]] == pairs[1])[known], usual, STIFFNESS, prior[known])
-        scores = np.full((4 * count, 4 * count), UNLISTED - np.log(4 * count), np.float32)
-        scores[*pairs] = scores[*pairs[::-1]] = np.maximum(measures @ weights + prior, scores[0, 0])
+        pairs, measures = compare(sides, flat, mates, report)
+        weights = fit_weights(known_choices(pairs, measures, mates), usual, STIFFNESS)
+        scores = _against_runners_up(pairs, measures @ weights, flat)
         report(0.9)
         seams = one_mate_each(scores, UNMATED + flat, 4 * count).reshape(count, 4, count, 4)
         if number + 1 == ROUNDS:
@@ -64,12 +62,18 @@ def seam_evidence(pieces: Sequence[Piece], job: Job) -> Array:
     return seams
 
 
-def compare(sides: Sides, flat: Array, report: Callable[[float], None]) -> tuple[Array, Array]:
-    """(2, pairs) of sides that might be mates, and (pairs, measures) of how they fit."""
-    joinable, listed = np.flatnonzero(flat < 0.98), [np.zeros((2, 0), int)]
-    for start in range(0, len(joinable), 500):
-        report(0)
-        listed.append(shortlist(sides, joinable[start : start + 500], joinable))
+def compare(sides: Sides, flat: Array, mates: Array, report: Callable[[float], None]) -> tuple[Array, Array]:
+    """(2, pairs) of sides that might be mates, and (pairs, measures) of how they fit.
+
+    A side that has one of `mates` needs only a few rivals, and the others look further among themselves.
+    """
+    joinable, mated = np.flatnonzero(flat < 0.98), np.flatnonzero(mates >= 0)
+    listed = [np.stack([mated, mates[mated]])]
+    searches = [(joinable, RIVALS), (joinable[mates[joinable] < 0], CANDIDATES)]
+    for among, count in searches if len(mated) else searches[1:]:
+        for start in range(0, len(among), 500):
+            report(0)
+            listed.append(shortlist(sides, among[start : start + 500], among, count))
     low, high = np.sort(np.hstack(listed), axis=0)
     pairs = np.array(np.divmod(np.unique(low * len(flat) + high), len(flat)))
     measures = np.zeros((pairs.shape[1], len(WEIGHTS)), np.float32)
@@ -77,6 +81,22 @@ def compare(sides: Sides, flat: Array, report: Callable[[float], None]) -> tuple
         report(0.9 * start / len(measures))
         measures[start : start + BATCH] = measure(sides, *pairs[:, start : start + BATCH])
     return pairs, measures
+
+
+def _against_runners_up(pairs: Array, scores: Array, flat: Array) -> Array:
+    """(sides, sides) log-weights. What a good score is depends on the photos, so wrong mates set the level."""
+    count = len(flat)
+    table = np.full((count, count), UNLISTED - np.log(count), np.float32)
+    if not len(scores):
+        return table
+    side, both = pairs.ravel(), np.exp(np.tile(scores - scores.max(), 2).clip(-80, 0))
+    best = np.zeros(count)
+    np.maximum.at(best, side, both)
+    level = np.log(np.bincount(side, both * (both < best[side]), count) + 1e-8 * best + 1e-300) + scores.max()
+    level += (1 - OWN_LEVEL) * (np.median(level[best > 0]) - level)
+    scores = scores + (np.log1p(-flat) - level / 2)[pairs].sum(axis=0)
+    table[*pairs] = table[*pairs[::-1]] = np.maximum(scores, table[0, 0])
+    return table
 
 
 def _report(job: Job, rounds_done: int, share: float) -> None:

@@ -3,72 +3,74 @@
 import numpy as np
 
 from models.arrays import Array
+from pipeline.piece import SIDE_POINTS
 from pipeline.seams.alignment import PROBES, align, opposite
 from pipeline.seams.sides import Sides, unit
 
+LIGHTNESS = 0.4  # against 1 for chroma, which glare shifts less
+
 # Log-odds per unit of each measure; `python -m tests.benchmarks.seams --fit` prints them.
 WEIGHTS = {
-    "gap": -4.0,
-    "roughness": -1.0,
-    "corners": -1.5,
-    "scale": -0.5,
-    "swell": -0.5,
-    "kink": -0.7,
-    "light pattern": -2.0,
-    "light level": -0.7,
-    "light contrast": 1.5,
-    "chroma pattern": -2.0,
-    "chroma level": -1.2,
-    "chroma contrast": 1.5,
-    "deep light": 0.0,
-    "deep chroma": 0.0,
-    "texture": -1.0,
-    "constant": 14.0,
+    "gap": -10.3,
+    "roughness": -2.4,
+    "corners": -6.6,
+    "swell": -1.1,
+    "kink": -1.7,
+    "colour": -8.8,
+    "light pattern": 0.2,
+    "light contrast": 1.1,
+    "chroma pattern": -1.9,
+    "chroma contrast": 4.1,
+    "chroma level": -0.3,
+    "grain": 0.7,
+    "shared edges": 2.0,
 }
 
 
 def measure(sides: Sides, first: Array, second: Array) -> Array:
-    """(pairs, measures), in the order of WEIGHTS. Most are logs, so that no one flaw can veto a seam."""
+    """(pairs, measures), in the order of WEIGHTS. They are logs, so that no one flaw can veto a seam."""
     fit = align(sides, first, second)
     ends = sides.points[first][:, [0, -1]] * fit.factor[:, None] + fit.shift[:, None]
     # A cut usually runs straight on through the corner where four pieces meet.
     kinks = np.angle(-sides.departures[first] * unit(fit.factor)[:, None] / (sides.departures[second, ::-1] + 1e-9))
-    mine, theirs = sides.colours[first[:, None], PROBES], sides.colours[second[:, None], opposite(fit.across)]
-    step = mine - theirs
-    level = step[:, :, 0].mean(axis=1)
-    pattern, deep = (_strength(_centred(step[:, :, depth])) for depth in (0, 1))
-    contrast = _strength(_centred(mine[:, :, 0] + theirs[:, :, 0]))
-    grain = [_strength(colours[:, :, 0] - colours[:, :, 1]).sum(axis=1) for colours in (mine, theirs)]
     measures = {
         "gap": _log(np.abs(fit.gaps).mean(axis=1), 0.002),
-        "roughness": _log(np.abs(np.diff(fit.gaps, axis=1)).mean(axis=1), 0.002),
+        "roughness": _log(np.abs(np.diff(fit.gaps)).mean(axis=1), 0.002),
         "corners": _log(np.abs(ends - sides.points[second][:, [-1, 0]]), 0.02).mean(axis=1),
-        "scale": _log(np.abs(np.log(np.abs(fit.factor) + 1e-9)), 0.015),
         "swell": _log(np.abs(fit.swell), 0.005),
         "kink": _log(np.abs(kinks), 0.1).mean(axis=1),
-        "light pattern": _log(pattern[:, 0], 2),
-        "light level": _log(np.abs(level[:, 0]), 4),
-        "light contrast": _log(contrast[:, 0], 4),
-        "chroma pattern": _log(pattern[:, 1], 1),
-        "chroma level": _log(np.linalg.norm(level[:, 1:], axis=1), 1.5),
-        "chroma contrast": _log(contrast[:, 1], 2),
-        "deep light": _log(deep[:, 0], 2),
-        "deep chroma": _log(deep[:, 1], 1),
-        "texture": np.abs(_log(grain[0], 2) - _log(grain[1], 2)),
-        "constant": np.ones(len(first)),
     }
+    mine, theirs = first[:, None] * SIDE_POINTS + PROBES, second[:, None] * SIDE_POINTS + opposite(fit.across)
+    measures |= _colour_measures(sides.colours.take(mine, axis=2), sides.colours.take(theirs, axis=2))
     return np.stack([measures[name] for name in WEIGHTS], axis=1, dtype=np.float32)
+
+
+def _colour_measures(mine: Array, theirs: Array) -> dict[str, Array]:
+    """Both are (inset, channel, pairs, probes). Much contrast makes a good match worth more."""
+    # Shadow, glare or the card's wall may spoil the outer samples, so each probe takes the depths that agree best.
+    steps = [np.abs(a - b) for a in mine for b in theirs]
+    nearest = np.minimum.reduce([LIGHTNESS * step[0] + step[1] + step[2] for step in steps])
+    (light, *chroma), (light_step, *chroma_step) = mine[1] + theirs[1], mine[1] - theirs[1]
+    near_sum, near_step = mine[0] + theirs[0], mine[0] - theirs[0]
+    return {
+        "colour": _log(nearest, 3).mean(axis=1),
+        "light pattern": _log(_spread(light_step), 2),
+        "light contrast": _log(_spread(light), 4),
+        "chroma pattern": _log(sum(map(_spread, chroma_step)), 1.3),
+        "chroma contrast": _log(sum(map(_spread, chroma)), 2.6),
+        "chroma level": _log(np.abs(np.mean(chroma_step, axis=2)).sum(axis=0), 2),
+        "grain": _log((np.abs(mine[0] - mine[1]) + np.abs(theirs[0] - theirs[1])).mean(axis=(0, 2)), 1.5),
+        "shared edges": _log(_busyness(near_sum), 0.7) - _log(_busyness(near_step), 0.7),
+    }
 
 
 def _log(values: Array, noise: float) -> Array:
     return np.log1p(values / noise)
 
 
-def _centred(colours: Array) -> Array:
-    return colours - colours.mean(axis=1, keepdims=True)
+def _spread(values: Array) -> Array:
+    return np.abs(values - values.mean(axis=1, keepdims=True)).mean(axis=1)
 
 
-def _strength(colours: Array) -> Array:
-    """(pairs, 2): the mean size of the lightness and of the chroma along a seam."""
-    chroma = np.sqrt(colours[..., 1] ** 2 + colours[..., 2] ** 2)
-    return np.stack([np.abs(colours[..., 0]).mean(axis=1), chroma.mean(axis=1)], axis=1)
+def _busyness(colours: Array) -> Array:
+    return np.abs(np.diff(colours)).mean(axis=(0, 2))

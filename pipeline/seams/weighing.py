@@ -1,19 +1,46 @@
-"""Fit the measures' weights to one puzzle: a white one goes by shape, and one with repeated cuts by colour."""
+"""Fit the measures' weights to known mates: a white puzzle goes by shape, and one with repeated cuts by colour."""
+
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.sparse import csr_array
 
 from models.arrays import Array
 
-STEPS = 12
+STEPS = 8
+HOPELESS = 0.003  # a true mate given less chance than this has a spoilt outline, and teaches nothing
 
 
-def fit_weights(measures: Array, are_mates: Array, start: Array, stiffness: float, offset: Array | float) -> Array:
-    """Logistic regression, with `offset` added to every logit and the weights drawn towards `start`."""
-    weights, pull = start.copy(), stiffness * np.diag(np.r_[np.ones(len(start) - 1), 0.02])  # the constant is free
+class Choices(NamedTuple):
+    """Sides with a known mate, each with all its candidates."""
+
+    side: Array  # (candidates,)
+    measures: Array  # (candidates, measures)
+    is_mate: Array  # (candidates,)
+
+
+def known_choices(pairs: Array, measures: Array, mates: Array) -> Choices:
+    """`mates` holds each side's mate, or -1 where that is not known."""
+    side, other = pairs.ravel(), pairs[::-1].ravel()
+    kept = np.flatnonzero(np.isin(side, side[mates[side] == other]))
+    return Choices(side[kept], measures[kept % len(measures)], (mates[side] == other)[kept])
+
+
+def fit_weights(choices: Choices, start: Array, stiffness: float) -> Array:
+    """Make each side's mate the likeliest of its candidates, by Newton's method, staying near `start`."""
+    if not len(choices.side):
+        return start
+    side = np.unique(choices.side, return_inverse=True)[1]
+    sum_by_side = csr_array((np.ones(len(side)), (side, np.arange(len(side)))))
+    measures = choices.measures - (sum_by_side @ (choices.measures * choices.is_mate[:, None]))[side]
+    weights = start.copy()
     for _ in range(STEPS):
-        chances = expit(measures @ weights + offset)
-        slope = measures.T @ (are_mates - chances) - pull @ (weights - start)
-        step = np.linalg.solve((measures.T * (chances * (1 - chances))) @ measures + pull, slope)
-        weights += step / max(1, np.abs(measures @ step).mean() / 2)
+        chances = np.exp(np.minimum(measures @ weights, 50))
+        totals = sum_by_side @ chances
+        chances /= totals[side]
+        trust = 1 / (1 + HOPELESS * totals)
+        means = sum_by_side @ (measures * chances[:, None])
+        spread = (measures.T * (chances * trust[side])) @ measures - (means.T * trust) @ means
+        step = np.linalg.solve(spread + stiffness * np.eye(len(start)), trust @ means + stiffness * (weights - start))
+        weights -= step / max(1, np.abs(step).max())
     return weights

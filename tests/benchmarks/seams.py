@@ -24,9 +24,9 @@ from pipeline.seams.correction import correct
 from pipeline.seams.interlocking import compare
 from pipeline.seams.measures import WEIGHTS
 from pipeline.seams.sides import read_sides
-from pipeline.seams.weighing import fit_weights
+from pipeline.seams.weighing import Choices, fit_weights, known_choices
 
-PAIRS_A_CASE = 12_000  # so that a large puzzle does not outvote the rest
+SIDES_A_CASE = 300  # so that a large puzzle does not outvote the rest
 
 
 def labelled_pieces(folder):
@@ -58,36 +58,38 @@ def report(name, pieces, mates):
 
 
 def comparisons(pieces, mates):
-    """Pairs, measures and prior log-odds: of the sides as photographed, then as corrected."""
+    """Pairs and their measures: of the sides as photographed, then as corrected."""
     sides, flat = read_sides(pieces, Job(), ""), expit(flat_evidence(pieces)).ravel()
     first = np.flatnonzero(mates > np.arange(len(mates)))
-    compared = [compare(each, flat, lambda _: None) for each in (sides, correct(sides, first, mates[first]))]
-    return [(pairs, measures, np.log1p(-flat)[pairs].sum(axis=0) - np.log(len(flat))) for pairs, measures in compared]
+    unknown = np.full_like(mates, -1)
+    return [compare(each, flat, unknown, lambda _: None) for each in (sides, correct(sides, first, mates[first]))]
 
 
 def fit(cases):
-    compared, samples = {name: comparisons(*case) for name, case in cases.items()}, {}
-    for name, (_, mates) in cases.items():
-        parts = [(measures, mates[pairs[0]] == pairs[1], prior) for pairs, measures, prior in compared[name]]
-        columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
-        chosen = np.random.default_rng(0).permutation(len(columns[0]))[:PAIRS_A_CASE]
-        samples[name] = [column[chosen] for column in columns]
+    compared = {name: comparisons(*case) for name, case in cases.items()}
 
     def weights_without(left_out):
-        kept = (sample for name, sample in samples.items() if name != left_out)
-        measures, are_mates, prior = (np.concatenate(column) for column in zip(*kept, strict=True))
-        return fit_weights(measures, are_mates, np.array(list(WEIGHTS.values())), 0.1, prior)
+        parts = []
+        for name, (_, mates) in cases.items():
+            sampled = np.where(np.random.default_rng(0).permutation(len(mates)) < SIDES_A_CASE, mates, -1)
+            for pairs, measures in compared[name] if name != left_out else ():
+                choices = known_choices(pairs, measures, sampled)
+                parts.append(choices._replace(side=choices.side + 100_000 * len(parts)))
+        choices = Choices(*map(np.concatenate, zip(*parts, strict=True)))
+        return fit_weights(choices, np.array(list(WEIGHTS.values())), 1.0)
 
     everything = weights_without(None)
     print(dict(zip(WEIGHTS, everything.round(2).tolist(), strict=True)))
     for name, (_, mates) in cases.items():
         ranks = []
         for weights in (everything, weights_without(name)):
-            for pairs, measures, prior in compared[name]:
+            for pairs, measures in compared[name]:
                 scores = np.full((len(mates), len(mates)), -np.inf, np.float32)
-                scores[*pairs] = scores[*pairs[::-1]] = measures @ weights + prior
+                scores[*pairs] = scores[*pairs[::-1]] = measures @ weights
                 ranks.append(ranked_first(scores, mates))
-        print("{}: true mate first {:.1f}, corrected {:.1f}; left out {:.1f}, {:.1f}".format(name, *ranks))
+        listed = 200 * np.sum(mates[pairs[0]] == pairs[1]) / np.sum(mates >= 0)
+        line = "{}: shortlisted {:.1f}; first {:.1f}, corrected {:.1f}; with the case left out {:.1f}, {:.1f}"
+        print(line.format(name, listed, *ranks))
 
 
 def main():
