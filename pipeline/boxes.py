@@ -12,7 +12,7 @@ Detect = Callable[[Pixels], Array]  # an image -> (count, 5): x0, y0, x1, y1, sc
 PROBES = (160, 448, 1280, 3200)  # longer sides at which to look, each within the detector's range of the last
 BEST_BOX = 64  # pixels across a box at which the detector is surest
 WINDOW, OVERLAP = 1024, 192  # a larger image is looked at in parts
-CONFIDENT, ACCEPTED = 0.75, 0.5
+CONFIDENT, ACCEPTED = 0.6, 0.25  # the outline network has the last word on weak boxes
 SIZE_RANGE = (0.45, 2.0)  # of the typical box: one puzzle's pieces are much alike
 
 
@@ -21,11 +21,11 @@ def find_boxes(photo: Pixels, detect: Detect) -> Array:
     longest = max(photo.shape[:2])
     best = np.zeros((0, 5))
     for probe in PROBES:
-        boxes = _boxes_at(photo, probe / longest, detect)
+        boxes = _boxes_at(photo, min(probe / longest, 1.5), detect)
         best = max(best, boxes, key=_weight)
         confident = best[best[:, 4] > CONFIDENT]
         clearly_seen = len(confident) and _typical(best) * probe / longest > BEST_BOX / 2
-        if (clearly_seen and (len(confident) >= 4 or probe > 1000)) or probe > longest:
+        if (clearly_seen and (len(confident) >= 4 or probe > PROBES[0])) or probe > longest:
             break
     if not (best[:, 4] > ACCEPTED).any():
         return best[:0]

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from pipeline import inventory, tile_tokens
 from pipeline.assembly import assemble
 from pipeline.board import Board
@@ -12,16 +10,19 @@ from pipeline.checks import check_corners
 from pipeline.duplicates import second_shots
 from pipeline.errors import InputError
 from pipeline.evidence import Evidence
+from pipeline.face_down import face_down
+from pipeline.images import decode
 from pipeline.job import Job
-from pipeline.matching.outlines import are_tiles, flat_odds
-from pipeline.matching.patches import Patches
+from pipeline.matching.outlines import are_tiles
 from pipeline.matching.placement import Match, match_picture
 from pipeline.piece import Piece
 from pipeline.puzzle import Aside, Photo, Puzzle
+from pipeline.seams import flat_evidence, seam_evidence
 from pipeline.seams.tiles import tile_seams, tile_stage
 from pipeline.tiles import tile_evidence
 
 SEAMS = "Seams"
+VOUCHED = 0.5  # confidence at which a piece that is nowhere in the picture still counts as one of this puzzle
 OTHER_PICTURE = (
     "The pieces could not be found in the picture, which seems to be of another puzzle, so they were put together "
     "without it. If it is the right one, mark its corners or give the piece count."
@@ -36,12 +37,18 @@ def gather(puzzle: Puzzle, job: Job) -> Puzzle:
     if not puzzle.pieces:
         return replace(puzzle, board=Board())
     job.report("Looking at the pieces")
-    aside = dict.fromkeys(second_shots(puzzle.pieces, Patches.of(puzzle.pieces)), Aside.DUPLICATE)
-    puzzle = replace(puzzle, aside=aside)
+    puzzle = replace(puzzle, aside={} if puzzle.hints.tile else _set_aside(puzzle))
     _check_room(puzzle)
-    if puzzle.picture:
-        puzzle = _by_picture(puzzle, puzzle.picture, job)
-    return _by_seams(puzzle, job) if puzzle.evidence.placement is None else _with_seams(puzzle, job)
+    return _by_picture(puzzle, puzzle.picture, job) if puzzle.picture else _by_seams(puzzle, job)
+
+
+def _set_aside(puzzle: Puzzle) -> dict[int, Aside]:
+    backs = face_down(puzzle.pieces, decode(puzzle.picture, longest=512) if puzzle.picture else None)
+    aside = dict.fromkeys(second_shots(puzzle.pieces), Aside.DUPLICATE) | dict.fromkeys(backs, Aside.FACE_DOWN)
+    if len(aside) == len(puzzle.pieces):
+        name = puzzle.photos[0].name
+        raise InputError(f"All the pieces in {name} seem to lie face down. Turn them over and take the photo again.")
+    return aside
 
 
 def _in_play(puzzle: Puzzle) -> list[Piece]:
@@ -71,8 +78,8 @@ def _by_picture(puzzle: Puzzle, picture: Photo, job: Job) -> Puzzle:
 
     match = match_picture(pieces, picture, puzzle.hints, job, preview)
     if not match.recognised:
-        return replace(puzzle, notes=(*puzzle.notes, OTHER_PICTURE))
-    return _matched(puzzle, pieces, match)
+        return _by_seams(replace(puzzle, notes=(*puzzle.notes, OTHER_PICTURE)), job)
+    return _with_seams(_matched(puzzle, pieces, match), {pieces[index].id for index in match.foreign}, job)
 
 
 def _matched(puzzle: Puzzle, pieces: Sequence[Piece], match: Match) -> Puzzle:
@@ -90,12 +97,27 @@ def _matched(puzzle: Puzzle, pieces: Sequence[Piece], match: Match) -> Puzzle:
     )
 
 
-def _with_seams(puzzle: Puzzle, job: Job) -> Puzzle:
-    """Seams place the plain pieces that the picture cannot tell apart."""
+def _with_seams(puzzle: Puzzle, foreign: set[int], job: Job) -> Puzzle:
+    """Seams place the plain pieces that the picture cannot tell apart, and vouch for those that it hides."""
     pieces = [puzzle.by_id[piece_id] for piece_id in puzzle.evidence.ids]
-    evidence, stages = puzzle.evidence, puzzle.stages
-    return replace(puzzle, evidence=evidence, stages=stages)
+    if puzzle.hints.tile or are_tiles(pieces):
+        seams, stage = tile_seams(pieces, puzzle.hints, job), tile_stage(puzzle.hints)
+        evidence = replace(puzzle.evidence, seams=seams)
+    else:
+        evidence, stage = replace(puzzle.evidence, seams=seam_evidence(pieces, job), flat=flat_evidence(pieces)), SEAMS
+    job.report("Assembling")
+    trial = assemble(evidence, puzzle.board).confidence if foreign else {}
+    strays = {piece_id for piece_id in foreign if trial.get(piece_id, 0) < VOUCHED}
+    evidence = tile_tokens.with_tokens(evidence.without(strays) if strays else evidence, pieces, job)
+    stages = (*puzzle.stages, stage, *([] if evidence.tokens is None else [tile_tokens.STAGE]))
+    return replace(puzzle, evidence=evidence, stages=stages, aside={**puzzle.aside, **dict.fromkeys(strays, Aside.STRAY)})
 
 
 def _by_seams(puzzle: Puzzle, job: Job) -> Puzzle:
-    return puzzle
+    pieces = _in_play(puzzle)
+    if puzzle.hints.tile or are_tiles(pieces):
+        evidence, stages = tile_evidence(pieces, puzzle.hints, job)
+    else:
+        ids, stages = tuple(piece.id for piece in pieces), (SEAMS, "Cluster assembly")
+        evidence = Evidence(ids, puzzle.hints.grid, seams=seam_evidence(pieces, job), flat=flat_evidence(pieces))
+    return replace(puzzle, evidence=evidence, stages=puzzle.stages + stages)

@@ -66,18 +66,15 @@ def remove_photo(puzzle: Puzzle, index: int) -> Puzzle:
 
 def add_piece(puzzle: Puzzle, photo_index: int, box: Box, job: Job | None = None) -> Puzzle:
     """Trace a piece that the detector missed, from a box drawn round it."""
-    from pipeline.finding import trace_boxes  # loads torch
+    from pipeline.finding import trace_box  # loads torch
     from pipeline.shape import make_piece
 
     photo = puzzle.photos[photo_index]
     pixels = decode(photo)
-    usable = min(box[2] - box[0], box[3] - box[1]) >= 8
-    traced = next(trace_boxes(pixels, np.array([box], float), job or Job())) if usable else None
+    job, usable = job or Job(), min(box[2] - box[0], box[3] - box[1]) >= 8
+    traced = trace_box(pixels, np.array(box, float), job, lambda: job.report(FINDING)) if usable else None
     if traced is None:
         raise InputError(f"No piece was found in that part of {photo.name}. Draw a box closely round one whole piece.")
-    # A hand-drawn box is loose, and the network expects a close one.
-    closer = np.concatenate([traced.outline.min(axis=0), traced.outline.max(axis=0)])
-    traced = next(trace_boxes(pixels, closer[None], job or Job())) or traced
     piece = make_piece(pixels, traced.outline, traced.corners, _next_id(puzzle), photo_index)
     for other in puzzle.pieces:
         if other.photo == photo_index and np.hypot(*np.subtract(other.center, piece.center)) < 0.3 * piece.size:

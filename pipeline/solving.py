@@ -10,7 +10,7 @@ from pipeline.errors import InputError
 from pipeline.images import load_photo
 from pipeline.inventory import add_photos
 from pipeline.job import Job
-from pipeline.puzzle import Hints, Puzzle
+from pipeline.puzzle import Aside, Hints, Puzzle
 
 File = str | PathLike[str]
 
@@ -40,14 +40,21 @@ def solve_puzzle(puzzle: Puzzle, job: Job | None = None) -> Puzzle:
     job = job or Job()
     gathered = gather(puzzle, job)
     job.report("Assembling")
-    return reassemble(gathered)
+    solved = reassemble(gathered)
+    if solved.board.empty_cells() or not solved.board.spots:
+        return solved
+    left_over = [piece.id for piece in solved.tray if piece.id not in solved.board.pins]
+    return replace(solved, aside={**dict.fromkeys(left_over, Aside.STRAY), **solved.aside})
 
 
 def reassemble(puzzle: Puzzle) -> Puzzle:
     """Assemble the stored evidence round the pins and bans of the puzzle's board."""
     from pipeline.assembly import assemble  # loads scipy, which the window's start must not wait for
+    from pipeline.poses import board_aspect
 
-    return replace(puzzle, board=assemble(puzzle.evidence, puzzle.board))
+    board = assemble(puzzle.evidence, puzzle.board)
+    puzzle = replace(puzzle, board=board)
+    return replace(puzzle, cell_aspect=board_aspect(puzzle)) if puzzle.evidence.placement is None else puzzle
 
 
 def _with_photos(puzzle: Puzzle, paths: Sequence[File], job: Job) -> Puzzle:

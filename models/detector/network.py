@@ -12,7 +12,7 @@ from models.detector.yolo import new_yolo
 from models.weights import best_device, fill, read_weights
 
 STRIDE = 32
-LEAST_SCORE = 0.1
+LEAST_SCORE = 0.2
 MOST_OVERLAP = 0.5
 
 

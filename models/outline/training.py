@@ -36,12 +36,15 @@ def train(pictures: Sequence[Pixels], out: Path, budget: Budget, *, start: Path 
         return _face_loss(logits[:, :1], stacked[:, 3:]) + _corner_loss(logits[:, 1], corners)
 
     batches = partial(rendered_batches, partial(sample, pictures), batch=batch, workers=budget.workers, device=device)
-    fit(network, batches, loss_of, budget, out / "outline.checkpoint", rate=3e-3)
+    fit(network, batches, loss_of, budget, out / "outline.checkpoint", rate=2e-3 if start else 3e-3)
     save_weights(network.state_dict(), out / "outline.safetensors")
 
 
 def sample(pictures: Sequence[Pixels], rng: Generator) -> list[Sample]:
-    """Views of the pieces of one scene, each with its face from 0 to 255 and its corners from 0 to 1."""
+    """Views of the pieces of one scene, each with its face from 0 to 255 and its corners from 0 to 1.
+
+    Clutter has neither, so that the network can overrule the detector.
+    """
     piece_px = SIDE * (log_uniform(rng, 0.24, 0.5) if rng.random() < 0.25 else rng.uniform(0.5, 0.72))
     side = int(piece_px * rng.uniform(3.6, 5))
     scene, samples = random_scene(rng, pictures, (side, side), piece_px, fill=rng.uniform(0.7, 1.6)), []
@@ -54,6 +57,10 @@ def sample(pictures: Sequence[Pixels], rng: Generator) -> list[Sample]:
         face = cv2.warpAffine(piece.face, from_patch, (SIDE, SIDE))
         corners = (piece.corners @ to_view[:, :2].T + to_view[:, 2] + 0.5) / SIDE
         samples.append((view, np.round(face * 255).astype(np.uint8), corners.astype(np.float32)))
+    for thing in scene.clutter:
+        if 0.7 < np.ptp(thing, axis=0).max() / piece_px < 3:
+            view, _ = view_of(scene.photo, np.concatenate([thing.min(axis=0), thing.max(axis=0)]))
+            samples.append((view, np.zeros((SIDE, SIDE), np.uint8), np.full((4, 2), -1, np.float32)))
     return samples  # type: ignore[return-value]
 
 

@@ -22,7 +22,7 @@ def excerpt(rng: Generator, pictures: Sequence[Pixels], size: Size) -> Pixels:
 
 def random_artwork(rng: Generator, pictures: Sequence[Pixels], size: Size, piece_px: float, ground: Array) -> Pixels:
     """Some of it takes the `ground` colour, so that pale on pale and dark on dark are learnt."""
-    kind = rng.choice(["photo", "vivid", "cartoon", "plain"], p=[0.42, 0.2, 0.28, 0.1])
+    kind = rng.choice(["photo", "vivid", "cartoon", "plain"], p=[0.3, 0.22, 0.42, 0.06])
     if kind == "plain" or (kind == "cartoon" and rng.random() < 0.5):
         art = filled(size, colour(rng)) + in_colour(noise(rng, size, log_uniform(rng, 1, 60)) * rng.uniform(0, 7))
         art = np.clip(art, 0, 255).astype(np.uint8)
@@ -42,10 +42,10 @@ def random_artwork(rng: Generator, pictures: Sequence[Pixels], size: Size, piece
 
 def _draw_shapes(rng: Generator, art: Pixels, piece_px: float) -> None:
     height, width = art.shape[:2]
-    ink, line = ((15, 15, 15) if rng.random() < 0.8 else (245, 245, 245)), int(piece_px * rng.uniform(-0.03, 0.08))
+    ink, line = ((15, 15, 15) if rng.random() < 0.8 else (245, 245, 245)), int(piece_px * rng.choice([0, 0.02, 0.03, 0.06]))
     palette = [colour(rng).tolist() for _ in range(6)]
     for _ in range(min(90, int(rng.uniform(0.7, 4) * width * height / piece_px**2))):
-        centre, radius = rng.random(2) * (width, height), piece_px * log_uniform(rng, 0.08, 1.1)
+        centre, radius = rng.random(2) * (width, height), piece_px * log_uniform(rng, 0.12, 1.1)
         if rng.random() < 0.6:
             axes = int(radius), int(radius * rng.uniform(0.1, 1))
             shape = np.array(cv2.ellipse2Poly(centre.astype(int).tolist(), axes, int(rng.integers(180)), 0, 360, 12))

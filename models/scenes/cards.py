@@ -37,7 +37,7 @@ class Finish:
             shadow_depth=rng.choice([0.05, rng.uniform(0.1, 0.5), rng.uniform(0.3, 0.85)], p=[0.15, 0.45, 0.4]),
             wall=(wall_x, wall_y),
             wall_colour=tuple(card[rng.integers(len(card))] * rng.uniform(0.25, 1.1)),
-            bevel=log_uniform(rng, 0.005, 0.03),
+            bevel=log_uniform(rng, 0.005, 0.045),
             relief=rng.uniform(0, 0.7) * (rng.random() < 0.8),
             rim=rng.choice([0, rng.uniform(0, 0.45), rng.uniform(-0.5, 0)]),
             blunt=rng.choice([0, rng.uniform(0.005, 0.02), rng.uniform(0.01, 0.04)]),

@@ -29,7 +29,7 @@ def random_thing(rng: Generator, pictures: Sequence[Pixels], tiles: bool) -> tup
         ripples = {"disc": [], "lump": [1, 2, 3, 4, 7, 11], "spiky": [int(rng.integers(5, 14))]}[str(kind)]
         radius = 1 + sum(rng.uniform(0, 0.4) / k**0.5 * np.sin(k * angles + rng.uniform(0, 7)) for k in ripples)
         outline = np.stack([np.cos(angles) * radius, np.sin(angles) * radius * rng.uniform(0.55, 1)], axis=1)
-        outline *= log_uniform(rng, 0.08, 1.4)
+        outline *= log_uniform(rng, 0.12, 1.4) * (1 + (rng.random() < 0.4) * rng.normal(0, 0.07, (len(angles), 1)))
     if rng.random() < 0.4:
         return outline, excerpt(rng, pictures, (96, 96))
     surface = filled((96, 96), colour(rng)) + in_colour(

@@ -26,6 +26,7 @@ class TruePiece:
 class Scene:
     photo: Pixels
     pieces: list[TruePiece]
+    clutter: list[Points] = field(default_factory=list)  # outlines of things that are no pieces
 
 
 def turning(degrees: float) -> Array:
@@ -39,6 +40,7 @@ class Table:
         self.rng, self.canvas, self.piece_px = rng, ground, piece_px
         self.size = np.array(ground.shape[1::-1])
         self.pieces: list[TruePiece] = []
+        self.clutter: list[Points] = []
         self._taken = np.zeros(ground.shape[:2], np.uint8)
         self._centres: list[Points] = []
 

@@ -24,7 +24,7 @@ def random_scene(rng: Generator, pictures: Sequence[Pixels], size: Size, piece_p
     ground = random_ground(rng, size, piece_px, pictures)
     if rng.random() < 0.3:
         scribble(rng, ground, piece_px)
-    table, tiles = Table(rng, ground, piece_px), rng.random() < 0.12
+    table, tiles = Table(rng, ground, piece_px), rng.random() < 0.1
     style = CutStyle(height=0, hollow=0, wander=rng.uniform(0, 0.035)) if tiles else CutStyle.random(rng)
     finish = Finish.random(rng)
     if tiles and rng.random() < 0.6:
@@ -46,7 +46,7 @@ def random_scene(rng: Generator, pictures: Sequence[Pixels], size: Size, piece_p
         _lay_thing(table, pictures, tiles)
     count = min(MOST_PIECES, int(np.ceil(fill * size[0] * size[1] / (1.4 * piece_px) ** 2)))
     _lay_pieces(table, count, cut, art, view, finish)
-    return Scene(photograph(rng, table.canvas), table.pieces)
+    return Scene(photograph(rng, table.canvas), table.pieces, table.clutter)
 
 
 def _lay_pieces(table: Table, count: int, cut: Cut, art: Pixels, view: Array, finish: Finish) -> None:
@@ -93,3 +93,4 @@ def _lay_thing(table: Table, pictures: Sequence[Pixels], tiles: bool) -> None:
         middle = np.full(2, len(surface) / 2)
         pose = np.column_stack([linear, place - linear @ middle])
         table.lay([outline * zoom + middle], surface, pose, Finish.random(rng))
+        table.clutter.append(outline * zoom @ linear.T + place)

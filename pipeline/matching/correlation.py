@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from models.arrays import Array, Points
 from pipeline.matching.patches import PAD, WINDOW, Patches
 
-NOISE = 0.6  # variance that print and camera add: it keeps plain pieces from matching noise
+NOISE = 0.4  # variance that print and camera add: it keeps plain pieces from matching noise
 
 
 class Templates:
@@ -18,7 +18,7 @@ class Templates:
         )
         self.px, self.detail = px, detail
         self.used = mask.max(axis=(0, 1)) > 0.05
-        colours = colours[:, :, self.used].reshape(4 * len(patches), -1, 3).transpose(0, 2, 1)
+        colours = colours[:, :, self.used].reshape(4 * len(patches), -1, colours.shape[-1]).transpose(0, 2, 1)
         self.weights = mask[:, :, self.used].reshape(len(colours), -1)
         self.weights /= self.weights.sum(axis=1, keepdims=True)
         self.mean = np.einsum("ncp,np->nc", colours, self.weights)
@@ -27,13 +27,13 @@ class Templates:
         self.kernels = (centred * self.weights[:, None]).reshape(len(colours), -1)
 
     def windows(self, lab: Array, places: Points) -> Array:
-        """(places, 3, pixels) of a flattened picture, about places given in units."""
+        """(places, channels, pixels) of a flattened picture, about places given in units."""
         side = len(self.used)
         views = sliding_window_view(lab, (side, side), (0, 1))
-        x, y = np.clip(
-            np.round((places + PAD - WINDOW / 2) * self.px).astype(int), 0, np.array(views.shape[1::-1]) - 1
-        ).T
-        return views[y, x].reshape(len(places), 3, -1).take(np.flatnonzero(self.used), axis=2)
+        # Rounding halves to even would skip every other place.
+        starts = np.floor((places + PAD - WINDOW / 2) * self.px + 0.501).astype(int)
+        x, y = np.clip(starts, 0, np.array(views.shape[1::-1]) - 1).T
+        return views[y, x].reshape(len(places), lab.shape[2], -1).take(np.flatnonzero(self.used), axis=2)
 
     def moments(self, windows: Array) -> tuple[list[Array], Array]:
         """Under each mask, each window's mean in three channels and its variance; all (templates, places)."""

@@ -10,6 +10,7 @@ import numpy as np
 from models.arrays import Array
 from pipeline.piece import FLAT, Piece
 
+WORN = 1.01  # corners are rounded, so a body measures a little less than its cell
 OWN_SIZE = 0.3  # how far a piece's own size is believed over its photo's
 SLANT_DOUBT, SLOPE_DOUBT = 0.6, 0.1  # ridge terms that keep a few pieces from implying a slant
 
@@ -36,7 +37,7 @@ def _photo_frames(pieces: list[Piece]) -> tuple[Array, Array]:
     tilts = np.exp(1j * np.angle((weights * chords / 1j ** np.arange(4)).sum(axis=1)))
     axes = (scales * tilts)[:, None] * np.array([1, 1j])
     axes = (axes + slant * axes.conj()) / (1 - abs(slant) ** 2)
-    return np.stack([axes.real, axes.imag], axis=1), bodies / scales[:, None]
+    return np.stack([axes.real, axes.imag], axis=1), WORN * bodies / scales[:, None]
 
 
 def _slant(across: Array, down: Array) -> complex:
@@ -59,4 +60,4 @@ def _scales(centres: Array, log_sizes: Array) -> Array:
     fitted = typical + design @ np.linalg.solve(
         design.T @ design + ridge, design.T @ np.clip(log_sizes - typical, -0.3, 0.3)
     )
-    return np.exp(fitted + OWN_SIZE * np.clip(log_sizes - fitted, -0.2, 0.2))
+    return WORN * np.exp(fitted + OWN_SIZE * np.clip(log_sizes - fitted, -0.2, 0.2))

@@ -51,13 +51,6 @@ def fit_grid(frame: Frame, seen: Seen, grids: list[Grid], count: int | None, pie
     return Grid(int(y1 - y0), int(x1 - x0)), frame.in_picture(corners)
 
 
-def refit_corners(frame: Frame, grid: Grid, cells: Points, centres: Points) -> Points:
-    """Corners that bring the cells (column, row) onto the centres at which their pieces fitted."""
-    shape = np.array([grid.cols, grid.rows])
-    warp = _fit_warp(cells + 0.5, centres * shape / frame.size, np.ones(len(cells)), SQUARE * shape)
-    return frame.in_picture(_warped(warp, SQUARE * shape) * frame.size / shape)
-
-
 def _axis(centres: Array, extents: Array, weights: Array, length: float) -> tuple[float, float]:
     """The pitch of the cells along one axis, and where one of them starts."""
     typical = np.median(extents)

@@ -17,7 +17,7 @@ from pipeline.piece import Piece
 
 WINDOW = 1.75  # units across a patch: the body and its tabs
 FINE = 24  # pixels to a unit in a patch
-EDGE = 0.05  # left out, since the cut is worn and shaded, and often printed in the picture
+EDGE = 0.04  # left out, since the cut is worn and shaded, and often printed in the picture
 PAD = 1.5  # kept round the flattened picture
 DETAIL_BLUR = 0.22
 CHANNEL_WEIGHTS = np.array([1, 1.4, 1.4], np.float32)  # light changes lightness more than hue
@@ -49,17 +49,17 @@ class Patches:
         return Patches(self.lab[chosen], self.mask[chosen], self.bodies[chosen])
 
     def at(self, px: int, *, detail: bool = False) -> tuple[Array, Array]:
-        """Colours and masks at `px` pixels to a unit; with `detail`, less their surroundings' colour."""
+        """Colours and masks at `px` pixels to a unit; with `detail`, lightness alone, less its surroundings'."""
         side, small = round(WINDOW * px), []
         for lab, mask in zip(self.lab, self.mask, strict=True):
             weighted = cv2.resize(np.dstack([lab * mask[..., None], mask]), (side, side), interpolation=cv2.INTER_AREA)
             colours = weighted[..., :3] / (weighted[..., 3:] + 1e-6)
             if detail:
                 soft = cv2.GaussianBlur(weighted, (0, 0), DETAIL_BLUR * px)
-                colours -= soft[..., :3] / (soft[..., 3:] + 1e-6)
+                colours = colours[..., :1] - soft[..., :1] / (soft[..., 3:] + 1e-6)
             small.append(np.dstack([colours, weighted[..., 3] ** 2]))
         stacked = np.stack(small)
-        return stacked[..., :3], stacked[..., 3]
+        return stacked[..., :-1], stacked[..., -1]
 
     @cached_property
     def texture(self) -> Array:
@@ -113,4 +113,4 @@ class Picture:
 
     def lab(self, frame: Frame, px: int, *, detail: bool = False) -> Array:
         lab = to_lab(self.flat(frame, px))
-        return lab - cv2.GaussianBlur(lab, (0, 0), DETAIL_BLUR * px) if detail else lab
+        return (lab[..., 0] - cv2.GaussianBlur(lab[..., 0], (0, 0), DETAIL_BLUR * px))[..., None] if detail else lab

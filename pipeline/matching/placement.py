@@ -34,7 +34,7 @@ class Match:
     aspect: float
     recognised: bool  # False: the picture seems to be of another puzzle, and there is no placement
     placement: Array | None = None  # (pieces, rows, cols, turn)
-    foreign: Array | None = None  # (pieces,) True for one with a clear print that is nowhere in the picture
+    foreign: tuple[int, ...] = ()  # indices of pieces with a clear print that is nowhere in the picture
     stages: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -55,7 +55,7 @@ def match_picture(
     signals = measure(patches, flat, np.array([piece.photo for piece in pieces]), picture, where, job)
     listed = listed_odds(signals)
     match = replace(match, placement=placement_of(signals, listed, where.grid), stages=(CORRELATION,))
-    match = replace(match, foreign=_foreign(signals, patches))
+    match = replace(match, foreign=tuple(np.flatnonzero(_foreign(signals, patches))))
     preview(match)
     try:
         listed = listed + weights.CLASSIFIER * second_opinion(pieces, picture, where, signals, listed, job)

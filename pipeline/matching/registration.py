@@ -14,10 +14,13 @@ from pipeline.matching.patches import Frame, Patches, Picture
 from pipeline.matching.search import Sightings, bodies_in_frame, sight
 from pipeline.puzzle import Corners, Hints
 
-PROBES, WITNESSES = 14, 110  # pieces that try each guess, and that fit the grid to the best
+PROBES, WITNESSES = 14, 80  # pieces that try each guess, and that fit the grid to the best
+FRAME_WITNESSES = 40  # and edge pieces, which show where the grid ends
 CONVINCING, PLAUSIBLE = 0.55, 0.2  # qualities at which the search stops, and below which it has failed
+CLEARLY_BETTER = 1.2
 RUNG = 1.4  # between the piece counts tried when none is known: 18% in scale
 MOST_CELLS = 3200
+REFITS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,18 +45,22 @@ def register(
     probes = patches.take(_telling(patches, PROBES))
     best = _best_frame(probes, picture, shapes, count, len(patches), job)
 
-    chosen = _telling(patches, WITNESSES)
+    on_frame = np.flatnonzero(flat.max(axis=1) > 0)
+    chosen = np.union1d(_telling(patches, WITNESSES), on_frame[:: len(on_frame) // FRAME_WITNESSES + 1])
     witnesses, frame, fitted = patches.take(chosen), best.frame, None
     grids = [hints.grid, Grid(*hints.grid[::-1])] if hints.grid else []
-    for _ in range(2):
+    for _ in range(REFITS):
         sightings = sight(witnesses, picture, frame, job)
         found = sightings.found
         if not found.any() or (fitted is None and max(sightings.quality, best.quality) < PLAUSIBLE):
             break
         seen, aspect = _seen(witnesses, flat[chosen], sightings)
         grid, fitted_corners = fit_grid(frame, seen, grids, hints.piece_count, len(patches))
+        moved = np.abs(fitted_corners - frame.corners).max() * max(grid)
         frame = frame_of(fitted_corners, grid, aspect)
         fitted = Registration(frame, grid, recognised=True)
+        if moved < 0.15:  # of a cell
+            break
     return fitted or _unrecognised(*shapes[0], hints, patches)
 
 
@@ -69,11 +76,14 @@ def _best_frame(
     def tried(corners: Points, aspect: float, cells: float) -> Sightings:
         return sight(probes, picture, Frame(corners, ((cells * aspect) ** 0.5, (cells / aspect) ** 0.5)), job)
 
-    best = max((tried(*shape, count or max(pieces, 4)) for shape in shapes), key=_merit)
-    for corners, aspect, cells in _further_guesses(shapes, count, pieces):
-        if best.quality > CONVINCING:
+    guesses = _guesses(shapes, count, pieces)
+    best = tried(*next(guesses))
+    for guess in guesses:
+        if best.quality > CONVINCING and best.found.mean() > 0.6:
             break
-        best = max(best, tried(corners, aspect, cells), key=_merit)
+        # Guesses come likeliest first, and a wrong one can fit a little better by luck.
+        if _merit(rival := tried(*guess)) > CLEARLY_BETTER * _merit(best):
+            best = rival
     # Pieces match at a scale that is a quarter out, by stretching; and how they stretch says which way to go.
     for _ in range(5):
         stretch = best.stretch
@@ -91,14 +101,15 @@ def _merit(sightings: Sightings) -> float:
     return float(sightings.fits.mean() + sightings.margins.mean())
 
 
-def _further_guesses(
+def _guesses(
     shapes: list[tuple[Points, float]], count: int | None, pieces: int
 ) -> Iterator[tuple[Points, float, float]]:
     """The frame may hold more or less than the puzzle; and with no count, most pieces may be missing."""
+    least = max(pieces, 4)
+    yield from ((*shape, count or least) for shape in shapes)
     if count:
         yield from ((*shape, count * RUNG**step) for step in (1, -1, 2) for shape in shapes[:2])
         return
-    least = max(pieces, 4)
     for shape in shapes[:3]:
         steps = range(1, int(np.log(max(MOST_CELLS / least, 2)) / np.log(RUNG)) + 1)
         yield from ((*shape, least * RUNG**step) for step in (-1, *steps))

@@ -12,8 +12,8 @@ from pipeline.matching.correlation import Templates
 from pipeline.matching.patches import FINE, SQUARE, Frame, Patches, Picture
 
 STAGE = "Fitting the picture"
-PEAKS = 4  # places at which each piece gets a close look
-BEYOND = 0.2  # units outside the frame at which a piece's centre may still lie
+CLOSE_LOOKS = 600  # in all, shared among the pieces
+BEYOND = 0.6  # units outside the frame at which a piece's centre may still lie
 CHUNK = 6000
 CLEAR = 0.2  # by this much a best place must beat the next for the piece to count as found
 
@@ -47,7 +47,7 @@ class Sightings:
 def sight(patches: Patches, picture: Picture, frame: Frame, job: Job) -> Sightings:
     px = 8 if np.prod(frame.size) > 150 else 12
     templates, lab = Templates(patches, px, detail=True), picture.lab(frame, px, detail=True)
-    across, down = (np.arange(0, (length + BEYOND) * px) / px for length in frame.size)
+    across, down = (np.arange(-round(BEYOND * px), (length + BEYOND) * px) / px for length in frame.size)
     places = np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2)
     best, turns = [], []
     for start in range(0, len(places), CHUNK):
@@ -55,10 +55,11 @@ def sight(patches: Patches, picture: Picture, frame: Frame, job: Job) -> Sightin
         scores = templates.correlate(templates.windows(lab, places[start : start + CHUNK])).reshape(len(patches), 4, -1)
         best.append(scores.max(axis=1))
         turns.append(sum((scores[:, turn] == best[-1]) * np.int8(turn) for turn in range(1, 4)) % 4)
+    looks = int(np.clip(min(CLOSE_LOOKS / len(patches), np.prod(frame.size) / 20), 4, 40))
     fine, seen = picture.lab(frame, FINE), []
     for index, (scores, turn) in enumerate(zip(np.hstack(best), np.hstack(turns), strict=True)):
         job.report(STAGE)
-        peaks = np.array(list(_peaks(scores.reshape(len(down), len(across)), px // 2)))
+        peaks = np.array(list(_peaks(scores.reshape(len(down), len(across)), px // 2, looks)))
         fits = align(patches.lab[index], patches.mask[index], fine, places[peaks], turn[peaks])
         fit = fits.strengths[:, :2].mean(axis=1)
         first, second = np.argsort(-fit)[:2]
@@ -66,8 +67,8 @@ def sight(patches: Patches, picture: Picture, frame: Frame, job: Job) -> Sightin
     return Sightings(frame, *map(np.array, zip(*seen, strict=True)))
 
 
-def _peaks(scores: Array, reach: int) -> Iterator[int]:
-    for _ in range(PEAKS):
+def _peaks(scores: Array, reach: int, count: int) -> Iterator[int]:
+    for _ in range(count):
         y, x = divmod(peak := int(scores.argmax()), scores.shape[1])
         scores[max(0, y - reach) : y + reach + 1, max(0, x - reach) : x + reach + 1] = -2
         yield peak

@@ -10,7 +10,7 @@ from scipy.special import softmax
 
 from models.arrays import Array, Points
 from pipeline.job import Job
-from pipeline.matching.alignment import align
+from pipeline.matching.alignment import TURNS, align
 from pipeline.matching.colours import colour_odds, contrast_odds, reconcile
 from pipeline.matching.correlation import Templates, strength
 from pipeline.matching.outlines import shape_odds
@@ -19,7 +19,8 @@ from pipeline.matching.registration import Registration
 from pipeline.matching.weights import BROAD
 
 STAGE = "Matching pieces to cells"
-SHORTLIST = 12
+SHORTLIST = (10, 80)  # fewest and most choices that a piece tries closely
+CLOSE_LOOKS = 4000  # in all, where that allows more than the fewest
 REACH = 0.25  # units about a cell's centre in which a piece is sought
 PAIRS_AT_ONCE = 3_000_000
 
@@ -29,7 +30,7 @@ class Signals:
     shape: Array  # (pieces, choices) log-odds
     broad: list[Array]  # each (pieces, choices): pattern, colour, contrast
     shortlist: Array  # (pieces, k) choices, best first
-    close: Array  # (pieces, k, 4): the aligned fit in all, in detail and in hue, and how far it slid
+    close: Array  # (pieces, k, 6): the four strengths of the aligned fit, and how far it slid and stretched
 
     def broad_odds(self) -> Array:
         return _weighed(self.shape, self.broad)
@@ -57,7 +58,7 @@ def measure(patches: Patches, flat: Array, photos: Array, picture: Picture, wher
     colour = colour_odds(np.repeat(colours, 4, axis=0).astype(np.float32), means, spread).reshape(count, -1)
     broad = [pattern, colour, contrast_odds(whole.variance, variance, best, trust).reshape(count, -1)]
 
-    shortlist = _best(_weighed(shape, broad), min(SHORTLIST, pattern.shape[1]))
+    shortlist = _best(_weighed(shape, broad), min(int(np.clip(min(CLOSE_LOOKS / count, len(centres) / 8), *SHORTLIST)), pattern.shape[1]))
     fine, close = picture.lab(where.frame, FINE), []
     for index, choices in enumerate(shortlist):
         job.report(STAGE, (count + index) // 2, count)
@@ -66,7 +67,8 @@ def measure(patches: Patches, flat: Array, photos: Array, picture: Picture, wher
             patches.lab[index], patches.mask[index], fine, centres[cells] + shifts[shift_of[index, choices]], turns
         )
         slide = np.linalg.norm(fits.poses[:, :, 2] - centres[cells], axis=1)
-        close.append(np.column_stack([fits.strengths, -np.log1p((slide / 0.15) ** 2)]))
+        strain = np.linalg.norm(fits.poses[:, :, :2] - TURNS[turns], axis=(1, 2))
+        close.append(np.column_stack([fits.strengths, -np.log1p((slide / 0.15) ** 2), -np.log1p((strain / 0.08) ** 2)]))
     return Signals(shape, broad, shortlist, np.array(close, np.float32))
 
 
