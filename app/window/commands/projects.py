@@ -12,6 +12,7 @@ from app.window.state.messages import Notice
 from app.window.state.recovery import Recovery
 from app.window.state.worker import Worker
 from app.window.state.workspace import Workspace
+from pipeline.errors import InputError
 from pipeline.project import open_project, save_project
 from pipeline.puzzle import Puzzle
 
@@ -73,6 +74,9 @@ class Projects(QObject):
         puzzle, path = self._document.puzzle, None if ask else self._document.path
         path = path or ask_to_save(self._window, "Save the Project", self.name, PROJECT)
         if path is None:
+            return
+        if path.suffix.lower() not in PROJECT:  # it could not be opened again, and might be a photo
+            self._messages.report(InputError(f"{path.name} was not saved. Give a name that ends in .jigsight."))
             return
 
         def saved(_: None) -> None:

@@ -36,7 +36,8 @@ class Workbench(QWidget):
         self._piece_count, self.verdict, self._tray_count = Line("strong"), Line("strong"), Line("strong")
         self._bar = named(QProgressBar(textVisible=False), "Progress")
         self._bar.setFixedWidth(120)
-        self.cancel = action_button("Cancel", actions["Cancel"])
+        self._cancel = action_button("Cancel", actions["Cancel"])
+        self._solve = action_button("Solve", actions["Solve Again"], "primary")
         self.inspector, self.setup = (
             Inspector(workspace, views.board, actions),
             Setup(workspace, views.photo, actions, inputs),
@@ -50,7 +51,7 @@ class Workbench(QWidget):
         self._tabs.addTab(self.inspector, "Piece")
         photo_tools = [tool(actions["Add a Missed Piece"]), *self._zoom_tools(views.photo)]
         photo = _pane([self._piece_count, *photo_tools], views.photo)
-        board = _pane([self.verdict, self._bar, 8, self.cancel, self._board_tools], views.board)
+        board = _pane([self.verdict, self._bar, 8, self._cancel, self._solve, self._board_tools], views.board)
         pair = _split(Qt.Orientation.Horizontal, {photo: 1, board: 1})
         pair.setSizes([480, 600])
         self._tray = _pane([self._tray_count], views.tray, height=26)
@@ -94,8 +95,9 @@ class Workbench(QWidget):
             self.verdict.setText(f"Hint mode: {len(puzzle.board.laid)} of {len(puzzle.pieces)} laid")
         elif not working:
             self.verdict.setText(verdict(puzzle) if puzzle.evidence.ids else "Not solved yet")
-        for widget, shown in ((self._bar, working), (self.cancel, working), (self._board_tools, not working)):
+        for widget, shown in ((self._bar, working), (self._cancel, working), (self._board_tools, not working)):
             widget.setVisible(shown)
+        self._solve.setVisible(not working and bool(puzzle.by_id.keys() - puzzle.evidence.ids - puzzle.aside.keys()))
         for action, name in self._zoom_actions:
             action.setIcon(icon(name, self._workspace.theme.colours))
 

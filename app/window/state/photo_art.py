@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QObject, Qt, Signal
+import cv2
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from app.window.state.document import Document
@@ -67,12 +68,10 @@ class PhotoArt(QObject):
 
     def _decode(self, photo: Photo, longest: int) -> None:
         def work(_job: Job) -> list[QImage]:
-            pyramid = [to_image(decode(photo, longest=longest))]
-            while min(pyramid[-1].width(), pyramid[-1].height()) > 64:
-                pyramid.append(
-                    pyramid[-1].scaledToWidth(pyramid[-1].width() // 2, Qt.TransformationMode.SmoothTransformation)
-                )
-            return pyramid
+            pyramid = [decode(photo, longest=longest)]
+            while min(pyramid[-1].shape[:2]) > 64:
+                pyramid.append(cv2.resize(pyramid[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+            return [to_image(pixels) for pixels in pyramid]
 
         def adopt(pyramid: list[QImage]) -> None:
             (self._small if longest == self.SMALL_PX else self._sharp)[photo] = pyramid

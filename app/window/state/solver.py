@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
@@ -31,13 +30,13 @@ class Solver(QObject):
 
     working_changed = Signal()
 
-    def __init__(self, document: Document, messages: Messages, models: Path | None) -> None:
+    def __init__(self, document: Document, messages: Messages) -> None:
         super().__init__(document)
         self._document, self._messages = document, messages
         self._changes: deque[Change] = deque()  # the first is running
         self._solve_due = False
         self._committing = False
-        self.worker = Worker(self, models)
+        self.worker = Worker(self)
         self.worker.previewed.connect(document.show_preview)
         self.worker.failed.connect(self._on_failed)
         document.revised.connect(self._on_revised)
@@ -55,9 +54,9 @@ class Solver(QObject):
         self.request(Change("Solve Again", lambda puzzle, _job: puzzle))
 
     def cancel(self) -> None:
-        if self._solve_due and self._document.puzzle.pieces:
+        if self._solve_due and self._document.puzzle.evidence.ids:
             buttons = (("Solve", self.solve_again),)
-            self._messages.noticed.emit(Notice("Stopped before the puzzle was solved.", buttons=buttons))
+            self._messages.noticed.emit(Notice("Stopped. The board still shows the solve before.", buttons=buttons))
         self._on_revised()
         self._document.show_preview(None)
 

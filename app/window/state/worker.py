@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from threading import Event
 from typing import Any, TypeVar
 
@@ -23,9 +22,8 @@ class Worker(QObject):
     failed = Signal(object)  # the exception; an unexpected one then goes on to sys.excepthook
     _posted = Signal(object, object, object)
 
-    def __init__(self, parent: QObject, models: Path | None = None) -> None:
+    def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._models = models
         self._thread = ThreadPoolExecutor(1, "window-worker")
         self._stop: Event | None = None  # also identifies the current task
         self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
@@ -58,7 +56,6 @@ class Worker(QObject):
         if stop.is_set():
             return
         job = Job(
-            self._models,
             on_progress=lambda progress: self._posted.emit(stop, self.progressed.emit, progress),
             on_preview=lambda puzzle: self._posted.emit(stop, self.previewed.emit, puzzle),
             stop=stop,

@@ -1,7 +1,5 @@
 """All the state of one window, which its views, panels and commands share."""
 
-from pathlib import Path
-
 from PySide6.QtCore import QObject
 
 from app.window.look.theme import Theme
@@ -18,7 +16,7 @@ from app.window.state.worker import Worker
 
 
 class Workspace(QObject):
-    def __init__(self, parent: QObject, models: Path | None = None) -> None:
+    def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.theme = Theme(self)
         self.messages = Messages(self)
@@ -28,7 +26,7 @@ class Workspace(QObject):
         self.photo_art = PhotoArt(self.document)
         self.selection = Selection(self.document)
         self.display = Display(self.document)
-        self.solver = Solver(self.document, self.messages, models)
+        self.solver = Solver(self.document, self.messages)
         self.corrections = Corrections(self.document, self.selection, self.messages)
         self.advisor = Advisor(self.document, self.selection, self.display)
 
@@ -36,10 +34,6 @@ class Workspace(QObject):
     def editable(self) -> bool:
         """Whether the board may be corrected: not while a solve is about to replace it, nor while it is hidden."""
         return not self.solver.working and not self.display.hint_mode
-
-    @property
-    def idle(self) -> bool:
-        return not any(worker.busy for worker in self.findChildren(Worker))
 
     def close(self) -> None:
         """Stop every worker that descends from this workspace, and wait for its thread."""

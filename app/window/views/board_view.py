@@ -8,7 +8,6 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPolyg
 from app.window.look import theme
 from app.window.state.display import Overlay, Reveal
 from app.window.state.piece_art import Sprite
-from app.window.state.selection import Cell
 from app.window.state.workspace import Workspace
 from app.window.views import badges, board_ground
 from app.window.views.board_layout import BoardLayout
@@ -44,9 +43,6 @@ class BoardView(PieceView):
     def bounds(self) -> QRectF:
         return self.cells.bounds
 
-    def point_of_cell(self, cell: Cell) -> QPointF:
-        return self.view.map(self.cells.rect(cell).center())
-
     def placed_at(self, piece_id: int, spot: Spot) -> Placed:
         """The piece as it would lie at a spot."""
         sprite = self.workspace.piece_art.sprites[piece_id]
@@ -67,6 +63,9 @@ class BoardView(PieceView):
         workspace, colours = self.workspace, self.theme.colours
         board, overlays = workspace.document.shown.board, workspace.display.overlays
         seen = [p for p in self.pieces_in(QRectF(self.rect()), view) if p.piece.id not in self._lifted]
+        if not board.spots and not board.grid.rows:
+            painter.setPen(QColor(colours.muted))
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "The solved puzzle appears here.")
         board_ground.draw_ground(painter, view, self.cells, board, colours)
         for placed in seen:
             placed.draw(painter, view)

@@ -72,9 +72,6 @@ class TrayView(QListView):
         workspace.selection.changed.connect(self._follow_selection)
         workspace.document.revised.connect(self.cancel_gesture)
 
-    def point_of(self, piece_id: int) -> QPointF:
-        return QPointF(self.visualRect(self._model.index(self._model.ids.index(piece_id))).center())
-
     def cancel_gesture(self) -> bool:
         """Returns whether there was one."""
         drag, self._drag, self._pressed = self._drag, None, None

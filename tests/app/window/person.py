@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit
 
 from app.window.state.images import to_pixels
+from app.window.state.worker import Worker
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 SHIFT, CTRL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
@@ -32,7 +33,11 @@ class Person:
         return self.document.puzzle.board.occupants().get((0, row, col))
 
     def cell(self, row, col):
-        return self.board.point_of_cell((row, col))
+        return self.board.view.map(self.board.cells.rect((row, col)).center())
+
+    def in_tray(self, piece_id):
+        model = self.tray.model()
+        return QPointF(self.tray.visualRect(model.index(model.ids.index(piece_id))).center())
 
     def look_at(self, puzzle):
         self.document.reset(puzzle, saved=True)
@@ -43,7 +48,8 @@ class Person:
         """By default, until all background work is done."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         QApplication.processEvents()
-        while not (until() if until else self.workspace.idle):
+        workers = self.workspace.findChildren(Worker)
+        while not until() if until else any(worker.busy for worker in workers):
             assert time.monotonic() < deadline
             time.sleep(0.002)
             QApplication.processEvents()

@@ -53,7 +53,7 @@ def test_dragging_to_the_tray_and_back_finds_the_turn(person):
     spot, tray = person.spots[piece_id], person.tray.viewport()
     person.drag(person.board, person.cell(*spot[:2]), seen_from(person.board, tray, tray.rect().center()))
     assert piece_id not in person.spots
-    person.drag(tray, person.tray.point_of(piece_id), seen_from(tray, person.board, person.cell(*spot[:2])))
+    person.drag(tray, person.in_tray(piece_id), seen_from(tray, person.board, person.cell(*spot[:2])))
     assert person.spots[piece_id] == spot
 
 

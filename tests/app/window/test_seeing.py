@@ -109,7 +109,7 @@ def test_pieces_set_aside_notes_and_stages_are_named(newcomer, true_puzzle):
     assert "YOLO → crops" in person.window.statusBar().stages.text()
     banner = person.window.notices.findChild(QLabel)
     assert (banner.text(), banner.textFormat()) == (note, Qt.TextFormat.PlainText)
-    person.click(person.tray.viewport(), person.tray.point_of(2))
+    person.click(person.tray.viewport(), person.in_tray(2))
     assert "Turn it over" in person.inspector.facts.text()
 
 
