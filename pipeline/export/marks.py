@@ -35,7 +35,7 @@ def mark_board(image: Image.Image, puzzle: Puzzle, dials: bool) -> None:
             _stamp(image, _dial(short_way(puzzle.by_id[piece_id].rotation(spot.turn)), 0.5 * room), x, y + 0.12 * room)
             _stamp(image, _label(text, 0.2 * room, colour), x, y - 0.26 * room)
         else:
-            _stamp(image, _label(text, 0.28 * room, colour), x, y)
+            _stamp(image, _label(text, 0.33 * room, colour), x, y)
 
 
 def marked_photo(puzzle: Puzzle, index: int, longest: int | None, boxes: bool) -> Image.Image:
