@@ -1,5 +1,6 @@
 """Learn from the sure seams how each photo bends outlines and shifts colours, and undo it for all sides."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -15,12 +16,12 @@ LIGHT_DOUBT = 2.0
 DARK = 12.0  # grey levels added before taking logs
 
 
-def correct(sides: Sides, first: Array, second: Array) -> Sides:
+def correct(sides: Sides, first: Array, second: Array, on_step: Callable[[], None] = lambda: None) -> Sides:
     """`first` and `second` are mates."""
     fit = align(sides, first, second)
-    return replace(
-        sides, points=_straightened(sides, first, second, fit), rgb=_evened(sides, first, second, opposite(fit.across))
-    )
+    on_step()
+    points = _straightened(sides, first, second, fit)
+    return replace(sides, points=points, rgb=_evened(sides, first, second, opposite(fit.across), on_step))
 
 
 def _straightened(sides: Sides, first: Array, second: Array, fit: Alignment) -> Array:
@@ -29,7 +30,7 @@ def _straightened(sides: Sides, first: Array, second: Array, fit: Alignment) -> 
     # The probes must meet across the seam, and the corners, less strictly, along it.
     mine = first[:, None], np.r_[PROBES, 0, -1]
     theirs = second[:, None], np.c_[across, np.tile([-1, 0], (len(first), 1))]
-    towards = sides.tangents[theirs].conj() * np.r_[np.full(len(PROBES), -1j), 0.4, 0.4]
+    towards = sides.tangents[theirs].conj() * np.r_[np.full(len(PROBES), -1j), 0.2, 0.2]
     targets = np.c_[sides.fine[second[:, None], fit.across], sides.points[theirs][:, -2:]]
     placed = sides.points[mine] * turn
     placed += (targets - placed).mean(axis=1, keepdims=True)
@@ -39,37 +40,43 @@ def _straightened(sides: Sides, first: Array, second: Array, fit: Alignment) -> 
     # What a rigid motion could explain says nothing.
     rigid = np.linalg.qr(np.stack([towards, 1j * towards, 1j * placed * towards], axis=2).real).Q
     moves -= rigid @ (rigid.swapaxes(1, 2) @ moves)
-    amounts = _fit_by_photo(sides, first, second, moves[..., :-1], moves[..., -1], SHAPE_DOUBT)
+    terms, gaps = moves[..., :-1], moves[..., -1]
+    # Gaps count relative to the pieces' size, or the best correction would shrink every piece to nothing.
+    scalings = _places(sides)
+    for start, side in ((0, first), (fields.shape[2], second)):
+        terms[..., start : start + scalings.shape[1]] += gaps[..., None] * scalings[side, None] / 2
+    amounts = _fit_by_photo(sides, first, second, terms, gaps, SHAPE_DOUBT)
     return (sides.points + (fields @ amounts[..., None].astype(np.float32))[..., 0]).astype(np.complex64)
 
 
 def _distortions(sides: Sides) -> Array:
-    """(sides, SIDE_POINTS, kinds): how each kind of distortion moves each point."""
-    ring = sides.points.reshape(-1, 4, SIDE_POINTS)
-    outward = -1j * sides.tangents.reshape(ring.shape)
-    # A corner moves with both of its sides.
-    outward[..., 0] += np.roll(outward[..., -1], 1, axis=1)
-    outward[..., -1] = np.roll(outward[..., 0], -1, axis=1)
-    outward, points = outward.reshape(sides.points.shape), sides.points
+    """(sides, SIDE_POINTS, kinds): how each kind of distortion moves each point. The scalings come first."""
+    outward, points = -1j * sides.tangents, sides.points
     # Perspective scales and shears a piece. The card's wall and its shadow thicken the outline, more on some
     # sides than others; a wall on one side only looks like half a wall on both, and a shift.
-    twice = unit(outward) ** 2
-    kinds = [points, points.conj(), 1j * points.conj(), outward, outward * twice.real, outward * twice.imag]
-    place = sides.place[:, None].astype(np.complex64)
-    fields = [kind * where for kind in kinds for where in (1, place.real, place.imag)]
-    radial = outward * np.abs((outward * place.conj()).real)
-    return np.stack([*fields, radial, points * np.abs(place) ** 2], axis=2, dtype=np.complex64)
+    twice = outward**2
+    kinds = [points.conj(), 1j * points.conj(), outward, outward * twice.real, outward * twice.imag]
+    places = _places(sides)[:, None]
+    radial = outward * np.abs((outward * sides.place[:, None].conj()).real)
+    fields = [points[..., None] * places, *(kind[..., None] * places[..., :3] for kind in kinds), radial[..., None]]
+    return np.concatenate(fields, axis=2, dtype=np.complex64)
 
 
-def _evened(sides: Sides, first: Array, second: Array, across: Array) -> Array:
+def _places(sides: Sides) -> Array:
+    """(sides, 4): the ways in which an effect may vary over a photo."""
+    place = sides.place
+    return np.stack([np.ones(len(place)), place.real, place.imag, np.abs(place) ** 2], axis=1, dtype=np.float32)
+
+
+def _evened(sides: Sides, first: Array, second: Array, across: Array, on_step: Callable[[], None]) -> Array:
     """Undo each photo's exposure, the fall of light over it, and the shading of the rounded rim."""
-    place, tangents = np.broadcast_arrays(sides.place[:, None], sides.tangents)
-    kinds = [np.ones(place.shape), place.real, place.imag, np.abs(place) ** 2, tangents.real, tangents.imag]
-    fields = np.stack(kinds, axis=2, dtype=np.float32)
+    places = _places(sides)[:, None].repeat(SIDE_POINTS, axis=1)
+    fields = np.dstack([places, sides.tangents.real, sides.tangents.imag])
     mine, theirs = (first[:, None], PROBES), (second[:, None], across)
     terms = np.concatenate([fields[mine], -fields[theirs]], axis=2)
     logs = np.log(sides.rgb + DARK)
     for inset, channel in np.ndindex(logs.shape[2:]):
+        on_step()
         values = logs[:, :, inset, channel]
         amounts = _fit_by_photo(sides, first, second, terms, values[theirs] - values[mine], LIGHT_DOUBT)
         values += (fields @ amounts[..., None])[..., 0]

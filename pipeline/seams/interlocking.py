@@ -25,8 +25,9 @@ BATCH = 1000  # pairs
 FEWEST_SEAMS = 8  # to learn from
 STIFFNESS = 3.0  # of the usual weights, against those that this puzzle's sure seams suggest
 UNLISTED = -12.0  # log-odds of a pair that is not on the shortlist
-UNMATED = 1.0
-OWN_LEVEL = 0.5
+SCEPTICISM = 3.7  # log-weight of a side's having no mate, where nothing holds together
+FIRST_GUESS = 0.5  # the share of sides that will hold together in blocks
+OWN_LEVEL = 0.35  # how far a side's own wrong mates set its level, rather than those of all sides
 
 
 def flat_evidence(pieces: Sequence[Piece]) -> Array:
@@ -42,24 +43,30 @@ def seam_evidence(pieces: Sequence[Piece], job: Job) -> Array:
         return np.zeros((count, 4, count, 4), np.float32)
     sides = as_photographed = read_sides(pieces, job, STAGE)
     usual = np.array(list(WEIGHTS.values()))
-    mates = np.full(4 * count, -1)
+    mates, in_blocks = np.full(4 * count, -1), FIRST_GUESS
     for number in range(ROUNDS):
         report = partial(_report, job, number)
         pairs, measures = compare(sides, flat, mates, report)
         weights = fit_weights(known_choices(pairs, measures, mates), usual, STIFFNESS)
         scores = _against_runners_up(pairs, measures @ weights, flat)
-        report(0.9)
-        seams = one_mate_each(scores, UNMATED + flat, 4 * count).reshape(count, 4, count, 4)
+        nearly_done = partial(report, 0.9)
         if number + 1 == ROUNDS:
             break
-        evidence = Evidence(tuple(range(count)), seams=seams, flat=flat_evidence(pieces))
-        first, second = sure_seams(evidence, partial(report, 0.95))
+        seams = _normalised(scores, flat, in_blocks, nearly_done)
+        first, second = sure_seams(Evidence(tuple(range(count)), seams=seams, flat=flat_evidence(pieces)), nearly_done)
+        in_blocks = 2 * len(first) / (1 - flat).sum()
         if len(first) < FEWEST_SEAMS:
             break
         mates[:] = -1
         mates[first], mates[second] = second, first
-        sides = correct(as_photographed, first, second)
-    return seams
+        sides = correct(as_photographed, first, second, nearly_done)
+    return _normalised(scores, flat, in_blocks, nearly_done)
+
+
+def _normalised(scores: Array, flat: Array, in_blocks: float, on_pass: Callable[[], None]) -> Array:
+    """The fewer sides hold together in blocks, the likelier that a side's mate is not in the photos at all."""
+    unmated = np.exp(SCEPTICISM * (1 - in_blocks)) + flat
+    return one_mate_each(scores, unmated, len(flat), on_pass).reshape(len(flat) // 4, 4, -1, 4)
 
 
 def compare(sides: Sides, flat: Array, mates: Array, report: Callable[[float], None]) -> tuple[Array, Array]:

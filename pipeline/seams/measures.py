@@ -11,19 +11,18 @@ LIGHTNESS = 0.4  # against 1 for chroma, which glare shifts less
 
 # Log-odds per unit of each measure; `python -m tests.benchmarks.seams --fit` prints them.
 WEIGHTS = {
-    "gap": -10.3,
-    "roughness": -2.4,
-    "corners": -6.6,
-    "swell": -1.1,
+    "gap": -9.7,
+    "roughness": -1.4,
+    "corners": -5.2,
+    "swell": -0.4,
     "kink": -1.7,
-    "colour": -8.8,
-    "light pattern": 0.2,
-    "light contrast": 1.1,
-    "chroma pattern": -1.9,
-    "chroma contrast": 4.1,
-    "chroma level": -0.3,
-    "grain": 0.7,
-    "shared edges": 2.0,
+    "colour": -8.6,
+    "light contrast": 1.2,
+    "chroma pattern": -2.1,
+    "chroma contrast": 4.5,
+    "chroma level": -0.2,
+    "grain": 1.1,
+    "shared edges": 1.4,
 }
 
 
@@ -31,12 +30,14 @@ def measure(sides: Sides, first: Array, second: Array) -> Array:
     """(pairs, measures), in the order of WEIGHTS. They are logs, so that no one flaw can veto a seam."""
     fit = align(sides, first, second)
     ends = sides.points[first][:, [0, -1]] * fit.factor[:, None] + fit.shift[:, None]
+    chords = unit(ends[:, 1:] - ends[:, :1])
+    overhangs = ((ends - sides.points[second][:, [-1, 0]]) * chords.conj()).real
     # A cut usually runs straight on through the corner where four pieces meet.
     kinks = np.angle(-sides.departures[first] * unit(fit.factor)[:, None] / (sides.departures[second, ::-1] + 1e-9))
     measures = {
         "gap": _log(np.abs(fit.gaps).mean(axis=1), 0.002),
         "roughness": _log(np.abs(np.diff(fit.gaps)).mean(axis=1), 0.002),
-        "corners": _log(np.abs(ends - sides.points[second][:, [-1, 0]]), 0.02).mean(axis=1),
+        "corners": _log(np.abs(overhangs), 0.02).mean(axis=1),
         "swell": _log(np.abs(fit.swell), 0.005),
         "kink": _log(np.abs(kinks), 0.1).mean(axis=1),
     }
@@ -50,11 +51,10 @@ def _colour_measures(mine: Array, theirs: Array) -> dict[str, Array]:
     # Shadow, glare or the card's wall may spoil the outer samples, so each probe takes the depths that agree best.
     steps = [np.abs(a - b) for a in mine for b in theirs]
     nearest = np.minimum.reduce([LIGHTNESS * step[0] + step[1] + step[2] for step in steps])
-    (light, *chroma), (light_step, *chroma_step) = mine[1] + theirs[1], mine[1] - theirs[1]
+    (light, *chroma), chroma_step = mine[1] + theirs[1], mine[1, 1:] - theirs[1, 1:]
     near_sum, near_step = mine[0] + theirs[0], mine[0] - theirs[0]
     return {
         "colour": _log(nearest, 3).mean(axis=1),
-        "light pattern": _log(_spread(light_step), 2),
         "light contrast": _log(_spread(light), 4),
         "chroma pattern": _log(sum(map(_spread, chroma_step)), 1.3),
         "chroma contrast": _log(sum(map(_spread, chroma)), 2.6),

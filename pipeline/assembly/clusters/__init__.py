@@ -8,7 +8,7 @@ import numpy as np
 from models.arrays import Array
 from pipeline.assembly.clusters.confidence import blocks, confidence
 from pipeline.assembly.clusters.growth import grow
-from pipeline.assembly.clusters.layout import NEVER, Clues, Layout
+from pipeline.assembly.clusters.layout import NEVER, RULED_OUT, Clues, Layout
 from pipeline.assembly.clusters.repair import repair
 from pipeline.assembly.clusters.seating import seat, to_board
 from pipeline.board import STEPS, Board, Grid
@@ -79,7 +79,7 @@ def _clues(evidence: Evidence, board: Board) -> Clues:
             other = occupants.get((0, row + down, col + across))
             if piece_id in index and other in index:
                 side = (direction + 2 - board.spots[other].turn) % 4
-                seams[index[piece_id], :, index[other], side] = seams[index[other], side, index[piece_id]] = -20
+                seams[index[piece_id], :, index[other], side] = seams[index[other], side, index[piece_id]] = RULED_OUT
     flat = None if evidence.flat is None else evidence.flat.ravel()
     return Clues(seams.reshape(4 * len(index), -1), flat, evidence.grid, evidence.upright)
 

@@ -14,7 +14,8 @@ from pipeline.board import Grid
 
 TURNS = np.array([1, 1j, -1, -1j])
 OUTWARD = -1j * TURNS  # the step to the neighbour in each direction
-NEVER = -1000.0  # log-odds of a seam that is ruled out
+NEVER = -1000.0  # log-odds of a seam that cannot be
+RULED_OUT = -20.0  # and of one that the person has banned
 FRAME_PRIOR = -2.5  # log-odds that a cluster ends at the frame in a given direction
 
 

@@ -1,13 +1,16 @@
 """Mend a grown layout, whose early mistakes may have shut out better merges."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from pipeline.assembly.clusters.confidence import blocks, cell_fits
 from pipeline.assembly.clusters.growth import grow
-from pipeline.assembly.clusters.layout import Clues, Layout
+from pipeline.assembly.clusters.layout import RULED_OUT, Clues, Layout
 
 CUTS = (4.0, 8.0, 4.0)  # log-odds below which joins are undone, in each attempt
+SPOILT = -2.0  # the least log-odds of a seam, when the leftovers are fitted in
 
 
 def repair(layout: Layout, clues: Clues) -> Layout:
@@ -19,7 +22,15 @@ def repair(layout: Layout, clues: Clues) -> Layout:
             break
         attempt = _swap(grow(best.regrouped(labels), clues), clues)
         best = max(best, attempt, key=lambda candidate: candidate.score(clues))
-    return best
+    return best if clues.fills else grow(best, _forgiving(clues))
+
+
+def _forgiving(clues: Clues) -> Clues:
+    """One wrong corner spoils two sides, which should not keep a leftover out of the hole that its other two fit."""
+    flat = None if clues.flat is None else clues.flat.clip(-4, 4)
+    return replace(
+        clues, seams=np.where(clues.seams > RULED_OUT, np.maximum(clues.seams, SPOILT), clues.seams), flat=flat
+    )
 
 
 def _swap(layout: Layout, clues: Clues) -> Layout:

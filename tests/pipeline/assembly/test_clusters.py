@@ -53,7 +53,7 @@ def assert_valid(board):
 @seeded
 @given(grids, seeds, st.booleans())
 def test_clear_evidence_gives_the_true_board_and_grid(grid, seed, tiles):
-    evidence, truth = make(grid, seed, tiles=tiles)
+    evidence, truth = make(grid, seed, tiles=tiles, noise=0.5)
     board = assemble_clusters(evidence, Board())
     assert_valid(board)
     assert joins(board) == joins(truth)
