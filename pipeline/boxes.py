@@ -9,9 +9,10 @@ from models.arrays import Array, Pixels
 
 Detect = Callable[[Pixels], Array]  # an image -> (count, 5): x0, y0, x1, y1, score
 
-PROBES = (160, 448, 1280, 3200)  # longer sides at which to look, each within the detector's range of the last
+PROBES = (80, 180, 450, 1100, 2800)  # longer sides at which to look, each within the detector's range of the last
 BEST_BOX = 64  # pixels across a box at which the detector is surest
 WINDOW, OVERLAP = 1024, 192  # a larger image is looked at in parts
+CLOSE_UP_MARGIN = 24  # pixels of table added round a piece that may fill the frame
 CONFIDENT, ACCEPTED = 0.6, 0.25  # the outline network has the last word on weak boxes
 SIZE_RANGE = (0.45, 2.0)  # of the typical box: one puzzle's pieces are much alike
 
@@ -23,9 +24,10 @@ def find_boxes(photo: Pixels, detect: Detect) -> Array:
     for probe in PROBES:
         boxes = _boxes_at(photo, min(probe / longest, 1.5), detect)
         best = max(best, boxes, key=_weight)
-        confident = best[best[:, 4] > CONFIDENT]
-        clearly_seen = len(confident) and _typical(best) * probe / longest > BEST_BOX / 2
-        if (clearly_seen and (len(confident) >= 4 or probe > PROBES[0])) or probe > longest:
+        # Clumps of small pieces can pass for large ones, so look closer until that plainly finds less.
+        passed = probe > 400 and _weight(boxes) < 0.25 * _weight(best)
+        ample = probe > 1000 and len(best) and _typical(best) * probe / longest > BEST_BOX / 3
+        if ((passed or ample) and (best[:, 4] > CONFIDENT).any()) or probe > longest:
             break
     if not (best[:, 4] > ACCEPTED).any():
         return best[:0]
@@ -53,20 +55,23 @@ def _typical(boxes: Array) -> float:
 
 def _boxes_at(photo: Pixels, zoom: float, detect: Detect) -> Array:
     size = np.maximum(np.round(np.array(photo.shape[1::-1]) * zoom), 1).astype(int)
-    image = shrink(photo, size)
+    image, margin = _shrink(photo, size), CLOSE_UP_MARGIN if size.max() < 200 else 0
+    if margin:
+        ground = np.median(np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]), axis=0)
+        image = cv2.copyMakeBorder(image, *[margin] * 4, cv2.BORDER_CONSTANT, value=ground.tolist())
     found = []
-    for top, bottom, own_top, own_bottom in _windows(size[1]):
-        for left, right, own_left, own_right in _windows(size[0]):
+    for top, bottom, own_top, own_bottom in _windows(image.shape[0]):
+        for left, right, own_left, own_right in _windows(image.shape[1]):
             boxes = detect(image[top:bottom, left:right]) + np.array([left, top, left, top, 0])
             # Neighbouring windows both keep a box near their border; the better one survives below.
             x, y = (boxes[:, :2] + boxes[:, 2:4]).T / 2
             found.append(boxes[(x > own_left - 8) & (x < own_right + 8) & (y > own_top - 8) & (y < own_bottom + 8)])
     boxes = _distinct(np.concatenate(found))
-    boxes[:, :4] = np.clip(boxes[:, :4], 0, np.tile(size, 2)) * np.tile(photo.shape[1::-1] / size, 2)
+    boxes[:, :4] = np.clip(boxes[:, :4] - margin, 0, np.tile(size, 2)) * np.tile(photo.shape[1::-1] / size, 2)
     return boxes[_sizes(boxes) > 0]
 
 
-def shrink(photo: Pixels, size: Array) -> Pixels:
+def _shrink(photo: Pixels, size: Array) -> Pixels:
     """Halving first is several times faster than averaging down by an odd factor."""
     while photo.shape[1] >= 4 * size[0] and photo.shape[0] >= 4 * size[1]:
         even = photo[: photo.shape[0] // 2 * 2, : photo.shape[1] // 2 * 2]
@@ -85,4 +90,4 @@ def _windows(length: int) -> list[tuple[int, int, int, int]]:
 
 def _distinct(boxes: Array) -> Array:
     rectangles = np.column_stack([boxes[:, :2], boxes[:, 2:4] - boxes[:, :2]])
-    return boxes[np.array(cv2.dnn.NMSBoxes(rectangles.tolist(), boxes[:, 4].tolist(), 0, 0.5), int)]
+    return boxes[np.array(cv2.dnn.NMSBoxes(rectangles.tolist(), boxes[:, 4].tolist(), 0, 0.55), int)]

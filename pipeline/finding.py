@@ -1,6 +1,6 @@
 """From a photo to its pieces: boxes, then an outline in each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,9 +20,9 @@ Report = Callable[[], None]  # called often, and may cancel
 
 LOOKS = 3
 AGREE = 0.08  # share of the view by which an outline's box may differ from the detector's
-LEAST_CLARITY = -3.2
-AREAS = (0.3, 2.6)  # of the typical piece's
-APART = 0.6  # between the centres of two pieces, in sides
+LEAST_MERIT = -1.0
+USUAL_SIZES, ODD_SIZE = 0.3, 3.5  # how far the logarithm of an area may stray freely, and the cost of going further
+MOST_OVERLAP = 0.25
 CUT_OFF = 0.12  # share of an outline that may run along the photo's edge
 
 
@@ -42,11 +42,7 @@ class _Sighted:
     outline: Points
     heat: Array
     to_view: Array
-    clarity: float  # how plainly it has four corners
-
-    @property
-    def box(self) -> Array:
-        return np.concatenate([self.outline.min(axis=0), self.outline.max(axis=0)])
+    merit: float  # how plainly it has four corners, how sure the detector was, and how well the two agree
 
     @property
     def area(self) -> float:
@@ -61,46 +57,51 @@ def find_outlines(photo: Pixels, job: Job, report: Report) -> list[Traced]:
         report()
         return detector(image)
 
-    sighted = [each for box in find_boxes(photo, detect) if (each := _sight(photo, box, job, report))]
-    return _in_reading_order(_finish(photo, _believable(sighted), report))
+    sighted = [each for box in find_boxes(photo, detect) for each in _sight(photo, box, job, report)]
+    return _in_reading_order(_finish(photo, _believable(sighted, photo.shape[:2]), report))
 
 
 def trace_box(photo: Pixels, box: Array, job: Job, report: Report) -> Traced | None:
     """The piece in a box that the person has drawn."""
-    sighted = _sight(photo, box, job, report)
+    sighted = max(_sight(photo, np.append(box, 1), job, report), key=lambda each: each.merit, default=None)
     return _finish(photo, [sighted], report)[0] if sighted else None
 
 
-def _sight(photo: Pixels, box: Array, job: Job, report: Report) -> _Sighted | None:
+def _sight(photo: Pixels, box: Array, job: Job, report: Report) -> Iterator[_Sighted]:
     """Where the outline disagrees with the box, as when a tab was missed, look again with the outline's own box."""
-    outliner, sighted = loaded("outline", Outliner, job), None
+    outliner, score = loaded("outline", Outliner, job), box[4]
     for _ in range(LOOKS):
         report()
         view, to_view = view_of(photo, box)
         face, heat = outliner([view])[0]
         if (outline := trace_outline(face)) is None:
-            break
-        sighted = _Sighted(_in_photo(outline, to_view, photo), heat.copy(), to_view, trace_corners(outline, heat)[1])
-        if np.abs(sighted.box - box[:4]).max() * to_view[0, 0] < AGREE * len(view):
-            break
-        box = sighted.box
-    return sighted
+            return
+        clarity, outline = trace_corners(outline, heat)[1], _in_photo(outline, to_view, photo)
+        own_box = np.concatenate([outline.min(axis=0), outline.max(axis=0)])
+        misfit = np.abs(own_box - box[:4]).max() * to_view[0, 0] / len(view)
+        yield _Sighted(outline, heat.copy(), to_view, clarity + 2 * score - 6 * max(misfit - AGREE / 2, 0))
+        if misfit < AGREE:
+            return
+        box = own_box
 
 
-def _believable(sighted: list[_Sighted]) -> list[_Sighted]:
-    """Without clutter, parts of pieces, and second boxes on one piece."""
+def _believable(sighted: list[_Sighted], shape: tuple[int, ...]) -> list[_Sighted]:
+    """The best outlines that do not overlap: no clutter, no parts of pieces, and no pairs taken for one."""
     if not sighted:
         return []
-    clear = np.median([each.clarity for each in sighted])
-    area = np.median([each.area for each in sighted if each.clarity >= clear])
-    kept: list[_Sighted] = []
-    centres = np.zeros((0, 2))
-    for each in sorted(sighted, key=lambda each: -each.clarity):
-        centre = (each.box[:2] + each.box[2:]) / 2
-        apart = np.linalg.norm(centres - centre, axis=1).min(initial=np.inf) > APART * np.sqrt(area)
-        if apart and each.clarity > LEAST_CLARITY and AREAS[0] < each.area / area < AREAS[1]:
-            kept.append(each)
-            centres = np.vstack([centres, centre])
+    merits, areas = np.array([(each.merit, np.log(each.area)) for each in sighted]).T
+    areas -= np.median(areas[merits >= np.median(merits)])
+    merits -= ODD_SIZE * np.maximum(np.abs(areas) - USUAL_SIZES, 0)
+    zoom = min(1, 1500 / max(shape))
+    taken, kept = np.zeros((int(shape[0] * zoom) + 2, int(shape[1] * zoom) + 2), np.uint8), []
+    for index in np.argsort(-merits):
+        polygon = np.round(sighted[index].outline * zoom).astype(np.int32).clip(0)
+        x, y, width, height = cv2.boundingRect(polygon)
+        own = cv2.fillPoly(np.zeros((height, width), np.uint8), [polygon], 1, offset=(-x, -y))
+        there = taken[y : y + height, x : x + width]
+        if merits[index] > LEAST_MERIT and (there & own).sum() < MOST_OVERLAP * own.sum():
+            there |= own
+            kept.append(sighted[index])
     return kept
 
 

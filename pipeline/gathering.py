@@ -25,8 +25,9 @@ SEAMS = "Seams"
 VOUCHED = 0.5  # confidence at which a piece that is nowhere in the picture still counts as one of this puzzle
 OTHER_PICTURE = (
     "The pieces could not be found in the picture, which seems to be of another puzzle, so they were put together "
-    "without it. If it is the right one, mark its corners or give the piece count."
+    "without it. If it is the right one, mark its corners."
 )
+DOUBTFUL_PICTURE = "Few pieces were recognised in the picture. Check its corners, and that it is of this puzzle."
 
 
 def gather(puzzle: Puzzle, job: Job) -> Puzzle:
@@ -77,13 +78,15 @@ def _by_picture(puzzle: Puzzle, picture: Photo, job: Job) -> Puzzle:
             job.preview(replace(shown, board=assemble(shown.evidence, shown.board)))
 
     match = match_picture(pieces, picture, puzzle.hints, job, preview)
-    if not match.recognised:
+    if match.placement is None:
         return _by_seams(replace(puzzle, notes=(*puzzle.notes, OTHER_PICTURE)), job)
     return _with_seams(_matched(puzzle, pieces, match), {pieces[index].id for index in match.foreign}, job)
 
 
 def _matched(puzzle: Puzzle, pieces: Sequence[Piece], match: Match) -> Puzzle:
     notes, asked = match.notes, puzzle.hints.grid
+    if not match.recognised:
+        notes += (DOUBTFUL_PICTURE,)
     if asked and asked != match.grid:
         swapped = f"The picture has {match.grid.rows} rows and {match.grid.cols} columns"
         notes += (f"{swapped}, so {asked.rows}x{asked.cols} was taken the other way round.",)
@@ -110,7 +113,9 @@ def _with_seams(puzzle: Puzzle, foreign: set[int], job: Job) -> Puzzle:
     strays = {piece_id for piece_id in foreign if trial.get(piece_id, 0) < VOUCHED}
     evidence = tile_tokens.with_tokens(evidence.without(strays) if strays else evidence, pieces, job)
     stages = (*puzzle.stages, stage, *([] if evidence.tokens is None else [tile_tokens.STAGE]))
-    return replace(puzzle, evidence=evidence, stages=stages, aside={**puzzle.aside, **dict.fromkeys(strays, Aside.STRAY)})
+    return replace(
+        puzzle, evidence=evidence, stages=stages, aside={**puzzle.aside, **dict.fromkeys(strays, Aside.STRAY)}
+    )
 
 
 def _by_seams(puzzle: Puzzle, job: Job) -> Puzzle:

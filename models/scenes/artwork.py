@@ -42,7 +42,10 @@ def random_artwork(rng: Generator, pictures: Sequence[Pixels], size: Size, piece
 
 def _draw_shapes(rng: Generator, art: Pixels, piece_px: float) -> None:
     height, width = art.shape[:2]
-    ink, line = ((15, 15, 15) if rng.random() < 0.8 else (245, 245, 245)), int(piece_px * rng.choice([0, 0.02, 0.03, 0.06]))
+    ink, line = (
+        ((15, 15, 15) if rng.random() < 0.8 else (245, 245, 245)),
+        int(piece_px * rng.choice([0, 0.02, 0.03, 0.06])),
+    )
     palette = [colour(rng).tolist() for _ in range(6)]
     for _ in range(min(90, int(rng.uniform(0.7, 4) * width * height / piece_px**2))):
         centre, radius = rng.random(2) * (width, height), piece_px * log_uniform(rng, 0.12, 1.1)

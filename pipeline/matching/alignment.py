@@ -16,7 +16,7 @@ TURNS = np.array([[[1, 0], [0, 1]], [[0, -1], [1, 0]], [[-1, 0], [0, -1]], [[0, 
 
 class Fits(NamedTuple):
     poses: Array  # (places, 2, 3): from the piece's units to the frame's
-    strengths: Array  # (places, 4): of the correlation in all, in fine detail, in hue and in lightness
+    strengths: Array  # (places, 3): of the correlation in all, in fine detail, and in hue
 
 
 def align(lab: Array, mask: Array, picture: Array, places: Points, turns: Array) -> Fits:
@@ -53,7 +53,7 @@ def align(lab: Array, mask: Array, picture: Array, places: Points, turns: Array)
     found = seen(poses)
     whole, own_whole = less_shading(found, level), less_shading(own, level)
     detail = less_shading(own[:1], smooth), less_shading(found[:, :1], smooth)
-    pairs = (own_whole, whole), detail, (own_whole[1:], whole[:, 1:]), (own_whole[:1], whole[:, :1])
+    pairs = (own_whole, whole), detail, (own_whole[1:], whole[:, 1:])
     return Fits(poses, strength(np.stack([_correlation(*pair) for pair in pairs], axis=1)))
 
 

@@ -1,4 +1,4 @@
-"""What a piece's shape alone says of its cell and turn: flat sides lie on the frame, and long sides lie the long way."""
+"""What shape alone says of cell and turn: flat sides lie on the frame, and long sides lie the long way."""
 
 from collections.abc import Sequence
 

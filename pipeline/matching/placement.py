@@ -24,7 +24,9 @@ PICTURE_PX = 3000
 SMALL_PUZZLE, MOST_DOUBTFUL = 120, 300  # pieces that the classifier looks at
 DOUBTFUL = 0.98
 CANDIDATES = 6
-UNKNOWN = 2e-4  # chance that a piece's cell is hidden by a logo or by glare, and so looks like any other
+# The chance that a logo or glare hides a piece's cell, which then looks like any other: for a piece that was
+# found nowhere in the picture, and for the rest.
+HIDDEN = (0.3, 2e-4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,7 @@ class Match:
     grid: Grid
     corners: Corners
     aspect: float
-    recognised: bool  # False: the picture seems to be of another puzzle, and there is no placement
+    recognised: bool  # False: the picture seems to be of another puzzle
     placement: Array | None = None  # (pieces, rows, cols, turn)
     foreign: tuple[int, ...] = ()  # indices of pieces with a clear print that is nowhere in the picture
     stages: tuple[str, ...] = ()
@@ -49,19 +51,18 @@ def match_picture(
     where = register(patches, flat, picture, hints, given, job)
     corners = tuple((x, y) for x, y in (where.frame.corners * photo.size).round(1).tolist())
     match = Match(where.grid, corners, where.aspect, where.recognised)
-    if not where.recognised:
+    if not (where.recognised or hints.corners):  # corners from the person say that this is the picture
         return match
 
     signals = measure(patches, flat, np.array([piece.photo for piece in pieces]), picture, where, job)
-    listed = listed_odds(signals)
-    match = replace(match, placement=placement_of(signals, listed, where.grid), stages=(CORRELATION,))
-    match = replace(match, foreign=tuple(np.flatnonzero(_foreign(signals, patches))))
-    preview(match)
+    listed, foreign = listed_odds(signals), _foreign(signals, patches)
+    match = replace(match, foreign=tuple(np.flatnonzero(foreign)), stages=(CORRELATION,))
+    preview(match := replace(match, placement=_placement(signals, listed, foreign, where.grid)))
     try:
         listed = listed + weights.CLASSIFIER * second_opinion(pieces, picture, where, signals, listed, job)
     except BackboneError as error:
         return replace(match, notes=(str(error),))
-    return replace(match, placement=placement_of(signals, listed, where.grid), stages=(CORRELATION, CLASSIFIER))
+    return replace(match, placement=_placement(signals, listed, foreign, where.grid), stages=(CORRELATION, CLASSIFIER))
 
 
 def listed_features(signals: Signals) -> Array:
@@ -92,17 +93,18 @@ def second_opinion(
     return opinion
 
 
-def placement_of(signals: Signals, listed: Array, grid: Grid) -> Array:
+def _placement(signals: Signals, listed: Array, foreign: Array, grid: Grid) -> Array:
     """The shortlist keeps the share that the broad signals gave it, and the closer look divides that up."""
     odds = signals.broad_odds()
     share = logsumexp(signals.listed(odds), axis=1, keepdims=True)
     np.put_along_axis(odds, signals.shortlist, listed - logsumexp(listed, axis=1, keepdims=True) + share, axis=1)
-    odds -= logsumexp(odds, axis=1, keepdims=True)
-    unknown = signals.shape - logsumexp(signals.shape, axis=1, keepdims=True) + np.float32(np.log(UNKNOWN))
+    hidden = np.where(foreign, *HIDDEN).astype(np.float32)[:, None]
+    odds += np.log(1 - hidden) - logsumexp(odds, axis=1, keepdims=True)
+    unknown = signals.shape - logsumexp(signals.shape, axis=1, keepdims=True) + np.log(hidden)
     odds = np.logaddexp(odds, unknown) + np.float32(np.log(odds.shape[1]))
     return np.ascontiguousarray(odds.reshape(len(odds), 4, *grid).transpose(0, 2, 3, 1), np.float32)
 
 
 def _foreign(signals: Signals, patches: Patches) -> Array:
     fit = signals.close[..., :2].mean(axis=2).max(axis=1)
-    return (fit < 0.35 * np.median(fit)) & (patches.texture > 0.5 * np.median(patches.texture))
+    return (fit < 0.3 * np.median(fit)) & (patches.texture > 0.6 * np.median(patches.texture))

@@ -30,7 +30,7 @@ class Signals:
     shape: Array  # (pieces, choices) log-odds
     broad: list[Array]  # each (pieces, choices): pattern, colour, contrast
     shortlist: Array  # (pieces, k) choices, best first
-    close: Array  # (pieces, k, 6): the four strengths of the aligned fit, and how far it slid and stretched
+    close: Array  # (pieces, k, 5): the three strengths of the aligned fit, and how far it slid and stretched
 
     def broad_odds(self) -> Array:
         return _weighed(self.shape, self.broad)
@@ -58,7 +58,10 @@ def measure(patches: Patches, flat: Array, photos: Array, picture: Picture, wher
     colour = colour_odds(np.repeat(colours, 4, axis=0).astype(np.float32), means, spread).reshape(count, -1)
     broad = [pattern, colour, contrast_odds(whole.variance, variance, best, trust).reshape(count, -1)]
 
-    shortlist = _best(_weighed(shape, broad), min(int(np.clip(min(CLOSE_LOOKS / count, len(centres) / 8), *SHORTLIST)), pattern.shape[1]))
+    shortlist = _best(
+        _weighed(shape, broad),
+        min(int(np.clip(min(CLOSE_LOOKS / count, len(centres) / 8), *SHORTLIST)), pattern.shape[1]),
+    )
     fine, close = picture.lab(where.frame, FINE), []
     for index, choices in enumerate(shortlist):
         job.report(STAGE, (count + index) // 2, count)
