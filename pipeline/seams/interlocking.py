@@ -25,8 +25,7 @@ BATCH = 1000  # pairs
 FEWEST_SEAMS = 8  # to learn from
 STIFFNESS = 3.0  # of the usual weights, against those that this puzzle's sure seams suggest
 UNLISTED = -12.0  # log-odds of a pair that is not on the shortlist
-SCEPTICISM = 3.7  # log-weight of a side's having no mate, where nothing holds together
-FIRST_GUESS = 0.5  # the share of sides that will hold together in blocks
+SCEPTICISM = 3.7  # log-weight of a side's having no mate, in a handful of pieces from a large puzzle
 OWN_LEVEL = 0.35  # how far a side's own wrong mates set its level, rather than those of all sides
 
 
@@ -43,7 +42,8 @@ def seam_evidence(pieces: Sequence[Piece], job: Job) -> Array:
         return np.zeros((count, 4, count, 4), np.float32)
     sides = as_photographed = read_sides(pieces, job, STAGE)
     usual = np.array(list(WEIGHTS.values()))
-    mates, in_blocks = np.full(4 * count, -1), FIRST_GUESS
+    # A whole puzzle of n pieces has about 4 * sqrt(n) flat sides, and a handful from a larger one has far fewer.
+    mates, mated = np.full(4 * count, -1), min(1, flat.sum() ** 2 / (16 * count))
     for number in range(ROUNDS):
         report = partial(_report, job, number)
         pairs, measures = compare(sides, flat, mates, report)
@@ -52,20 +52,20 @@ def seam_evidence(pieces: Sequence[Piece], job: Job) -> Array:
         nearly_done = partial(report, 0.9)
         if number + 1 == ROUNDS:
             break
-        seams = _normalised(scores, flat, in_blocks, nearly_done)
+        seams = _normalised(scores, flat, mated, nearly_done)
         first, second = sure_seams(Evidence(tuple(range(count)), seams=seams, flat=flat_evidence(pieces)), nearly_done)
-        in_blocks = 2 * len(first) / (1 - flat).sum()
+        mated = min(1, max(mated, 2 * len(first) / (1 - flat).sum()))
         if len(first) < FEWEST_SEAMS:
             break
         mates[:] = -1
         mates[first], mates[second] = second, first
         sides = correct(as_photographed, first, second, nearly_done)
-    return _normalised(scores, flat, in_blocks, nearly_done)
+    return _normalised(scores, flat, mated, nearly_done)
 
 
-def _normalised(scores: Array, flat: Array, in_blocks: float, on_pass: Callable[[], None]) -> Array:
-    """The fewer sides hold together in blocks, the likelier that a side's mate is not in the photos at all."""
-    unmated = np.exp(SCEPTICISM * (1 - in_blocks)) + flat
+def _normalised(scores: Array, flat: Array, mated: float, on_pass: Callable[[], None]) -> Array:
+    """`mated` is the share of sides whose mate is thought to be in the photos."""
+    unmated = np.exp(SCEPTICISM * (1 - mated)) + flat
     return one_mate_each(scores, unmated, len(flat), on_pass).reshape(len(flat) // 4, 4, -1, 4)
 
 

@@ -4,7 +4,9 @@ import cv2
 import numpy as np
 import pytest
 
+from pipeline.assembly import assemble
 from pipeline.errors import Cancelled
+from pipeline.evidence import Evidence
 from pipeline.job import Job
 from pipeline.poses import board_seams
 from pipeline.seams import flat_evidence, seam_evidence
@@ -55,9 +57,10 @@ def test_shape_alone_is_enough_for_a_white_puzzle(puzzle):
     assert share_ranked_first(puzzle, [replace(p, crop=np.full_like(p.crop, 240)) for p in puzzle.pieces]) > 0.9
 
 
-def test_pieces_that_do_not_touch_seldom_get_a_mate(puzzle):
+def test_pieces_that_do_not_touch_are_never_surely_joined(puzzle):
     apart = [p for p in puzzle.pieces if sum(puzzle.board.spots[p.id][:2]) % 2]
-    assert np.mean(seam_evidence(apart, Job()).max(axis=(2, 3)) > 2) <= 0.1
+    evidence = Evidence(tuple(p.id for p in apart), seams=seam_evidence(apart, Job()), flat=flat_evidence(apart))
+    assert not any(map(assemble(evidence).is_sure, evidence.ids))
 
 
 def test_sure_seams_undo_a_slanted_camera(puzzle):
