@@ -61,7 +61,7 @@ def _view(photo: Pixels, outlines: Sequence[Points], boxes: Array, index: int) -
     pixels = cv2.resize(crop, size.tolist(), interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
     scale = size / (high - low)
     face, others = np.zeros((2, *pixels.shape[:2]), np.uint8)
-    for near in np.flatnonzero((boxes[:, :2] <= high).all(axis=1) & (boxes[:, 2:] >= low).all(axis=1)):
+    for near in np.flatnonzero((boxes[:, :2] <= high).all(axis=1) & (boxes[:, 2:] >= low).all(axis=1)).tolist():
         points = (outlines[near] - low + 0.5) * scale - 0.5
         cv2.fillPoly(face if near == index else others, [np.round(16 * points).astype(np.int32)], 1, shift=4)
 
@@ -99,7 +99,7 @@ def _mended(view: _View, odds: Array) -> Array:
     gained[[0, *labels[[0, -1]].ravel(), *labels[:, [0, -1]].ravel()]] = False
     if not gained.any():
         return view.face
-    added = _dilated(gained[labels].astype(np.uint8), 5) & spare
+    added = _dilated(gained.astype(np.uint8)[labels.astype(int)], 5) & spare
     joined = cv2.morphologyEx(view.face | added, cv2.MORPH_CLOSE, _disc(5))
     return cv2.fillPoly(np.zeros_like(joined), [_largest_contour(joined)], 1)
 

@@ -141,4 +141,4 @@ def _spread(pixels: Pixels, kept: Array) -> Pixels:
     if not kept.any():
         return pixels
     _, nearest = cv2.distanceTransformWithLabels((~kept).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
-    return pixels.view(np.uint32)[kept][nearest - 1].view(np.uint8)
+    return pixels.view(np.uint32)[kept][nearest.astype(int) - 1].view(np.uint8)

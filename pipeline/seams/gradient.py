@@ -20,6 +20,7 @@ def gradient_seams(tiles: Array, upright: bool) -> Array:
     count = len(tiles)
     # (piece, side, depth, along, colour), each side read clockwise
     strips = np.stack([np.rot90(tiles, side, axes=(1, 2))[:, :2] for side in range(4)], axis=1).astype(np.float32)
+    scores: Array
     if upright:
         scores = np.full((count, 4, count, 4), -np.inf, np.float32)
         for side in range(4):

@@ -43,7 +43,7 @@ def seam_evidence(pieces: Sequence[Piece], job: Job) -> Array:
     sides = as_photographed = read_sides(pieces, job, STAGE)
     usual = np.array(list(WEIGHTS.values()))
     # A whole puzzle of n pieces has about 4 * sqrt(n) flat sides, and a handful from a larger one has far fewer.
-    mates, mated = np.full(4 * count, -1), min(1, flat.sum() ** 2 / (16 * count))
+    mates, complete = np.full(4 * count, -1), min(1, flat.sum() ** 2 / (16 * count))
     for number in range(ROUNDS):
         report = partial(_report, job, number)
         pairs, measures = compare(sides, flat, mates, report)
@@ -52,20 +52,20 @@ def seam_evidence(pieces: Sequence[Piece], job: Job) -> Array:
         nearly_done = partial(report, 0.9)
         if number + 1 == ROUNDS:
             break
-        seams = _normalised(scores, flat, mated, nearly_done)
+        seams = _normalised(scores, flat, complete, nearly_done)
         first, second = sure_seams(Evidence(tuple(range(count)), seams=seams, flat=flat_evidence(pieces)), nearly_done)
-        mated = min(1, max(mated, 2 * len(first) / (1 - flat).sum()))
+        complete = min(1, max(complete, 2 * len(first) / (1 - flat).sum()))
         if len(first) < FEWEST_SEAMS:
             break
         mates[:] = -1
         mates[first], mates[second] = second, first
         sides = correct(as_photographed, first, second, nearly_done)
-    return _normalised(scores, flat, mated, nearly_done)
+    return _normalised(scores, flat, complete, nearly_done)
 
 
-def _normalised(scores: Array, flat: Array, mated: float, on_pass: Callable[[], None]) -> Array:
-    """`mated` is the share of sides whose mate is thought to be in the photos."""
-    unmated = np.exp(SCEPTICISM * (1 - mated)) + flat
+def _normalised(scores: Array, flat: Array, complete: float, on_pass: Callable[[], None]) -> Array:
+    """`complete` is the share of sides whose mate is thought to be in the photos."""
+    unmated = np.exp(SCEPTICISM * (1 - complete)) + flat
     return one_mate_each(scores, unmated, len(flat), on_pass).reshape(len(flat) // 4, 4, -1, 4)
 
 

@@ -27,7 +27,7 @@ def grow(layout: Layout, clues: Clues) -> Layout:
 
 def _merge_in_rounds(layout: Layout, clues: Clues, may_host: Array) -> None:
     pairs, listed_for = np.zeros((2, 0), int), np.inf
-    while (clusters := np.count_nonzero(layout.sizes())) > max(1, len(layout.anchored)):
+    while (clusters := int(np.count_nonzero(layout.sizes()))) > max(1, len(layout.anchored)):
         clues.on_round()
         mates = layout.mates()
         open_sides = np.flatnonzero(mates < 0)

@@ -26,7 +26,7 @@ def _against_rivals(ends: Array, weights: Array) -> Array:
     """Belief propagation for a matching: a pair gains where its two sides have nowhere else to go."""
     weights = np.clip(weights, -200, 200)
     strength, sides = np.exp(weights), ends.ravel()
-    rivals = np.ones(ends.shape)
+    rivals: Array = np.ones(ends.shape)
     for step in range(PASSES):
         bids = (strength / rivals[::-1]).ravel()
         # Subtracting a bid from its side's total would lose the rest to rounding where that bid dominates.

@@ -104,7 +104,7 @@ def to_board(layout: Layout, clues: Clues, ids: Sequence[int], chances: Array, b
     for cluster, island in islands.items():
         members = np.flatnonzero(layout.cluster == cluster)
         anchored = cluster in layout.anchored
-        turn = 0 if anchored else _way_up(layout, clues, members, [before.spots.get(ids[i]) for i in members])
+        turn = 0 if anchored else _way_up(layout, clues, members, [before.spots.get(ids[int(i)]) for i in members])
         cells = layout.cell[members] * TURNS[turn]
         reach, frame = along(cells).max(axis=0), np.roll(framed[cluster], turn)
         if not island:
@@ -112,7 +112,7 @@ def to_board(layout: Layout, clues: Clues, ids: Sequence[int], chances: Array, b
             bans = frozenset((i, row + int(shift.imag), col + int(shift.real)) for i, row, col in bans if anchored)
         else:
             shift = 0 if anchored else complex(reach[3], reach[0])
-        for i, cell in zip(members, cells + shift, strict=True):
+        for i, cell in zip(members.tolist(), cells + shift, strict=True):
             spots[ids[i]] = _spot(cell, (layout.turn[i] + turn) % 4, island)
     confidence = {i: 1.0 if i in before.pins else float(p) for i, p in zip(ids, chances, strict=True) if i in spots}
     return replace(before, grid=grid, spots=spots, confidence=confidence, bans=bans or before.bans)
