@@ -10,7 +10,7 @@ from pipeline.puzzle import Photo
 
 SMALLEST_PX = 36  # between a piece's corners
 MOST_BLUR = 0.03  # the deviation of a Gaussian blur, as a share of a piece's size
-STEEPEST = 35  # degrees between the camera's axis and the vertical
+STEEPEST = 30  # degrees between the camera's axis and the vertical
 JUDGED, JUDGED_PX = 24, 96  # how many pieces are looked at for blur, and at what size
 SECOND_BLUR = 2.0  # pixels at that size
 
