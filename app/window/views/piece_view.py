@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPen, QTransform
+from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPen, QTransform, QWheelEvent
 
 from app.window.look import theme
 from app.window.state.display import Overlay
@@ -83,6 +83,7 @@ class PieceView(Canvas):
     def pick(self, point: QPointF, extend: bool) -> None:
         """Select what was clicked. A second click on a piece, near its rim, selects that side."""
         selection, piece_id = self.workspace.selection, self.piece_at(point)
+        self._hovered = piece_id
         if piece_id is not None and extend:
             selection.toggle(piece_id)
         elif piece_id is not None:
@@ -93,12 +94,11 @@ class PieceView(Canvas):
             selection.clear()
 
     def show_piece(self, piece_id: int | None) -> None:
-        if piece_id in self.placed and not self.gesture and self.isVisible():
+        """A piece under the mouse has been found already, and must not move away from it."""
+        if piece_id in self.placed and not self._is_pointed_at(piece_id) and not self.gesture and self.isVisible():
             _, _, middle, size = self.placed[piece_id]
             around = QRectF(middle, middle).marginsAdded(QMarginsF(1, 1, 1, 1) * 0.6 * size)
-            # Someone who clicks here has found the piece already.
-            if not self.underMouse() or not QRectF(self.rect()).contains(self.view.map(middle)):
-                self.bring_into_view(around, FOUND_PX / size if size * self.view.m11() < LOST_PX else 0)
+            self.bring_into_view(around, FOUND_PX / size if size * self.view.m11() < LOST_PX else 0)
 
     def draw_outlines(self, painter: QPainter, view: QTransform, ids: Collection[int], colour: QColor) -> None:
         seen = [placed for placed in self.pieces_in(QRectF(self.rect()), view) if placed.piece.id in ids] if ids else []
@@ -139,9 +139,8 @@ class PieceView(Canvas):
     def draw_callout(self, painter: QPainter, placed: Placed) -> None:
         """A full dial beside a piece that is too small to carry one."""
         px = placed.size * self.view.m11()
-        if self._typical_size * self.view.m11() < max(self.DIAL_FROM_PX, badges.LEGIBLE_PX) and self._shows_rotation(
-            placed.piece.id
-        ):
+        too_small = self._typical_size * self.view.m11() < max(self.DIAL_FROM_PX, badges.LEGIBLE_PX)
+        if too_small and self._shows_rotation(placed.piece.id):
             middle, away = self.view.map(placed.middle), QPointF(0, 0.7 * px + badges.CALLOUT_PX / 2)
             middle += away if middle.y() + away.y() + badges.CALLOUT_PX / 2 < self.height() else -away
             badges.draw_disc(painter, middle, badges.CALLOUT_PX + 4)
@@ -155,6 +154,9 @@ class PieceView(Canvas):
             foot = QPointF(self.width() / 2, self.height() - 11)
             what = "turns, or point at a piece" if overlay is Overlay.ROTATION else "numbers"
             badges.draw_label(painter, foot, f"Zoom in to read the {what}", height=16)
+
+    def _is_pointed_at(self, piece_id: int) -> bool:
+        return piece_id == self._hovered and QRectF(self.rect()).contains(self.point_of(piece_id))
 
     def _shows_rotation(self, piece_id: int) -> bool:
         board, display = self.workspace.document.shown.board, self.workspace.display
@@ -184,6 +186,10 @@ class PieceView(Canvas):
         if piece_id != self._hovered:
             self._hovered = piece_id
             self.update()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        super().wheelEvent(event)
+        self.hover(event.position())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.piece_at(event.position()) is None and not self.bounds().contains(self.to_scene(event.position())):

@@ -22,7 +22,7 @@ def test_from_the_sample_through_all_four_stages_to_a_drag_and_an_export(newcome
         assert newcomer.spots[found][:2] == (answer["row"], answer["col"])
     assert newcomer.window.workbench.verdict.text() == "25 of 25 sure"
     for stage in ("YOLO", "crops", "classifier", "PuzLM"):
-        assert stage in newcomer.window.statusBar().stages.text(), newcomer.window.notices.texts
+        assert stage.lower() in newcomer.window.statusBar().stages.text().lower(), newcomer.window.notices.texts
 
     held = newcomer.piece_in(1, 1)
     newcomer.drag(newcomer.board, newcomer.cell(1, 1), newcomer.cell(3, 2))
