@@ -19,7 +19,7 @@ from pipeline.disk import open_input
 from pipeline.errors import InputError
 from pipeline.images import load_pixels
 from pipeline.job import Job
-from pipeline.lid import flatten_picture, whole_image
+from pipeline.lid import flatten_picture, true_aspect, whole_image
 from pipeline.matching.rerank import view_of
 from pipeline.piece import Piece
 from pipeline.puzzle import Corners
@@ -46,11 +46,12 @@ class Case:
     grid: Grid
     labels: list[Label]  # of the pieces whose cell and rotation are both known
 
-    def flat_picture(self) -> Pixels:
-        """With square cells, whatever their true shape."""
+    def flat_picture(self, cell_px: int = CELL_PX) -> Pixels:
         pixels = load_pixels(self.picture)
-        size = self.grid.cols * CELL_PX, self.grid.rows * CELL_PX
-        return flatten_picture(pixels, self.corners or whole_image(pixels), size)
+        corners = self.corners or whole_image(pixels)
+        aspect = true_aspect(corners, (pixels.shape[1], pixels.shape[0]))
+        height = cell_px * math.sqrt(self.grid.rows * self.grid.cols / aspect)
+        return flatten_picture(pixels, corners, (round(height * aspect), round(height)))
 
     def answers(self, pieces: Sequence[Piece]) -> list[tuple[Piece, Spot]]:
         """The found pieces that a label lies on, each with its true spot."""

@@ -31,5 +31,5 @@ class Config:
 
 
 PUBLISHED = Config("facebook/dinov2-base", (12,), view=224, hidden=768, width=768, guided=False, fine_tune=0.3)
-SHIPPED = Config("facebook/dinov2-small", (0, 2, 4), view=112, hidden=768, width=128, guided=True)
+SHIPPED = Config("facebook/dinov2-small", (0, 1), view=84, hidden=160, width=64, guided=True)
 CONFIGS: dict[Sizes, Config] = {"shipped": SHIPPED, "published": PUBLISHED}

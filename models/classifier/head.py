@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from models.classifier.config import Config
 
-REACH = 2  # half patches that the guided head slides a piece each way: a fifth of a cell as shipped
+REACH = 2  # half patches that the guided head slides a piece each way: a quarter of a cell as shipped
 SHIFTS = (2 * REACH + 1) ** 2
 SHARPNESS = 20  # turns a cosine into a logit
 

@@ -7,12 +7,11 @@ from models.arrays import Array, Pixels
 from models.classifier.config import SPAN
 
 
-def piece_view(crop: Pixels, center: Array, body: tuple[float, float], tilt: float, view: int) -> Pixels:
-    """An RGBA crop set square. `center` is in the crop's pixels, and `body` is its width and height."""
-    fine = max(1, round(SPAN * max(body) / view))  # warping only interpolates, so warp large and average down
-    cos, sin = np.cos(np.radians(tilt)), np.sin(np.radians(tilt))
-    axes = np.array([[cos, -sin], [sin, cos]]) * body * SPAN / (view * fine)
-    warp = np.column_stack([axes, center - axes.sum(axis=1) * (view * fine - 1) / 2])
+def piece_view(crop: Pixels, center: Array, axes: Array, view: int) -> Pixels:
+    """An RGBA crop set square. `center` is in its pixels, and the columns of `axes` span a cell across and down."""
+    fine = max(1, round(SPAN * np.hypot(*axes).max() / view))  # warping only interpolates: warp large, average down
+    steps = axes * SPAN / (view * fine)
+    warp = np.column_stack([steps, center - steps.sum(axis=1) * (view * fine - 1) / 2])
     large = cv2.warpAffine(crop, warp, (view * fine,) * 2, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
     return cv2.resize(large, (view, view), interpolation=cv2.INTER_AREA)
 

@@ -1,6 +1,7 @@
 """The classifier's opinion of a shortlist."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -12,10 +13,33 @@ from models.weights import best_device
 from pipeline.board import Grid
 from pipeline.job import Job
 from pipeline.loading import loaded
+from pipeline.matching.frames import piece_frames
 from pipeline.piece import Piece
 
 STAGE = "Comparing pieces with the picture"
-BATCH = 8  # views at a time: short enough to cancel quickly, and no slower on a CPU than more
+BATCH = 4  # cells at a time: short enough to cancel quickly, and no slower on a CPU than more
+
+
+class Look(NamedTuple):
+    """One way of showing a pair. A small head's errors differ from look to look, so their mean is much surer."""
+
+    half_turn: bool
+    mirrored: bool
+    shift: float  # of the piece along its diagonal, in cells: between the steps in which the head slides it
+    own_size: bool  # the piece is scaled by its own corners, which suits a lone one, or else by its photo's pieces
+
+    def show(self, views: Array) -> Array:
+        """Takes (views, S, S, channels)."""
+        turned = views[:, ::-1, ::-1] if self.half_turn else views
+        return turned.swapaxes(1, 2) if self.mirrored else turned
+
+
+LOOKS = (
+    Look(False, False, 0, True),
+    Look(True, False, 0, False),
+    Look(False, True, 0.06, True),
+    Look(True, True, -0.06, False),
+)
 
 
 def rerank(pieces: Sequence[Piece], flat_picture: Pixels, grid: Grid, shortlist: Array, job: Job) -> Array:
@@ -23,7 +47,7 @@ def rerank(pieces: Sequence[Piece], flat_picture: Pixels, grid: Grid, shortlist:
 
     Only differences within a piece's row mean anything. Raises BackboneError where DINOv2 cannot be had.
     """
-    return score_shortlist(classifier(job), pieces, flat_picture, grid, shortlist, job)
+    return score_looks(pieces, flat_picture, grid, shortlist, job).mean(axis=0)
 
 
 def classifier(job: Job) -> Classifier:
@@ -33,32 +57,47 @@ def classifier(job: Job) -> Classifier:
     return loaded("classifier", lambda path: load_classifier(path, on_download).to(best_device()), job)
 
 
-def view_of(piece: Piece, view: int) -> Pixels:
-    """The piece as the classifier sees it, before any turn."""
-    return piece_view(piece.crop, np.subtract(piece.center, piece.origin), piece.body, piece.tilt, view)
+def view_of(piece: Piece, view: int, axes: Array | None = None, shift: float = 0) -> Pixels:
+    """The piece as the classifier sees it, before any turn. Without `axes`, its own body fills a cell."""
+    if axes is None:
+        cos, sin = np.cos(np.radians(piece.tilt)), np.sin(np.radians(piece.tilt))
+        axes = np.array([[cos, -sin], [sin, cos]]) * piece.body
+    return piece_view(piece.crop, np.subtract(piece.center, piece.origin) + shift * axes.sum(axis=1), axes, view)
 
 
-@torch.inference_mode()
-def score_shortlist(
-    network: Classifier, pieces: Sequence[Piece], flat_picture: Pixels, grid: Grid, shortlist: Array, job: Job
-) -> Array:
-    """Each cell, and each turn of a piece, goes through the backbone once, and only if the shortlist names it."""
-    scores = np.zeros(shortlist.shape[:2], np.float32)
+@torch.no_grad()
+def score_looks(pieces: Sequence[Piece], flat_picture: Pixels, grid: Grid, shortlist: Array, job: Job) -> Array:
+    """(looks, pieces, k). A cell or a turn goes through the backbone once a look, and only if it is listed."""
+    scores = np.zeros((len(LOOKS), *shortlist.shape[:2]), np.float32)
     if not scores.size:
         return scores
+    network = classifier(job)
     device, view = next(network.parameters()).device, network.config.view
     cells, cell_of = np.unique(shortlist[..., 0] * grid.cols + shortlist[..., 1], return_inverse=True)
     windows, total = cell_views(flat_picture, grid, view), len(cells) + len(pieces)
     embedded = []
     for start in range(0, len(cells), BATCH):
         job.report(STAGE, start * len(pieces) // total, len(pieces))
-        embedded.append(network.embed(as_tensor(windows[np.divmod(cells[start : start + BATCH], grid.cols)], device)))
-    cell_tokens = torch.cat(embedded)
-    for index, (piece, own_cells) in enumerate(zip(pieces, cell_of.reshape(scores.shape), strict=True)):
+        batch = windows[np.divmod(cells[start : start + BATCH], grid.cols)]
+        views = as_tensor(np.concatenate([look.show(batch) for look in LOOKS]), device)
+        embedded.append(network.embed(views).unflatten(0, (len(LOOKS), -1)))
+    cell_tokens, frames = torch.cat(embedded, 1), piece_frames(pieces)[0]
+    aspect = flat_picture.shape[1] / grid.cols / (flat_picture.shape[0] / grid.rows)
+    for index, own_cells in enumerate(cell_of.reshape(shortlist.shape[:2])):
         job.report(STAGE, (len(cells) + index) * len(pieces) // total, len(pieces))
         turns, turn_of = np.unique(shortlist[index, :, 2], return_inverse=True)
-        square = view_of(piece, view)
-        views = as_tensor(np.stack([np.rot90(square, -turn) for turn in turns]), device)
-        tokens, cover = network.embed(views)[turn_of, None], network.cover(views)[turn_of, None]
-        scores[index] = network.head(tokens, cover, cell_tokens[own_cells, None]).flatten().cpu().numpy()
+        shown = [look.show(_turned(pieces[index], frames[index], aspect, turns, look, view)) for look in LOOKS]
+        views = as_tensor(np.concatenate(shown), device)
+        own = (x.unflatten(0, (len(LOOKS), -1))[:, turn_of] for x in (network.embed(views), network.cover(views)))
+        pairs = (x.flatten(0, 1)[:, None] for x in (*own, cell_tokens[:, own_cells]))
+        scores[:, index] = network.head(*pairs).reshape(len(LOOKS), -1).cpu().numpy()
     return scores
+
+
+def _turned(piece: Piece, frame: Array, aspect: float, turns: Array, look: Look, view: int) -> Array:
+    cell = np.sqrt([aspect, 1 / aspect])
+    lying = {
+        odd: view_of(piece, view, None if look.own_size else frame * np.roll(cell, odd), look.shift)
+        for odd in set(turns % 2)
+    }
+    return np.stack([np.rot90(lying[turn % 2], -turn) for turn in turns])

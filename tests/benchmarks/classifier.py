@@ -1,8 +1,9 @@
 """The classifier alone on real pieces, beside the cosine of untrained DINOv2 patches, and what it costs.
 
-python -m tests.benchmarks.classifier CASE... [--pieces 100] [--models DIR]
+python -m tests.benchmarks.classifier CASE... [--pieces 50] [--models DIR]
 
 Each piece meets its true cell and five others: drawn at random, or the five that masked correlation likes best.
+The cosines get one look at each pair, so compare them with the trained head's one look.
 """
 
 import argparse
@@ -21,10 +22,10 @@ from models.classifier.network import as_tensor, four_turns, predict
 from models.classifier.views import cell_views
 from pipeline import Job, detect
 from pipeline.labelled import read_case
-from pipeline.matching.rerank import classifier, rerank, view_of
+from pipeline.matching.rerank import classifier, score_looks, view_of
 
 CPU = torch.device("cpu")
-COSINE_LAYERS = (4, 6, 9, 12)
+COSINE_LAYERS = (1, 6, 9, 12)
 KINDS = ("random", "hard")
 
 
@@ -63,7 +64,7 @@ def patch_cosines(backbone, pieces, cells, candidates):
 
 @torch.inference_mode()
 def exhaustive_seconds(network, pieces, cells):
-    """Seconds for the classifier on every piece, turn and cell, extrapolated from the cost of a view and of a pair."""
+    """For one look at every piece, turn and cell, extrapolated from the cost of a view and of a pair."""
     views = torch.rand(32, 4, network.config.view, network.config.view, device=next(network.parameters()).device)
     start = time.perf_counter()
     tokens = torch.cat([network.embed(part) for part in views.split(8)])
@@ -85,7 +86,8 @@ def score_case(case, most, job, backbone):
     candidates = choose_candidates(views, cells, torch.tensor([s.row * case.grid.cols + s.col for _, s in answers]))
     rows, cols = np.divmod(candidates.numpy()[..., None], case.grid.cols)
     shortlist = np.stack(np.broadcast_arrays(rows, cols, np.arange(4)), -1).reshape(len(pieces), -1, 3)
-    logits = {"trained": torch.from_numpy(rerank(pieces, flat, case.grid, shortlist, job)).unflatten(1, (-1, 4))}
+    looks = torch.from_numpy(score_looks(pieces, flat, case.grid, shortlist, job)).unflatten(2, (-1, 4))
+    logits = {"trained": looks.mean(0), "trained, one look": looks[0]}
     for layer, cosines in zip(COSINE_LAYERS, patch_cosines(backbone, views, cells, candidates), strict=True):
         logits[f"cosine, layer {layer}"] = cosines
     return logits, torch.tensor([spot.turn for _, spot in answers])
@@ -100,7 +102,7 @@ def figures(logits, turns):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="+", type=Path)
-    parser.add_argument("--pieces", type=int, default=100, help="at most, from each case")
+    parser.add_argument("--pieces", type=int, default=50, help="at most, from each case")
     parser.add_argument("--models", type=Path)
     options = parser.parse_args()
     job, all_logits, all_turns = Job(models=options.models), defaultdict(list), []

@@ -13,9 +13,7 @@ import cv2
 import numpy as np
 
 from pipeline import detect
-from pipeline.images import load_pixels
 from pipeline.labelled import read_case
-from pipeline.lid import flatten_picture, true_aspect, whole_image
 
 CELL_PX = 120  # pieces and cells are both brought to about this size
 RATIO = 0.85  # Lowe's test
@@ -45,12 +43,11 @@ def locate(piece, sift, matcher, picture_points):
     return centre, np.degrees(np.arctan2(fit[1, 0], fit[0, 0])), agree.sum()
 
 
-def place(pieces, picture, corners, grid):
+def place(pieces, flat_picture, grid):
     """Piece id -> row, column and rotation. Of two pieces in one cell, the one with more matches stays."""
-    width = np.sqrt(grid.rows * grid.cols * (aspect := true_aspect(corners, picture.shape[1::-1]))) * CELL_PX
-    size = round(width), round(width / aspect)
+    size = flat_picture.shape[1::-1]
     sift, matcher = cv2.SIFT_create(contrastThreshold=0.02), cv2.FlannBasedMatcher({"algorithm": 1, "trees": 4})
-    picture_points, descriptors = features(sift, flatten_picture(picture, corners, size))
+    picture_points, descriptors = features(sift, flat_picture)
     matcher.add([descriptors])
     found = [(piece.id, *where) for piece in pieces if (where := locate(piece, sift, matcher, picture_points))]
     cells = {}
@@ -66,9 +63,9 @@ def main():
     for folder in parser.parse_args().cases:
         if not (case := read_case(folder)):
             continue
-        pieces, picture = detect(case.photos).pieces, load_pixels(case.picture)
+        pieces, picture = detect(case.photos).pieces, case.flat_picture(CELL_PX)
         start, cpu = time.perf_counter(), time.process_time()
-        placed, right = place(pieces, picture, case.corners or whole_image(picture), case.grid), 0
+        placed, right = place(pieces, picture, case.grid), 0
         seconds = f"{time.perf_counter() - start:.1f} s, {time.process_time() - cpu:.1f} s of CPU"
         for piece, spot in case.answers(pieces):
             if where := placed.get(piece.id):
