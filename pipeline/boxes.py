@@ -10,28 +10,33 @@ from models.arrays import Array, Pixels
 Detect = Callable[[Pixels], Array]  # an image -> (count, 5): x0, y0, x1, y1, score
 
 PROBES = (80, 180, 450, 1100, 2800)  # longer sides at which to look, each within the detector's range of the last
-BEST_BOX = 64  # pixels across a box at which the detector is surest
+CHECKED = 5
+BEST_BOX = 58  # pixels across a box at which the detector is surest
 WINDOW, OVERLAP = 1024, 192  # a larger image is looked at in parts
 CLOSE_UP_MARGIN = 24  # pixels of table added round a piece that may fill the frame
 CONFIDENT, ACCEPTED = 0.6, 0.25  # the outline network has the last word on weak boxes
 SIZE_RANGE = (0.45, 2.0)  # of the typical box: one puzzle's pieces are much alike
 
 
-def find_boxes(photo: Pixels, detect: Detect) -> Array:
-    """(count, 5) boxes and scores in the photo's pixels."""
+def find_boxes(photo: Pixels, detect: Detect, is_piece: Callable[[Array], bool]) -> Array:
+    """(count, 5) boxes and scores in the photo's pixels. `is_piece` takes a slow, close look at one box."""
     longest = max(photo.shape[:2])
-    best = np.zeros((0, 5))
+    best, seen = np.zeros((0, 5)), []
     for probe in PROBES:
         boxes = _boxes_at(photo, min(probe / longest, 1.5), detect)
         best = max(best, boxes, key=_weight)
-        # Clumps of small pieces can pass for large ones, so look closer until that plainly finds less.
+        seen.append(boxes[np.abs(np.log(_sizes(boxes) * probe / longest / BEST_BOX)) < np.log(1.7)])
+        # Clumps of small pieces can pass for large ones, so look closer until they check out or plainly fade.
         passed = probe > 400 and _weight(boxes) < 0.25 * _weight(best)
-        ample = probe > 1000 and len(best) and _typical(best) * probe / longest > BEST_BOX / 3
+        ample = probe > 400 and len(best) and _typical(best) * probe / longest > BEST_BOX / 2.5
+        if ample and not passed and probe < 1000:
+            ample = len(best) >= CHECKED and sum(map(is_piece, best[:CHECKED])) >= CHECKED - 1
         if ((passed or ample) and (best[:, 4] > CONFIDENT).any()) or probe > longest:
             break
     if not (best[:, 4] > ACCEPTED).any():
         return best[:0]
-    boxes = _boxes_at(photo, min(BEST_BOX / _typical(best), 2), detect)
+    # What the probes saw near the right scale is a second opinion that costs nothing.
+    boxes = _distinct(np.concatenate([*seen, _boxes_at(photo, min(BEST_BOX / _typical(best), 2), detect)]))
     boxes = boxes[boxes[:, 4] > ACCEPTED]
     if not (boxes[:, 4] > CONFIDENT).any():
         return boxes[:0]

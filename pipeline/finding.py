@@ -1,6 +1,6 @@
 """From a photo to its pieces: boxes, then an outline in each."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from models.arrays import Array, Pixels, Points
 from models.detector.network import Detector
 from models.outline.network import Outliner, view_of
+from pipeline.board import STEPS
 from pipeline.boxes import find_boxes
 from pipeline.job import Job
 from pipeline.loading import loaded
@@ -20,7 +21,8 @@ Report = Callable[[], None]  # called often, and may cancel
 
 LOOKS = 3
 AGREE = 0.08  # share of the view by which an outline's box may differ from the detector's
-LEAST_MERIT = -1.0
+LEAST_MERIT, PLAIN_MERIT = -1.0, 1.0
+UNDERSIZED = 0.76  # of the typical area
 USUAL_SIZES, ODD_SIZE = 0.3, 3.5  # how far the logarithm of an area may stray freely, and the cost of going further
 MOST_OVERLAP = 0.25
 CUT_OFF = 0.12  # share of an outline that may run along the photo's edge
@@ -57,7 +59,11 @@ def find_outlines(photo: Pixels, job: Job, report: Report) -> list[Traced]:
         report()
         return detector(image)
 
-    sighted = [each for box in find_boxes(photo, detect) for each in _sight(photo, box, job, report)]
+    def sight(boxes: Iterable[Array]) -> list[_Sighted]:
+        return [each for box in boxes for each in _sight(photo, box, job, report)]
+
+    sighted = sight(find_boxes(photo, detect, lambda box: any(each.merit > PLAIN_MERIT for each in sight([box]))))
+    sighted += sight(_wider_boxes(_believable(sighted, photo.shape[:2])))
     return _in_reading_order(_finish(photo, _believable(sighted, photo.shape[:2]), report))
 
 
@@ -85,16 +91,31 @@ def _sight(photo: Pixels, box: Array, job: Job, report: Report) -> Iterator[_Sig
         box = own_box
 
 
+def _wider_boxes(kept: list[_Sighted]) -> Iterator[Array]:
+    """A bold line in the print can pass for an edge, so look round each undersized piece for the rest of it."""
+    if len(kept) < 4:
+        return
+    area = np.quantile([each.area for each in kept], 0.6)
+    span = np.quantile([np.ptp(each.outline, axis=0).max() for each in kept], 0.7)
+    for each in kept:
+        if each.area < UNDERSIZED * area:
+            for shift in 0.17 * span * np.array(STEPS):
+                centre = each.outline.mean(axis=0) + shift
+                yield np.array([*(centre - span / 2), *(centre + span / 2), 0.5])
+
+
 def _believable(sighted: list[_Sighted], shape: tuple[int, ...]) -> list[_Sighted]:
     """The best outlines that do not overlap: no clutter, no parts of pieces, and no pairs taken for one."""
     if not sighted:
         return []
     merits, areas = np.array([(each.merit, np.log(each.area)) for each in sighted]).T
     areas -= np.median(areas[merits >= np.median(merits)])
+    # An odd size is weak evidence of clutter, but strong evidence against the lesser of two rival outlines.
+    order = np.argsort(ODD_SIZE * 2.5 * np.maximum(np.abs(areas) - USUAL_SIZES / 2, 0) - merits)
     merits -= ODD_SIZE * np.maximum(np.abs(areas) - USUAL_SIZES, 0)
     zoom = min(1, 1500 / max(shape))
     taken, kept = np.zeros((int(shape[0] * zoom) + 2, int(shape[1] * zoom) + 2), np.uint8), []
-    for index in np.argsort(-merits):
+    for index in order:
         polygon = np.round(sighted[index].outline * zoom).astype(np.int32).clip(0)
         x, y, width, height = cv2.boundingRect(polygon)
         own = cv2.fillPoly(np.zeros((height, width), np.uint8), [polygon], 1, offset=(-x, -y))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pipeline import inventory, tile_tokens
 from pipeline.assembly import assemble
-from pipeline.board import Board
+from pipeline.board import STEPS, Board
 from pipeline.checks import check_corners
 from pipeline.duplicates import second_shots
 from pipeline.errors import InputError
@@ -22,7 +22,7 @@ from pipeline.seams.tiles import tile_seams, tile_stage
 from pipeline.tiles import tile_evidence
 
 SEAMS = "Seams"
-VOUCHED = 0.5  # confidence at which a piece that is nowhere in the picture still counts as one of this puzzle
+TELLING_SEAMS = 3.0  # log-odds
 OTHER_PICTURE = (
     "The pieces could not be found in the picture, which seems to be of another puzzle, so they were put together "
     "without it. If it is the right one, mark its corners."
@@ -109,13 +109,25 @@ def _with_seams(puzzle: Puzzle, foreign: set[int], job: Job) -> Puzzle:
     else:
         evidence, stage = replace(puzzle.evidence, seams=seam_evidence(pieces, job), flat=flat_evidence(pieces)), SEAMS
     job.report("Assembling")
-    trial = assemble(evidence, puzzle.board).confidence if foreign else {}
-    strays = {piece_id for piece_id in foreign if trial.get(piece_id, 0) < VOUCHED}
+    trial = assemble(evidence, puzzle.board) if foreign else puzzle.board
+    strays = {piece_id for piece_id in foreign - trial.pins if not _vouched(piece_id, trial, evidence)}
     evidence = tile_tokens.with_tokens(evidence.without(strays) if strays else evidence, pieces, job)
     stages = (*puzzle.stages, stage, *([] if evidence.tokens is None else [tile_tokens.STAGE]))
     return replace(
         puzzle, evidence=evidence, stages=stages, aside={**puzzle.aside, **dict.fromkeys(strays, Aside.STRAY)}
     )
+
+
+def _vouched(piece_id: int, board: Board, evidence: Evidence) -> bool:
+    """Its seams decide, since the last empty cell would take any piece with confidence; failing those, its odds."""
+    spot, occupants, fit = board.spots.get(piece_id), board.occupants(), 0.0
+    if spot is None or evidence.seams is None:
+        return False
+    for direction, (down, across) in enumerate(STEPS):
+        if other := occupants.get((0, spot.row + down, spot.col + across)):
+            own = evidence.seams[evidence.ids.index(piece_id), (direction - spot.turn) % 4]
+            fit += own[evidence.ids.index(other), (direction + 2 - board.spots[other].turn) % 4]
+    return bool(fit > 0 if abs(fit) > TELLING_SEAMS else board.confidence[piece_id] > 0.5)
 
 
 def _by_seams(puzzle: Puzzle, job: Job) -> Puzzle:

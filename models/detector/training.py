@@ -41,7 +41,7 @@ def train(pictures: Sequence[Pixels], out: Path, budget: Budget, *, start: Path 
         return network.loss(labels)[0].sum() / batch
 
     batches = partial(rendered_batches, partial(sample, pictures), batch=batch, workers=budget.workers, device=device)
-    fit(network, batches, loss_of, budget, out / "detector.checkpoint", rate=2.5e-3)
+    fit(network, batches, loss_of, budget, out / "detector.checkpoint", rate=1.3e-3 if start else 2.5e-3)
     save_weights(network.state_dict(), out / "detector.safetensors")
 
 
