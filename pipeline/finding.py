@@ -22,7 +22,7 @@ Report = Callable[[], None]  # called often, and may cancel
 LOOKS = 3
 AGREE = 0.08  # share of the view by which an outline's box may differ from the detector's
 LEAST_MERIT, PLAIN_MERIT = -1.0, 1.0
-UNDERSIZED = 0.76  # of the typical area
+UNDERSIZED, OVERSIZED = 0.74, 1.6  # of the typical area
 USUAL_SIZES, ODD_SIZE = 0.3, 3.5  # how far the logarithm of an area may stray freely, and the cost of going further
 MOST_OVERLAP = 0.25
 CUT_OFF = 0.12  # share of an outline that may run along the photo's edge
@@ -63,7 +63,7 @@ def find_outlines(photo: Pixels, job: Job, report: Report) -> list[Traced]:
         return [each for box in boxes for each in _sight(photo, box, job, report)]
 
     sighted = sight(find_boxes(photo, detect, lambda box: any(each.merit > PLAIN_MERIT for each in sight([box]))))
-    sighted += sight(_wider_boxes(_believable(sighted, photo.shape[:2])))
+    sighted += sight(_second_looks(sighted, _believable(sighted, photo.shape[:2])))
     return _in_reading_order(_finish(photo, _believable(sighted, photo.shape[:2]), report))
 
 
@@ -91,17 +91,20 @@ def _sight(photo: Pixels, box: Array, job: Job, report: Report) -> Iterator[_Sig
         box = own_box
 
 
-def _wider_boxes(kept: list[_Sighted]) -> Iterator[Array]:
-    """A bold line in the print can pass for an edge, so look round each undersized piece for the rest of it."""
+def _second_looks(sighted: list[_Sighted], kept: list[_Sighted]) -> Iterator[Array]:
+    """Boxes of the usual size round odd outlines: a bold line can split a piece, and touching can merge two."""
     if len(kept) < 4:
         return
     area = np.quantile([each.area for each in kept], 0.6)
     span = np.quantile([np.ptp(each.outline, axis=0).max() for each in kept], 0.7)
-    for each in kept:
-        if each.area < UNDERSIZED * area:
-            for shift in 0.17 * span * np.array(STEPS):
-                centre = each.outline.mean(axis=0) + shift
-                yield np.array([*(centre - span / 2), *(centre + span / 2), 0.5])
+    done = [each.outline.mean(axis=0) for each in kept if UNDERSIZED < each.area / area < OVERSIZED]
+    for each in sighted:
+        centre = each.outline.mean(axis=0)
+        if each.merit > LEAST_MERIT and all(np.abs(centre - other).max() > 0.3 * span for other in done):
+            done.append(centre)
+            reach = span * (0.17 if each.area < area else 0.45)
+            for x, y in centre + reach * np.array(STEPS):
+                yield np.array([x - span / 2, y - span / 2, x + span / 2, y + span / 2, 0.4])
 
 
 def _believable(sighted: list[_Sighted], shape: tuple[int, ...]) -> list[_Sighted]:
