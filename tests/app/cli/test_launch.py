@@ -40,7 +40,9 @@ def test_with_no_screen_the_sample_becomes_an_image(jigsight, solver, no_screen)
 
 
 @linux
-def test_with_no_screen_the_window_points_to_solve(jigsight, no_screen):
+@pytest.mark.parametrize("display", ["", "nonsense"])
+def test_with_no_screen_the_window_points_to_solve(jigsight, no_screen, monkeypatch, display):
+    monkeypatch.setenv("DISPLAY", display)
     run = jigsight("photo.jpg")
     assert run.status == 1 and "jigsight solve" in run.err
 
