@@ -46,7 +46,8 @@ class Advisor(QObject):
         piece_id, side, cell = selection.piece, selection.side, selection.cell
         self.worker.cancel()
         answerable = piece_id in puzzle.evidence.ids or (cell and puzzle.evidence.ids)
-        if answerable and puzzle is self._document.puzzle and not self._display.hint_mode:
+        final = puzzle is self._document.puzzle and self._document.revision.settled
+        if answerable and final and not self._display.hint_mode:
             self.worker.submit(lambda _job: _distinct(_suggest(puzzle, piece_id, side, cell)), self._adopt)
         self._adopt([])
 

@@ -1,16 +1,16 @@
 """The pieces, ready to draw. Whatever is slow is prepared in the background."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, Signal
-from PySide6.QtGui import QImage, QPainter, QTransform
+from PySide6.QtGui import QImage, QPainter, QPolygonF, QTransform
 
 from app.window.state.document import Document
 from app.window.state.images import to_image, to_polygon
 from app.window.state.worker import Worker
-from models.arrays import Array
+from models.arrays import Array, Pixels
 from pipeline.board import Spot
 from pipeline.job import Job
 from pipeline.piece import FLAT, Piece
@@ -30,19 +30,29 @@ class Sprite:
         self.piece, self.size, self.middle = piece, piece.size, QPointF(*piece.center)
         self.box = QRectF(QPointF(*piece.box[:2]), QPointF(*piece.box[2:]))
         self.is_edge = bool(piece.kinds[:, FLAT].max() > 0.5)
-        self.outline = to_polygon(piece.outline[::2])
         self.rough_outline = to_polygon(piece.outline[::7])
         height, width = piece.crop.shape[:2]
         self._rect = QRectF(piece.origin[0] - 0.5, piece.origin[1] - 0.5, width, height)
-        self._gain = np.ones(4) if gain is None else np.append(gain, 1.0)
-        self._images = {size: self.scaled(size) for size in KEPT_SIZES}
+        self._gain = None if gain is None else np.append(gain, 1.0)
+        pixels = self._shrunk(KEPT_SIZES[0])
+        self._images = {}
+        for size in KEPT_SIZES:
+            self._images[size] = to_image(pixels)
+            pixels = _halved(pixels)
+
+    @cached_property
+    def outline(self) -> QPolygonF:
+        return to_polygon(self.piece.outline[::2])
 
     def scaled(self, size: int) -> QImage:
+        return to_image(self._shrunk(size))
+
+    def _shrunk(self, size: int) -> Pixels:
+        """Sampled at twice the size and then averaged, which is several times faster than averaging directly."""
         crop, factor = self.piece.crop, size / self.size
         if factor < 1:
-            shape = [max(1, round(length * factor)) for length in crop.shape[1::-1]]
-            crop = cv2.resize(crop, shape, interpolation=cv2.INTER_AREA)
-        return to_image(cv2.multiply(crop, self._gain))
+            crop = _halved(cv2.resize(crop, [8 * max(1, round(n * factor / 4)) for n in crop.shape[1::-1]]))
+        return crop if self._gain is None else cv2.multiply(crop, self._gain)
 
     def draw(self, painter: QPainter, body_px: float) -> None:
         """`body_px` is the size at which the painter's transform shows it, in device pixels."""
@@ -50,6 +60,10 @@ class Sprite:
         while size < min(body_px * 0.9, self.size):
             size *= 2
         painter.drawImage(self._rect, self._images[size] if size in self._images else _large_image(self, size))
+
+
+def _halved(pixels: Pixels) -> Pixels:
+    return cv2.resize(pixels, [max(1, n // 2) for n in pixels.shape[1::-1]], interpolation=cv2.INTER_AREA)
 
 
 @lru_cache(maxsize=400)
