@@ -6,6 +6,7 @@ The hub's own downloader reports every 10 MB and retries for minutes, so it can 
 import json
 import shutil
 import tempfile
+import time
 from collections.abc import Callable, Generator
 from contextlib import closing
 from pathlib import Path
@@ -55,9 +56,12 @@ def _download(name: str, folder: Path, on_download: OnDownload) -> None:
         for file in (CONFIG, WEIGHTS):
             # A file without a name vanishes however the program ends.
             with tempfile.TemporaryFile(dir=folder) as partial, closing(_chunks(name, file)) as chunks:
+                due = 0.0
                 for chunk, total in chunks:
                     partial.write(chunk)
-                    on_download(*((partial.tell(), total) if file == WEIGHTS else (0, 0)))
+                    if time.monotonic() >= due or partial.tell() == total:
+                        on_download(*((partial.tell(), total) if file == WEIGHTS else (0, 0)))
+                        due = time.monotonic() + TICK / 2
                 partial.seek(0)
                 with (folder / file).open("wb") as whole:
                     shutil.copyfileobj(partial, whole)
