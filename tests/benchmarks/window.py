@@ -34,11 +34,12 @@ from tests.app.window.person import LEFT, PLAIN, Person
 FRAMES = 60
 FIRST_PAINT = """
 import os
+from PySide6.QtCore import QTimer
 from app.cli import launch, main
-from app.window.panels.welcome import Welcome
+from app.window.main_window import MainWindow
 
 launch.has_screen = lambda: True
-Welcome.paintEvent = lambda *_: os._exit(0)
+MainWindow.paintEvent = lambda *_: QTimer.singleShot(0, lambda: os._exit(0))
 main([])
 """
 
@@ -51,7 +52,9 @@ def seconds(work):
 
 def first_window():
     """From starting Python to the first paint, through the command's own entry."""
-    times = [seconds(lambda: subprocess.run([sys.executable, "-c", FIRST_PAINT], check=True)) for _ in range(5)]
+    times = [
+        seconds(lambda: subprocess.run([sys.executable, "-c", FIRST_PAINT], check=True, timeout=30)) for _ in range(5)
+    ]
     print(f"first window: median {statistics.median(times):.2f} s, longest {max(times):.2f} s")
 
 
