@@ -27,10 +27,16 @@ def edge_scores(
     device, count = network.keys.weight.device, len(faces)
     tiles = standardise(torch.from_numpy(faces).to(device).permute(0, 3, 1, 2)[None] / 255)
     told = [torch.tensor([value], device=device) for value in (float(min(gap, WIDEST_GAP)), photographed, upright)]
+    both = torch.cat([tiles, tiles.flip(4)])  # the mirrored puzzle gives a second opinion
     described = []
     for first in range(0, count, CHUNK):
         on_progress(first)
-        described.append(network.describe(tiles[:, first : first + CHUNK], *told))
+        described.append(network.describe(both[:, first : first + CHUNK], *(value.expand(2) for value in told)))
     possible = possible_mates(torch.ones(1, count, dtype=torch.bool, device=device), told[2])
-    _, scores = network.score(torch.cat(described, 1), possible)
-    return scores.masked_fill_(~possible, RULED_OUT).clamp_(min=RULED_OUT).view(count, 4, count, 4).cpu().numpy()
+    plain, mirrored = torch.cat(described, 1).split(1)
+    side = torch.arange(4 * count, device=device)
+    unmirrored = side - side % 4 + -side % 4
+    scores = network.score(plain, possible)[1][0]
+    scores += network.score(mirrored, possible)[1][0, unmirrored[:, None], unmirrored]
+    scores.div_(2).masked_fill_(~possible[0], RULED_OUT).clamp_(min=RULED_OUT)
+    return scores.view(count, 4, count, 4).cpu().numpy()

@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +24,7 @@ from models.training import Budget, fit
 from models.weights import best_device
 
 SIZES = (3, 3, 3, 4, 5, 5)  # pieces along a training puzzle, drawn evenly
+CPU_REPLAYS = 2  # earlier batches shown again for each new one, since a CPU cuts slower than it learns
 PATCHES_PER_TOKEN = 30  # that k-means is given
 
 
@@ -81,11 +83,14 @@ def train_network(network: PuzLM, pictures: Sequence[Pixels], out: Path, budget:
 
     def batches(seed: int) -> Iterator[Batch]:
         random.seed(seed)
+        recent: deque[Batch] = deque(maxlen=400)
         for bank in banks(pictures, config.tile, device, seed):
             size = random.choice(SIZES)
-            yield make_batch(network.tokenizer, bank, size, max(1, pieces // size**2))
+            recent.append(make_batch(network.tokenizer, bank, size, max(1, pieces // size**2)))
+            yield recent[-1]
+            yield from random.choices(recent, k=CPU_REPLAYS if device.type == "cpu" else 0)
 
-    rate = 1e-4 if config.pretrained else 1e-3
+    rate = 1e-4 if config.pretrained else 0.25 / config.width
     fit(network, batches, lambda batch: loss(network, batch), budget, checkpoint, rate=rate, decay=0.1)
     save_puzlm(network, out / "puzlm.safetensors")
 

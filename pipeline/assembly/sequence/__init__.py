@@ -9,9 +9,9 @@ from models.arrays import Array
 from models.puzlm.network import PuzLM
 from models.puzlm.storage import load_puzlm
 from pipeline.assembly.sequence.decode import TOKENS_ALONE, WITH_EVIDENCE, decode
-from pipeline.assembly.sequence.reading import read, token_scores
+from pipeline.assembly.sequence.reading import read
 from pipeline.assembly.sequence.search import NEVER
-from pipeline.assembly.sequence.turns import settle_turns, turned_seams, way_up
+from pipeline.assembly.sequence.turns import settle_turns, turned_seams
 from pipeline.board import Board, Grid, Spot
 from pipeline.evidence import Evidence
 from pipeline.job import Job
@@ -46,9 +46,9 @@ def _place(evidence: Evidence, board: Board, fixed: Mapping[int, Spot]) -> tuple
     turns, turn_chances = _turns(network, evidence, evidence.tokens, alone, board, fixed)
     seams = np.zeros((len(pieces), 4) * 2) if evidence.seams is None else turned_seams(evidence.seams, turns)
     mix = TOKENS_ALONE if evidence.seams is None and evidence.placement is None else WITH_EVIDENCE
-    layouts = decode(network, evidence.tokens[pieces, turns], alone[pieces, :, turns], seams, mix)
-    cells = layouts.cells[0]
-    chances = np.minimum(turn_chances, layouts.chances() @ (layouts.cells == cells)).clip(0, 1)
+    opinion = read(network, evidence.tokens, turns, alone.shape[1])
+    cells, cell_chances = decode(network, opinion, alone[pieces, :, turns], seams, mix)
+    chances = np.minimum(turn_chances, cell_chances).clip(0, 1)
     # A piece that has been refused every free cell stays in the tray.
     placed = [(i, piece_id) for i, piece_id in enumerate(evidence.ids) if alone[i, cells[i], turns[i]] > NEVER]
     spots = {piece_id: Spot(*divmod(int(cells[i]), evidence.grid.cols), int(turns[i])) for i, piece_id in placed}
@@ -85,15 +85,16 @@ def _turns(
     elif evidence.placement is not None:
         seams = np.zeros((count, 4, count, 4))
     else:
-        reading, (order,) = read(network, tokens[None, :, 0], cell_count)
-        seams = token_scores(reading, order)[1]
+        seams = TOKENS_ALONE.token_seams * read(network, tokens, np.zeros(count, int), cell_count).seams
     if evidence.placement is not None or fixed.keys() & set(evidence.ids):
         return settle_turns(alone, seams, any_way_up=False)
-    # Nothing says which way is up. One piece keeps its turn, so that a ban cannot be dodged by turning the board.
+    # Nothing says which way is up, so one piece keeps its turn. Turning the whole board would dodge a ban, so then
+    # the surer half do.
     banned = {piece_id for piece_id, _, _ in board.bans}
-    anchor = max(evidence.ids, key=lambda i: (i not in banned, board.confidence.get(i, -1)))
-    kept = board.spots[anchor].turn if anchor in board.spots else 0
+    surest = sorted(evidence.ids, key=lambda i: (i in banned, -board.confidence.get(i, -1)))
     anchored = alone.copy()
-    anchored[evidence.ids.index(anchor), :, np.arange(4) != kept] = NEVER
+    for anchor in surest[: (count + 1) // 2 if banned and board.spots else 1]:
+        kept = board.spots[anchor].turn if anchor in board.spots else 0
+        anchored[evidence.ids.index(anchor), :, np.arange(4) != kept] = NEVER
     turns, chances = settle_turns(anchored, seams, any_way_up=True)
-    return (turns if board.spots else (turns + way_up(network, tokens, turns, cell_count)) % 4), chances
+    return (turns if board.spots else (turns + read(network, tokens, turns, cell_count).way_up) % 4), chances

@@ -8,44 +8,44 @@ import torch
 from models.arrays import Array
 from models.puzlm.decoding import beam_search
 from models.puzlm.network import PuzLM, facing_scores
-from pipeline.assembly.sequence.reading import read, token_scores
-from pipeline.assembly.sequence.search import Layouts, search
+from pipeline.assembly.sequence.reading import Opinion
+from pipeline.assembly.sequence.search import against_swaps, search
 
-SEARCH_WIDTH = 500
+SEARCH_WIDTH = 1000
+GUIDES = 96
+BEAM_WIDTH = 16
+SEAM_COST = 0.5  # without it, the gaps that missing pieces leave drift to the corners, where they cost fewest seams
 
 
 class Mix(NamedTuple):
-    """Weights that make the signals, which overlap, add up to calibrated log-odds; and the beam's size."""
+    """Weights that make the signals, which overlap, add up to calibrated log-odds."""
 
     seams: float
     token_seams: float
     prior: float  # the encoder's guess at each piece's cell
     decoder: float
-    guides: int
-    width: int
 
 
-TOKENS_ALONE = Mix(seams=0, token_seams=0.3, prior=0, decoder=0.6, guides=0, width=64)
-WITH_EVIDENCE = Mix(seams=0.7, token_seams=0.0, prior=0.2, decoder=0.2, guides=48, width=8)
+TOKENS_ALONE = Mix(seams=0, token_seams=0.5, prior=0.05, decoder=0.1)
+WITH_EVIDENCE = Mix(seams=0.42, token_seams=0, prior=0.08, decoder=0.08)
 
 
-def decode(network: PuzLM, tokens: Array, alone: Array, seams: Array, mix: Mix) -> Layouts:
-    """Layouts of upright pieces from their (pieces, length) tokens, (pieces, cells) scores and seams."""
-    count, cell_count = alone.shape
-    reading, (order,) = read(network, tokens[None], cell_count)
-    prior, token_seams = token_scores(reading, order)
-    alone, seams = alone + mix.prior * prior, mix.seams * seams + mix.token_seams * token_seams
-    guides = np.zeros((0, count), np.int64)
-    if mix.guides:
-        guides = search(alone[..., None], seams, SEARCH_WIDTH).cells[: mix.guides]
+def decode(network: PuzLM, opinion: Opinion, alone: Array, seams: Array, mix: Mix) -> tuple[Array, Array]:
+    """The cell of each upright piece and its chance, from the encoder's opinion, `alone` and `seams`."""
+    count, order = len(alone), opinion.order
+    alone = alone + mix.prior * opinion.prior
+    seams = mix.seams * seams + mix.token_seams * opinion.seams - SEAM_COST
+    guides = search(alone[..., None], seams, SEARCH_WIDTH).cells[:GUIDES]
     beside = facing_scores(torch.tensor(seams[order][:, :, order].reshape(4 * count, -1), dtype=torch.float32))
     cells, scores = beam_search(
         network,
-        reading,
+        opinion.reading,
         torch.tensor(alone[order], dtype=torch.float32),
         beside,
         torch.from_numpy(guides[:, order]),
         weight=mix.decoder,
-        width=mix.width,
+        width=BEAM_WIDTH,
     )
-    return Layouts(cells.numpy()[:, np.argsort(order)], np.zeros(cells.shape, int), scores.numpy())
+    layouts = cells.numpy()[:, np.argsort(order)]
+    agreement = scores.softmax(0).numpy() @ (layouts == layouts[0])
+    return layouts[0], np.minimum(agreement, against_swaps(layouts[0], alone, seams))

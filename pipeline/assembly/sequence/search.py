@@ -43,6 +43,24 @@ def search(alone: Array, seams: Array, width: int) -> Layouts:
     return Layouts(cells, np.take_along_axis(filled[best], cells, axis=1) % turn_count, scores[best])
 
 
+def against_swaps(cells: Array, alone: Array, seams: Array) -> Array:
+    """The chance that each upright piece belongs in its cell rather than swapped into another.
+
+    A beam loses sight of such rivals where many pieces are alike. `alone` is (pieces, cells).
+    """
+    count, cell_count = alone.shape
+    mine, other = cells[:, None, None], np.arange(cell_count)[:, None]
+    swapped = np.where(cells == mine, other, np.where(cells == other, mine, cells))  # (piece, cell, pieces)
+    scores = alone[np.arange(count), swapped].sum(axis=2)
+    occupants = np.full((count, cell_count, cell_count), count)
+    np.put_along_axis(occupants, swapped, np.arange(count), axis=2)
+    grids = occupants.reshape(count, cell_count, math.isqrt(cell_count), -1)
+    across, down = (np.pad(seams[:, side, :, (side + 2) % 4], (0, 1)) for side in (1, 2))
+    scores += across[grids[..., :-1], grids[..., 1:]].sum(axis=(2, 3))
+    scores += down[grids[:, :, :-1], grids[:, :, 1:]].sum(axis=(2, 3))
+    return np.exp(scores[np.arange(count), cells] - logsumexp(scores, axis=1))
+
+
 def _options(alone: Array, seams: Array) -> tuple[Array, Array]:
     """Scores (cells, options) and (direction, options, options); an option is a turned piece, or last, a gap.
 

@@ -1,0 +1,36 @@
+import numpy as np
+import torch
+
+from assets import SAMPLE_PICTURE
+from models.edges.network import TILE, load_edges
+from models.edges.scoring import RULED_OUT, edge_scores
+from models.edges.training import train
+from models.training import Budget
+from models.weights import weights_path
+from pipeline.images import load_pixels
+
+FACES = np.random.default_rng(0).integers(256, size=(3, TILE, TILE, 3), dtype=np.uint8)
+
+
+def scores(faces, upright):
+    network = load_edges(weights_path("edges"))
+    return edge_scores(network, faces, 0.1, photographed=False, upright=upright, on_progress=print)
+
+
+def test_scores_are_symmetric_and_follow_a_turned_tile():
+    turned = FACES.copy()
+    turned[0] = np.rot90(FACES[0], -1)
+    before, after = scores(FACES, False), scores(turned, False)
+    assert np.allclose(before, before.transpose(2, 3, 0, 1))
+    assert np.allclose(np.roll(before[0, :, 1:], 1, axis=0), after[0, :, 1:], atol=1e-2)
+
+
+def test_upright_tiles_meet_only_on_opposite_sides():
+    assert (scores(FACES, True)[0, 1, :, [0, 1, 2]] == RULED_OUT).all()
+
+
+def test_training_goes_on_from_given_weights(tmp_path):
+    train([load_pixels(SAMPLE_PICTURE, longest=200)], tmp_path, Budget(steps=1, batch=9), start=weights_path("edges"))
+    before, after = (load_edges(weights_path("edges", folder)).keys.weight for folder in (None, tmp_path))
+    assert not torch.equal(before, after)
+    assert torch.allclose(before, after, atol=0.01)
