@@ -4,44 +4,48 @@ from collections.abc import Callable
 
 import cv2
 import numpy as np
+from scipy.special import expit
 
 from models.arrays import Array, Pixels
 
 Detect = Callable[[Pixels], Array]  # an image -> (count, 5): x0, y0, x1, y1, score
+Merit = Callable[[Array], float]  # a slow, close look at one box: positive for a piece
 
 PROBES = (80, 180, 450, 1100, 2800)  # longer sides at which to look, each within the detector's range of the last
-CHECKED = 5
+CHECKED = 2  # boxes of a probe that get a close look
 BEST_BOX = 58  # pixels across a box at which the detector is surest
 WINDOW, OVERLAP = 1024, 192  # a larger image is looked at in parts
 CLOSE_UP_MARGIN = 24  # pixels of table added round a piece that may fill the frame
 CONFIDENT, ACCEPTED = 0.6, 0.25  # the outline network has the last word on weak boxes
-SIZE_RANGE = (0.45, 2.0)  # of the typical box: one puzzle's pieces are much alike
+SIZE_RANGE = (0.4, 2.2)  # of the typical box: one puzzle's pieces are much alike
 
 
-def find_boxes(photo: Pixels, detect: Detect, is_piece: Callable[[Array], bool]) -> Array:
-    """(count, 5) boxes and scores in the photo's pixels. `is_piece` takes a slow, close look at one box."""
+def find_boxes(photo: Pixels, detect: Detect, merit: Merit) -> Array:
+    """(count, 5) boxes and scores in the photo's pixels."""
     longest = max(photo.shape[:2])
-    best, seen = np.zeros((0, 5)), []
+    best, best_weight, seen = np.zeros((0, 5)), 0.0, []
     for probe in PROBES:
         boxes = _boxes_at(photo, min(probe / longest, 1.5), detect)
-        best = max(best, boxes, key=_weight)
         seen.append(boxes[np.abs(np.log(_sizes(boxes) * probe / longest / BEST_BOX)) < np.log(1.7)])
-        # Clumps of small pieces can pass for large ones, so look closer until they check out or plainly fade.
-        passed = probe > 400 and _weight(boxes) < 0.25 * _weight(best)
-        ample = probe > 400 and len(best) and _typical(best) * probe / longest > BEST_BOX / 2.5
-        if ample and not passed and probe < 1000:
-            ample = len(best) >= CHECKED and sum(map(is_piece, best[:CHECKED])) >= CHECKED - 1
-        if ((passed or ample) and (best[:, 4] > CONFIDENT).any()) or probe > longest:
+        # The detector alone takes clumps of small pieces, and the tabs of a large one, for pieces.
+        if (weight := _weight(boxes)) > best_weight:
+            weight *= float(np.mean([expit(2 * merit(box)) for box in boxes[:CHECKED]]))
+        if weight > best_weight:
+            best, best_weight = boxes, weight
+        checked = len(best) and best_weight > 0.6 * _weight(best)
+        ample = len(best) and _typical(best) * probe / longest > BEST_BOX / 2.5
+        # A few large boxes may be mats, with pieces on them that are still too small to see.
+        settled = len(best) > 5 or probe > 1000 or longest < 1500
+        if probe > longest or (probe > 400 and ample and settled and (checked or (probe > 1000 and len(best) > 50))):
             break
-    if not (best[:, 4] > ACCEPTED).any():
-        return best[:0]
+    if not len(best):
+        return best
     # What the probes saw near the right scale is a second opinion that costs nothing.
-    boxes = _distinct(np.concatenate([*seen, _boxes_at(photo, min(BEST_BOX / _typical(best), 2), detect)]))
-    boxes = boxes[boxes[:, 4] > ACCEPTED]
-    if not (boxes[:, 4] > CONFIDENT).any():
-        return boxes[:0]
-    relative = _sizes(boxes) / _typical(boxes)
-    return boxes[(relative > SIZE_RANGE[0]) & (relative < SIZE_RANGE[1])]
+    boxes = np.concatenate([best, *seen, _boxes_at(photo, min(BEST_BOX / _typical(best), 2), detect)])
+    boxes = _distinct(boxes[boxes[:, 4] > ACCEPTED])
+    relative = _sizes(boxes) / _typical(best)
+    boxes = boxes[(relative > SIZE_RANGE[0]) & (relative < SIZE_RANGE[1])]
+    return boxes if checked or (boxes[:, 4] > CONFIDENT).any() else boxes[:0]
 
 
 def _sizes(boxes: Array) -> Array:
@@ -60,7 +64,7 @@ def _typical(boxes: Array) -> float:
 
 def _boxes_at(photo: Pixels, zoom: float, detect: Detect) -> Array:
     size = np.maximum(np.round(np.array(photo.shape[1::-1]) * zoom), 1).astype(int)
-    image, margin = _shrink(photo, size), CLOSE_UP_MARGIN if size.max() < 200 else 0
+    image, margin = shrink(photo, size), CLOSE_UP_MARGIN if size.max() < 200 else 0
     if margin:
         ground = np.median(np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]), axis=0)
         image = cv2.copyMakeBorder(image, *[margin] * 4, cv2.BORDER_CONSTANT, value=ground.tolist())
@@ -76,7 +80,7 @@ def _boxes_at(photo: Pixels, zoom: float, detect: Detect) -> Array:
     return boxes[_sizes(boxes) > 0]
 
 
-def _shrink(photo: Pixels, size: Array) -> Pixels:
+def shrink(photo: Pixels, size: Array) -> Pixels:
     """Halving first is several times faster than averaging down by an odd factor."""
     while photo.shape[1] >= 4 * size[0] and photo.shape[0] >= 4 * size[1]:
         even = photo[: photo.shape[0] // 2 * 2, : photo.shape[1] // 2 * 2]

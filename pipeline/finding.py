@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import cv2
@@ -13,6 +14,7 @@ from models.outline.network import Outliner, view_of
 from pipeline.board import STEPS
 from pipeline.boxes import find_boxes
 from pipeline.job import Job
+from pipeline.joined import are_joined
 from pipeline.loading import loaded
 from pipeline.refine import refine_outlines
 from pipeline.tracing import trace_corners, trace_outline
@@ -21,7 +23,7 @@ Report = Callable[[], None]  # called often, and may cancel
 
 LOOKS = 3
 AGREE = 0.08  # share of the view by which an outline's box may differ from the detector's
-LEAST_MERIT, PLAIN_MERIT = -1.0, 1.0
+LEAST_MERIT = -1.0
 UNDERSIZED, OVERSIZED = 0.74, 1.6  # of the typical area
 USUAL_SIZES, ODD_SIZE = 0.3, 3.5  # how far the logarithm of an area may stray freely, and the cost of going further
 MOST_OVERLAP = 0.25
@@ -52,7 +54,7 @@ class _Sighted:
 
 
 def find_outlines(photo: Pixels, job: Job, report: Report) -> list[Traced]:
-    """Every piece in the photo, in reading order."""
+    """Every loose piece in the photo, in reading order."""
     detector = loaded("detector", Detector, job)
 
     def detect(image: Pixels) -> Array:
@@ -62,9 +64,14 @@ def find_outlines(photo: Pixels, job: Job, report: Report) -> list[Traced]:
     def sight(boxes: Iterable[Array]) -> list[_Sighted]:
         return [each for box in boxes for each in _sight(photo, box, job, report)]
 
-    sighted = sight(find_boxes(photo, detect, lambda box: any(each.merit > PLAIN_MERIT for each in sight([box]))))
+    def merit(box: Array) -> float:
+        return max((each.merit for each in sight([box])), default=-np.inf)
+
+    sighted = sight(find_boxes(photo, detect, merit))
     sighted += sight(_second_looks(sighted, _believable(sighted, photo.shape[:2])))
-    return _in_reading_order(_finish(photo, _believable(sighted, photo.shape[:2]), report))
+    traced = _finish(photo, _believable(sighted, photo.shape[:2]), report)
+    loose = ~are_joined(photo, [each.outline for each in traced])
+    return _in_reading_order(list(compress(traced, loose)))
 
 
 def trace_box(photo: Pixels, box: Array, job: Job, report: Report) -> Traced | None:
@@ -112,7 +119,7 @@ def _believable(sighted: list[_Sighted], shape: tuple[int, ...]) -> list[_Sighte
     if not sighted:
         return []
     merits, areas = np.array([(each.merit, np.log(each.area)) for each in sighted]).T
-    areas -= np.median(areas[merits >= np.median(merits)])
+    areas -= np.quantile(areas, 0.5, weights=np.exp(merits + areas / 2), method="inverted_cdf")
     # An odd size is weak evidence of clutter, but strong evidence against the lesser of two rival outlines.
     order = np.argsort(ODD_SIZE * 2.5 * np.maximum(np.abs(areas) - USUAL_SIZES / 2, 0) - merits)
     merits -= ODD_SIZE * np.maximum(np.abs(areas) - USUAL_SIZES, 0)

@@ -115,8 +115,12 @@ def assemble_cells(evidence: Evidence, board: Board) -> Board:
     board = replace(board, pins=frozenset(i for i in board.pins if i in pinned or i not in board.spots), parked={})
     seating = Seating(evidence, board)
     seating.grow()
-    for parity in (0, 1) * REVISIONS if evidence.seams is not None else ():
-        seating.revise(parity)
+    for _ in range(REVISIONS if evidence.seams is not None else 0):
+        before = seating.cell.copy()
+        seating.revise(0)
+        seating.revise(1)
+        if np.array_equal(before, seating.cell):
+            break
     seated = {evidence.ids[index]: index for index in np.flatnonzero(seating.cell >= 0)}
     spots = {i: Spot(*divmod(int(seating.cell[n]), grid.cols), int(seating.turn[n])) for i, n in seated.items()}
     confidence = {i: float(seating.chance[n]) for i, n in seated.items()}

@@ -5,6 +5,7 @@ import numpy as np
 from models.arrays import Array
 
 ROUNDS = 25
+SETTLED = 0.003
 
 
 def cell_chances(odds: Array, tray: float) -> Array:
@@ -15,8 +16,11 @@ def cell_chances(odds: Array, tray: float) -> Array:
     """
     top = np.maximum(odds.max(axis=1, keepdims=True, initial=-np.inf), tray)
     liking, spare = np.exp(np.maximum(odds - top, -200), dtype=float), np.exp(np.maximum(tray - top, -25), dtype=float)
-    wanted = liking
+    wanted, chances = liking, np.zeros_like(liking)
     for _ in range(ROUNDS):
         claim = liking / (np.maximum(wanted.sum(axis=1, keepdims=True) - wanted, 0) + spare)
         wanted = liking / (np.maximum(claim.sum(axis=0) - claim, 0) + 1)
-    return wanted / (wanted.sum(axis=1, keepdims=True) + spare)
+        before, chances = chances, wanted / (wanted.sum(axis=1, keepdims=True) + spare)
+        if np.abs(chances - before).max(initial=0) < SETTLED:
+            break
+    return chances

@@ -21,7 +21,7 @@ from pipeline.puzzle import Corners, Hints, Photo
 
 CORRELATION, CLASSIFIER = "Correlation", "DINOv2 classifier"
 PICTURE_PX = 3000
-SMALL_PUZZLE, MOST_DOUBTFUL = 120, 300  # pieces that the classifier looks at
+SMALL_PUZZLE, MOST_DOUBTFUL = 120, 150  # pieces that the classifier looks at
 DOUBTFUL = 0.98
 CANDIDATES = 6
 # The chance that a logo or glare hides a piece's cell, which then looks like any other: for a piece that was
