@@ -90,7 +90,7 @@ def recoloured(images: torch.Tensor) -> torch.Tensor:
 
 
 def reflected(images: torch.Tensor, points: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-    """A batch of square images and its (..., 2) points, given from 0 to 1, under one of the square's eight symmetries."""
+    """A batch of square images and its (..., 2) points, given from 0 to 1, under one of its eight symmetries."""
     across, down, swap = (torch.rand(3) < 0.5).tolist()
     x, y = points.unbind(-1)
     if across:

@@ -1,6 +1,7 @@
 """Boxes round the pieces of a photo, at whatever scale they lie."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -67,7 +68,7 @@ def _boxes_at(photo: Pixels, zoom: float, detect: Detect) -> Array:
     image, margin = shrink(photo, size), CLOSE_UP_MARGIN if size.max() < 200 else 0
     if margin:
         ground = np.median(np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]), axis=0)
-        image = cv2.copyMakeBorder(image, *[margin] * 4, cv2.BORDER_CONSTANT, value=ground.tolist())
+        image = cv2.copyMakeBorder(image, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=ground.tolist())
     found = []
     for top, bottom, own_top, own_bottom in _windows(image.shape[0]):
         for left, right, own_left, own_right in _windows(image.shape[1]):
@@ -94,7 +95,7 @@ def _windows(length: int) -> list[tuple[int, int, int, int]]:
     """The start and end of each window along one axis, and of the stretch that it answers for."""
     count = max(1, int(np.ceil((length - OVERLAP - 100) / WINDOW)))
     edges = np.linspace(0, length, count + 1).astype(int).tolist()
-    return [(max(0, a - OVERLAP // 2), b + OVERLAP // 2, a, b) for a, b in zip(edges, edges[1:], strict=False)]
+    return [(max(0, a - OVERLAP // 2), b + OVERLAP // 2, a, b) for a, b in pairwise(edges)]
 
 
 def _distinct(boxes: Array) -> Array:

@@ -128,7 +128,7 @@ def _believable(sighted: list[_Sighted], shape: tuple[int, ...]) -> list[_Sighte
     for index in order:
         polygon = np.round(sighted[index].outline * zoom).astype(np.int32).clip(0)
         x, y, width, height = cv2.boundingRect(polygon)
-        own = cv2.fillPoly(np.zeros((height, width), np.uint8), [polygon], 1, offset=(-x, -y))
+        own: Array = cv2.fillPoly(np.zeros((height, width), np.uint8), [polygon], 1, offset=(-x, -y))
         there = taken[y : y + height, x : x + width]
         if merits[index] > LEAST_MERIT and (there & own).sum() < MOST_OVERLAP * own.sum():
             there |= own

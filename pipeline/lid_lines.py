@@ -62,7 +62,8 @@ def _strongest(gradient: Array) -> Array:
     offsets = points[:, :1] * normals[angles, 0] + points[:, 1:] * normals[angles, 1]
     bins = angles * reach + ((offsets + reach) / 2).astype(int)
     votes = np.bincount(bins.ravel(), minlength=ANGLES * reach).astype(np.float32)
-    free, lines = np.ones(len(points), bool), []
+    free = np.ones(len(points), bool)
+    lines: list[Array] = []
     while len(lines) < LINES and votes.max() > min(width, height) / 25:
         angle, place = divmod(peak := int(votes.argmax()), reach)
         aligned = np.flatnonzero(free & ((own - angle + 2 * LEAN) % ANGLES <= 4 * LEAN))

@@ -17,7 +17,7 @@ def rim_colours(piece: Piece, insets: Array) -> Array:
     """(insets, 4, SIDE_POINTS, 3) RGB, at each inset from the outline, in piece sizes."""
     # Near a corner the normal runs along the next side's cut, so there the samples lean towards the middle.
     along = np.gradient(piece.sides, axis=1)
-    from_end = np.linspace(0, 1, along.shape[1])[:, None]
+    from_end = np.linspace(0, 1, piece.sides.shape[1])[:, None]
     lean = np.maximum(1 - 12 * from_end, 0) - np.maximum(12 * from_end - 11, 0)
     inward = inward_normals(piece.sides) + lean * along / (np.linalg.norm(along, axis=2, keepdims=True) + 1e-9)
     points = piece.sides - piece.origin + np.multiply.outer(insets * piece.size, inward)

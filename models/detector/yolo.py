@@ -21,6 +21,6 @@ with tempfile.TemporaryDirectory() as _settings:
 
 def new_yolo() -> Any:
     """An untrained YOLO11n with one class."""
-    network = DetectionModel("yolo11n.yaml", nc=1, verbose=False)
+    network: Any = DetectionModel("yolo11n.yaml", nc=1, verbose=False)
     network.args = get_cfg()  # the weights of its loss
     return network

@@ -1,5 +1,6 @@
 """The network, and the square view of a piece that it is shown."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import cv2
@@ -33,7 +34,7 @@ def _layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Se
 
 
 class OutlineNet(nn.Module):
-    """Views (batch, 3, SIDE, SIDE) from 0 to 1 -> logits (batch, 2, SIDE, SIDE): the central piece's face, its corners."""
+    """Views (batch, 3, SIDE, SIDE) from 0 to 1 -> logits (batch, 2, SIDE, SIDE) of the central face and corners."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -41,9 +42,7 @@ class OutlineNet(nn.Module):
             nn.Sequential(_layer(inputs, width, 2, 4 if inputs == 3 else 3), _layer(width, width))
             for inputs, width in zip((3, *WIDTHS), WIDTHS, strict=False)
         )
-        self.narrow = nn.ModuleList(
-            _layer(deep, width, kernel=1) for width, deep in zip(WIDTHS, WIDTHS[1:], strict=False)
-        )
+        self.narrow = nn.ModuleList(_layer(deep, width, kernel=1) for width, deep in pairwise(WIDTHS))
         self.up = nn.ModuleList(nn.Sequential(_layer(width, width), _layer(width, width)) for width in WIDTHS[:-1])
         self.head = nn.Sequential(nn.Conv2d(WIDTHS[0], 8, 3, padding=1), nn.PixelShuffle(2))
 

@@ -47,7 +47,7 @@ class Finish:
 def coverage(outlines: list[Points], size: tuple[int, int], blunt_px: float = 0) -> Array:
     """The share of each pixel that lies inside the outlines. OpenCV's own antialiasing would fatten them."""
     factor = SUPERSAMPLING if max(size) < 200 else 2
-    fine = np.zeros((size[1] * factor, size[0] * factor), np.uint8)
+    fine: Array = np.zeros((size[1] * factor, size[0] * factor), np.uint8)
     for outline in outlines:
         cv2.fillPoly(fine, [np.round(((outline + 0.5) * factor - 0.5) * 8).astype(np.int32)], 255, shift=3)
     if (width := int(blunt_px * factor * 1.7) * 2 + 1) > 1:

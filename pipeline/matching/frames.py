@@ -21,7 +21,7 @@ def piece_frames(pieces: Sequence[Piece]) -> tuple[Array, Array]:
     photos = np.array([piece.photo for piece in pieces])
     for photo in np.unique(photos):
         chosen = np.flatnonzero(photos == photo)
-        frames[chosen], bodies[chosen] = _photo_frames([pieces[i] for i in chosen])
+        frames[chosen], bodies[chosen] = _photo_frames([pieces[i] for i in chosen.tolist()])
     return frames, bodies
 
 

@@ -56,8 +56,8 @@ def _colour_measures(mine: Array, theirs: Array) -> dict[str, Array]:
     return {
         "colour": _log(nearest, 3).mean(axis=1),
         "light contrast": _log(_spread(light), 4),
-        "chroma pattern": _log(sum(map(_spread, chroma_step)), 1.3),
-        "chroma contrast": _log(sum(map(_spread, chroma)), 2.6),
+        "chroma pattern": _log(np.add(*map(_spread, chroma_step)), 1.3),
+        "chroma contrast": _log(np.add(*map(_spread, chroma)), 2.6),
         "chroma level": _log(np.abs(np.mean(chroma_step, axis=2)).sum(axis=0), 2),
         "grain": _log((np.abs(mine[0] - mine[1]) + np.abs(theirs[0] - theirs[1])).mean(axis=(0, 2)), 1.5),
         "shared edges": _log(_busyness(near_sum), 0.7) - _log(_busyness(near_step), 0.7),
