@@ -63,7 +63,7 @@ def _strongest(gradient: Array) -> Array:
     bins = angles * reach + ((offsets + reach) / 2).astype(int)
     votes = np.bincount(bins.ravel(), minlength=ANGLES * reach).astype(np.float32)
     free = np.ones(len(points), bool)
-    lines: list[Array] = []
+    lines: list[tuple[float, ...]] = []
     while len(lines) < LINES and votes.max() > min(width, height) / 25:
         angle, place = divmod(peak := int(votes.argmax()), reach)
         aligned = np.flatnonzero(free & ((own - angle + 2 * LEAN) % ANGLES <= 4 * LEAN))
