@@ -10,7 +10,7 @@ from pipeline.checks import check_corners
 from pipeline.duplicates import second_shots
 from pipeline.errors import InputError
 from pipeline.evidence import Evidence
-from pipeline.face_down import face_down
+from pipeline.face_down import back_chances, face_down
 from pipeline.images import decode
 from pipeline.job import Job
 from pipeline.matching.outlines import are_tiles
@@ -27,6 +27,7 @@ OTHER_PICTURE = (
     "The pieces could not be found in the picture, which seems to be of another puzzle, so they were put together "
     "without it. If it is the right one, mark its corners."
 )
+BARE = "The pieces look like bare card. If they lie face down, turn them over and take the photo again."
 DOUBTFUL_PICTURE = "Few pieces were recognised in the picture. Check its corners, and that it is of this puzzle."
 
 
@@ -137,4 +138,5 @@ def _by_seams(puzzle: Puzzle, job: Job) -> Puzzle:
     else:
         ids, stages = tuple(piece.id for piece in pieces), (SEAMS, "Cluster assembly")
         evidence = Evidence(ids, puzzle.hints.grid, seams=seam_evidence(pieces, job), flat=flat_evidence(pieces))
-    return replace(puzzle, evidence=evidence, stages=puzzle.stages + stages)
+    notes = (BARE,) if not puzzle.hints.tile and (back_chances(pieces) > 0.5).mean() > 0.7 else ()
+    return replace(puzzle, evidence=evidence, stages=puzzle.stages + stages, notes=puzzle.notes + notes)

@@ -24,6 +24,7 @@ PICTURE_PX = 3000
 SMALL_PUZZLE, MOST_DOUBTFUL = 120, 150  # pieces that the classifier looks at
 DOUBTFUL = 0.98
 CANDIDATES = 6
+CHANCE_FIT = 0.35  # a piece's best fit in another puzzle's picture is seldom stronger
 # The chance that a logo or glare hides a piece's cell, which then looks like any other: for a piece that was
 # found nowhere in the picture, and for the rest.
 HIDDEN = (0.3, 2e-4)
@@ -107,4 +108,4 @@ def _placement(signals: Signals, listed: Array, foreign: Array, grid: Grid) -> A
 
 def _foreign(signals: Signals, patches: Patches) -> Array:
     fit = signals.close[..., :2].mean(axis=2).max(axis=1)
-    return (fit < 0.3 * np.median(fit)) & (patches.texture > 0.6 * np.median(patches.texture))
+    return (fit < min(0.3 * np.median(fit), CHANCE_FIT)) & (patches.texture > 0.6 * np.median(patches.texture))

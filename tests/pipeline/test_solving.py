@@ -110,6 +110,11 @@ def test_a_second_shot_a_stray_and_a_back_are_named_and_stay_in_the_tray(twelve,
     assert puzzle.board.empty_cells() == [(2, 3)]
 
 
+def test_a_photo_of_nothing_but_backs_gets_advice(other_picture):
+    puzzle = with_photo_of(pipeline.Puzzle(), other_picture, 6, [(0, 0), (0, 1), (1, 1)], paint=(105, 105, 108))
+    assert any("face down" in note for note in solved(puzzle).notes)
+
+
 def test_pins_outlast_solving_again(twelve):
     puzzle = solved(twelve, board=Board(Grid(3, 4), {1: Spot(1, 1, 2)}, pins=frozenset({1})))
     assert puzzle.board.spots[1] == Spot(1, 1, 2)
