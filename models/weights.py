@@ -1,6 +1,10 @@
 """Where a network's weights lie, and how they are read and written."""
 
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, TypeVar
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -8,11 +12,24 @@ from safetensors.torch import save_file
 
 from models.errors import WeightsError
 
+Network = TypeVar("Network", bound=torch.nn.Module)
+
 
 def best_device() -> torch.device:
     if torch.cuda.is_available():
         return torch.device("cuda")
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+@contextmanager
+def one_core_each() -> Iterator[None]:
+    """For threads that each run a small network: they would otherwise all spread over every core."""
+    cores = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(cores)
 
 
 def weights_path(name: str, own_models: Path | None = None) -> Path:
@@ -41,6 +58,17 @@ def read_weights(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
     except (OSError, SafetensorError) as error:
         raise WeightsError(f"{path} is not a readable weights file. Train it again, or reinstall Jigsight.") from error
     return {key: v.float() if v.is_floating_point() else v for key, v in tensors.items()}, metadata
+
+
+def load_described(path: Path, key: str, build: Callable[[dict[str, Any]], Network], name: str) -> Network:
+    """The network called `name`, built from the settings that its file keeps under `key`, and filled."""
+    state, metadata = read_weights(path)
+    try:
+        network = build(json.loads(metadata[key]))
+    except (KeyError, TypeError, ValueError) as error:
+        raise WeightsError(f"{path} does not hold {name}. Train it again with `jigsight train`.") from error
+    fill(network, state, path)
+    return network.eval()
 
 
 def fill(network: torch.nn.Module, state: dict[str, torch.Tensor], path: Path) -> None:

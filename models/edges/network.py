@@ -8,10 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models.errors import WeightsError
 from models.tiling.continuity import Continuity, opponent
 from models.tiling.mates import IMPOSSIBLE, pair_scores
-from models.weights import best_device, fill, read_weights, save_weights
+from models.weights import best_device, load_described, save_weights
 
 TILE = 64  # pixels along a tile, as the network sees it
 STATIONS = 16  # places along a side that are described
@@ -101,13 +100,7 @@ def save_edges(network: EdgeNetwork, path: Path) -> None:
 
 
 def load_edges(path: Path) -> EdgeNetwork:
-    state, metadata = read_weights(path)
-    try:
-        network = EdgeNetwork(Size(**json.loads(metadata["size"])))
-    except (KeyError, TypeError, ValueError) as error:
-        raise WeightsError(f"{path} is not an edge network. Train it again with `jigsight train edges`.") from error
-    fill(network, state, path)
-    return network.to(best_device()).eval()
+    return load_described(path, "size", lambda size: EdgeNetwork(Size(**size)), "an edge network").to(best_device())
 
 
 def _layer(inputs: int, outputs: int, kernel: tuple[int, int], stride: tuple[int, int]) -> nn.Sequential:

@@ -7,7 +7,7 @@ from pathlib import Path
 from models.puzlm.config import Config
 from models.puzlm.guided import GuidedPuzLM
 from models.puzlm.network import PuzLM
-from models.weights import WeightsError, fill, read_weights, save_weights
+from models.weights import load_described, save_weights
 
 
 def build_puzlm(config: Config) -> PuzLM:
@@ -21,10 +21,4 @@ def save_puzlm(network: PuzLM, path: Path) -> None:
 
 
 def load_puzlm(path: Path) -> PuzLM:
-    state, metadata = read_weights(path)
-    try:
-        network = build_puzlm(Config(**json.loads(metadata["config"])))
-    except (KeyError, TypeError, ValueError) as error:
-        raise WeightsError(f"{path} does not describe a PuzLM. Train it again with `jigsight train puzlm`.") from error
-    fill(network, state, path)
-    return network.eval()
+    return load_described(path, "config", lambda config: build_puzlm(Config(**config)), "a PuzLM")

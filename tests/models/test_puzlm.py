@@ -127,5 +127,5 @@ def test_a_guide_survives_a_poor_start(network):
 
 def test_weights_of_another_network_are_refused(tmp_path):
     save_weights({"other": torch.zeros(1)}, tmp_path / "puzlm.safetensors")
-    with pytest.raises(WeightsError, match="does not describe a PuzLM"):
+    with pytest.raises(WeightsError, match="does not hold a PuzLM"):
         load_puzlm(tmp_path / "puzlm.safetensors")
