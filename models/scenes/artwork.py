@@ -33,6 +33,9 @@ def random_artwork(rng: Generator, pictures: Sequence[Pixels], size: Size, piece
             art = cv2.transform(art, np.column_stack([mix * rng.uniform(0.7, 1.5), np.full(3, rng.uniform(-40, 50))]))
     if kind == "cartoon":
         _draw_shapes(rng, art, piece_px)
+    if rng.random() < 0.15:  # fur, grass, or a city by night
+        grain = noise(rng, size, *(1 + piece_px * rng.uniform(0, 0.05, 2))) * rng.uniform(8, 45)
+        art = cv2.add(art, in_colour(grain), dtype=cv2.CV_8U)
     if rng.random() < 0.25:
         cover = np.clip((noise(rng, size, piece_px * rng.uniform(0.4, 2)) - rng.uniform(-0.3, 0.8)) * 6, 0, 1)
         tone = np.clip(ground + rng.choice([-1, 1]) * rng.uniform(5, 25) + rng.normal(0, 6, 3), 0, 255)

@@ -12,13 +12,13 @@ from models.scenes.artwork import excerpt
 from models.scenes.chance import colour, direction, filled, in_colour, log_uniform, noise
 
 
-def random_thing(rng: Generator, pictures: Sequence[Pixels], tiles: bool) -> tuple[Points, Pixels]:
+def random_thing(rng: Generator, pictures: Sequence[Pixels]) -> tuple[Points, Pixels]:
     """An outline about the origin, in piece sides, and a surface to stretch over it."""
     kind = rng.choice(["rod", "disc", "lump", "bent", "slab", "spiky"], p=[0.2, 0.17, 0.28, 0.12, 0.13, 0.1])
     angles = np.linspace(0, 2 * np.pi, 64, endpoint=False)
     if kind == "slab":
-        # A slab the size of a piece is a tile, unless the real pieces beside it have tabs.
-        half = rng.uniform(1.5, 4, 2) if tiles or rng.random() < 0.6 else rng.uniform([0.15, 0.5], [0.4, 1.2])
+        # Seen by itself, a slab shaped like a piece is a tile, so these are far larger or far longer.
+        half = rng.uniform(1.9, 4, 2) if rng.random() < 0.6 else rng.uniform([0.15, 0.8], [0.3, 1.3])
         outline = half * [(-1, -1), (1, -1), (1, 1), (-1, 1)]
     elif kind in ("rod", "bent"):
         length, width = log_uniform(rng, 0.25, 2.5), log_uniform(rng, 0.02, 0.2)

@@ -24,7 +24,7 @@ def random_scene(rng: Generator, pictures: Sequence[Pixels], size: Size, piece_p
     ground = random_ground(rng, size, piece_px, pictures)
     if rng.random() < 0.3:
         scribble(rng, ground, piece_px)
-    table, tiles = Table(rng, ground, piece_px), rng.random() < 0.1
+    table, tiles = Table(rng, ground, piece_px), rng.random() < 0.13
     style = CutStyle(height=0, hollow=0, wander=rng.uniform(0, 0.035)) if tiles else CutStyle.random(rng)
     finish = Finish.random(rng)
     if tiles and rng.random() < 0.6:
@@ -43,10 +43,11 @@ def random_scene(rng: Generator, pictures: Sequence[Pixels], size: Size, piece_p
     if rng.random() < 0.15 and not tiles:
         _lay_group(table, cut, art, view, finish)
     for _ in range(rng.integers(1, 7) if rng.random() < 0.4 else 0):
-        _lay_thing(table, pictures, tiles)
+        _lay_thing(table, pictures)
     count = min(MOST_PIECES, int(np.ceil(fill * size[0] * size[1] / (1.4 * piece_px) ** 2)))
     _lay_pieces(table, count, cut, art, view, finish)
-    return Scene(photograph(rng, table.canvas), table.pieces, table.clutter)
+    harshness = 0 if rng.random() < 0.04 else 1  # a scan, or a drawing
+    return Scene(photograph(rng, table.canvas, harshness), table.pieces, table.clutter)
 
 
 def _lay_pieces(table: Table, count: int, cut: Cut, art: Pixels, view: Array, finish: Finish) -> None:
@@ -83,9 +84,9 @@ def _lay_group(table: Table, cut: Cut, art: Pixels, view: Array, finish: Finish)
     table.lay(outlines, art, np.column_stack([linear, place]), finish)
 
 
-def _lay_thing(table: Table, pictures: Sequence[Pixels], tiles: bool) -> None:
+def _lay_thing(table: Table, pictures: Sequence[Pixels]) -> None:
     rng = table.rng
-    outline, surface = random_thing(rng, pictures, tiles)
+    outline, surface = random_thing(rng, pictures)
     zoom = len(surface) / (2 * np.abs(outline).max())
     linear = turning(rng.uniform(0, 360)) * table.piece_px / zoom
     place = table.free_place(outline * zoom @ linear.T, touch=False)
