@@ -7,6 +7,7 @@ import numpy as np
 
 from pipeline.piece import Piece
 from pipeline.puzzle import Photo
+from pipeline.slant import slant
 
 SMALLEST_PX = 36  # between a piece's corners
 MOST_BLUR = 0.03  # the deviation of a Gaussian blur, as a share of a piece's size
@@ -27,7 +28,7 @@ def photo_advice(photo: Photo, pieces: Sequence[Piece]) -> list[str]:
         )
     elif blur(pieces) > MOST_BLUR:
         advice.append(f"{photo.name} is blurred. Take it again in more light, holding still, focused on a piece.")
-    if slant(pieces) > STEEPEST:
+    if len(pieces) >= 6 and slant(pieces) > STEEPEST:
         advice.append(f"{photo.name} was taken at a slant. Take it again from straight above, with the camera level.")
     return advice
 
@@ -47,19 +48,3 @@ def _blur(piece: Piece) -> float:
         slope = np.linalg.norm(np.dstack([cv2.Sobel(image, -1, 1, 0), cv2.Sobel(image, -1, 0, 1)]), axis=2)
         slopes.append(np.percentile(slope, 98) + 1e-6)
     return SECOND_BLUR / max((slopes[0] / slopes[1]) ** 2 - 1, 0.01) ** 0.5 / JUDGED_PX
-
-
-def slant(pieces: Sequence[Piece]) -> float:
-    """Degrees from overhead, at least. Foreshortening skews every piece's corners the same way; their cut does not."""
-    if len(pieces) < 6:
-        return 0.0
-    a, b, c, d = (np.array([piece.corners for piece in pieces]) @ np.array([1, 1j])).T
-    across, down = b - a + c - d, d - a + c - b
-    # A piece's two axes are square to each other under the metric [[1 + p, q], [q, 1 - p]]; solve for p and q.
-    lengths = np.abs(across * down) + 1e-9
-    product, skews = across * down / lengths, (across * down.conj()).real / lengths
-    terms = np.stack([product.real, product.imag], axis=1)
-    # The diagonal holds back what the pieces cannot show, as when all lie the same way up.
-    p, q = np.linalg.solve(terms.T @ terms + np.eye(2) * 0.5, -terms.T @ skews)
-    squash = min(float(np.hypot(p, q)), 1)
-    return float(np.degrees(np.arccos(np.sqrt((1 - squash) / (1 + squash)))))

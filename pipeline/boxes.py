@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from models.arrays import Array, Pixels
+from models.detector.overlap import distinct
 
 Detect = Callable[[Pixels], Array]  # an image -> (count, 5): x0, y0, x1, y1, score
 Merit = Callable[[Array], float]  # a slow, close look at one box: positive for a piece
@@ -18,6 +19,7 @@ BEST_BOX = 58  # pixels across a box at which the detector is surest
 WINDOW, OVERLAP = 1024, 192  # a larger image is looked at in parts
 CLOSE_UP_MARGIN = 24  # pixels of table added round a piece that may fill the frame
 CONFIDENT, ACCEPTED = 0.6, 0.25  # the outline network has the last word on weak boxes
+MOST_OVERLAP = 0.55
 SIZE_RANGE = (0.4, 2.2)  # of the typical box: one puzzle's pieces are much alike
 
 
@@ -43,7 +45,7 @@ def find_boxes(photo: Pixels, detect: Detect, merit: Merit) -> Array:
         return best
     # What the probes saw near the right scale is a second opinion that costs nothing.
     boxes = np.concatenate([best, *seen, _boxes_at(photo, min(BEST_BOX / _typical(best), 2), detect)])
-    boxes = _distinct(boxes[boxes[:, 4] > ACCEPTED])
+    boxes = distinct(boxes[boxes[:, 4] > ACCEPTED], MOST_OVERLAP)
     relative = _sizes(boxes) / _typical(best)
     boxes = boxes[(relative > SIZE_RANGE[0]) & (relative < SIZE_RANGE[1])]
     return boxes if checked or (boxes[:, 4] > CONFIDENT).any() else boxes[:0]
@@ -76,7 +78,7 @@ def _boxes_at(photo: Pixels, zoom: float, detect: Detect) -> Array:
             # Neighbouring windows both keep a box near their border; the better one survives below.
             x, y = (boxes[:, :2] + boxes[:, 2:4]).T / 2
             found.append(boxes[(x > own_left - 8) & (x < own_right + 8) & (y > own_top - 8) & (y < own_bottom + 8)])
-    boxes = _distinct(np.concatenate(found))
+    boxes = distinct(np.concatenate(found), MOST_OVERLAP)
     boxes[:, :4] = np.clip(boxes[:, :4] - margin, 0, np.tile(size, 2)) * np.tile(photo.shape[1::-1] / size, 2)
     return boxes[_sizes(boxes) > 0]
 
@@ -96,8 +98,3 @@ def _windows(length: int) -> list[tuple[int, int, int, int]]:
     count = max(1, int(np.ceil((length - OVERLAP - 100) / WINDOW)))
     edges = np.linspace(0, length, count + 1).astype(int).tolist()
     return [(max(0, a - OVERLAP // 2), b + OVERLAP // 2, a, b) for a, b in pairwise(edges)]
-
-
-def _distinct(boxes: Array) -> Array:
-    rectangles = np.column_stack([boxes[:, :2], boxes[:, 2:4] - boxes[:, :2]])
-    return boxes[np.array(cv2.dnn.NMSBoxes(rectangles.tolist(), boxes[:, 4].tolist(), 0, 0.55), int)]

@@ -14,11 +14,10 @@ SAME_PRINT = 1.3  # strength of the correlation in fine detail; one die cuts man
 RIVALS = 5
 
 
-def second_shots(pieces: Sequence[Piece]) -> dict[int, int]:
+def second_shots(pieces: Sequence[Piece], patches: Patches) -> dict[int, int]:
     """The id of each piece that an earlier photo shows too -> its id there."""
     if len({piece.photo for piece in pieces}) < 2:
         return {}
-    patches = Patches.of(pieces)
     outlines = np.array([piece.sides[:, 2::4] for piece in pieces]) @ np.array([1, 1j])
     frames = np.array([(complex(*p.center), p.size * np.exp(1j * np.radians(p.tilt))) for p in pieces])
     square = (outlines - frames[:, 0, None, None]) / frames[:, 1, None, None]

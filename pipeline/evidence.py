@@ -8,6 +8,16 @@ import numpy as np
 from models.arrays import Array
 from pipeline.board import Grid
 
+STEPS_PER_ODDS = 16
+
+
+def rounded(odds: Array) -> Array:
+    """Large log-odds arrays, in place and without the digits that are noise: a project is then far quicker to open."""
+    odds *= STEPS_PER_ODDS
+    np.rint(odds, out=odds)
+    odds /= STEPS_PER_ODDS
+    return odds
+
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
@@ -21,6 +31,7 @@ class Evidence:
     tokens: Array | None = None  # (pieces, turn, length): PuzLM's border tokens
     upright: bool = False  # no piece needs turning, as on a sheet of tiles
     own_puzlm: Path | None = None  # the user's models, where their PuzLM made the tokens: no other can read them
+    source: str = ""  # a digest of the picture and hints that `placement` was made from
 
     def without(self, piece_ids: set[int]) -> "Evidence":
         kept = np.flatnonzero([piece_id not in piece_ids for piece_id in self.ids])

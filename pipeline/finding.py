@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import compress
+from itertools import chain, compress
 from typing import NamedTuple
 
 import cv2
@@ -11,12 +11,14 @@ import numpy as np
 from models.arrays import Array, Pixels, Points
 from models.detector.network import Detector
 from models.outline.network import Outliner, view_of
+from models.weights import one_core_each
 from pipeline.board import STEPS
 from pipeline.boxes import find_boxes
 from pipeline.job import Job
 from pipeline.joined import are_joined
 from pipeline.loading import loaded
 from pipeline.refine import refine_outlines
+from pipeline.threads import in_parallel
 from pipeline.tracing import trace_corners, trace_outline
 
 Report = Callable[[], None]  # called often, and may cancel
@@ -55,17 +57,19 @@ class _Sighted:
 
 def find_outlines(photo: Pixels, job: Job, report: Report) -> list[Traced]:
     """Every loose piece in the photo, in reading order."""
-    detector = loaded("detector", Detector, job)
+    detector, outliner = loaded("detector", Detector, job), loaded("outline", Outliner, job)
 
     def detect(image: Pixels) -> Array:
         report()
         return detector(image)
 
     def sight(boxes: Iterable[Array]) -> list[_Sighted]:
-        return [each for box in boxes for each in _sight(photo, box, job, report)]
+        with one_core_each():
+            looks = in_parallel(lambda box: list(_sight(photo, box, outliner)), boxes, lambda _: report())
+        return list(chain.from_iterable(looks))
 
     def merit(box: Array) -> float:
-        return max((each.merit for each in sight([box])), default=-np.inf)
+        return max((each.merit for each in _sight(photo, box, outliner)), default=-np.inf)
 
     sighted = sight(find_boxes(photo, detect, merit))
     sighted += sight(_second_looks(sighted, _believable(sighted, photo.shape[:2])))
@@ -76,15 +80,15 @@ def find_outlines(photo: Pixels, job: Job, report: Report) -> list[Traced]:
 
 def trace_box(photo: Pixels, box: Array, job: Job, report: Report) -> Traced | None:
     """The piece in a box that the person has drawn."""
-    sighted = max(_sight(photo, np.append(box, 1), job, report), key=lambda each: each.merit, default=None)
+    looks = _sight(photo, np.append(box, 1), loaded("outline", Outliner, job))
+    sighted = max(looks, key=lambda each: each.merit, default=None)
     return _finish(photo, [sighted], report)[0] if sighted else None
 
 
-def _sight(photo: Pixels, box: Array, job: Job, report: Report) -> Iterator[_Sighted]:
+def _sight(photo: Pixels, box: Array, outliner: Outliner) -> Iterator[_Sighted]:
     """Where the outline disagrees with the box, as when a tab was missed, look again with the outline's own box."""
-    outliner, score = loaded("outline", Outliner, job), box[4]
+    score = box[4]
     for _ in range(LOOKS):
-        report()
         view, to_view = view_of(photo, box)
         face, heat = outliner([view])[0]
         if (outline := trace_outline(face)) is None:

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from pipeline import inventory, tile_tokens
 from pipeline.assembly import assemble
+from pipeline.blind import blind_evidence
 from pipeline.board import STEPS, Board
 from pipeline.checks import check_corners
 from pipeline.duplicates import second_shots
@@ -13,15 +16,13 @@ from pipeline.evidence import Evidence
 from pipeline.face_down import back_chances, face_down
 from pipeline.images import decode
 from pipeline.job import Job
-from pipeline.matching.outlines import are_tiles
+from pipeline.matching.patches import Patches
 from pipeline.matching.placement import Match, match_picture
+from pipeline.matching.settled import Settled, settled_in, source_of
 from pipeline.piece import Piece
 from pipeline.puzzle import Aside, Photo, Puzzle
-from pipeline.seams import flat_evidence, seam_evidence
-from pipeline.seams.tiles import tile_seams, tile_stage
-from pipeline.tiles import tile_evidence
+from pipeline.seams import with_seams
 
-SEAMS = "Seams"
 TELLING_SEAMS = 3.0  # log-odds
 OTHER_PICTURE = (
     "The pieces could not be found in the picture, which seems to be of another puzzle, so they were put together "
@@ -33,20 +34,21 @@ DOUBTFUL_PICTURE = "Few pieces were recognised in the picture. Check its corners
 
 def gather(puzzle: Puzzle, job: Job) -> Puzzle:
     """The puzzle with new evidence, stages and notes; its board is not yet assembled from them."""
-    photo_notes = tuple(note for note in puzzle.notes if any(photo.name in note for photo in puzzle.photos))
-    stages = () if puzzle.hints.tile else inventory.STAGES
-    puzzle = replace(puzzle, evidence=Evidence(), aside={}, corners=None, stages=stages, notes=photo_notes)
+    stages, settled = () if puzzle.hints.tile else inventory.STAGES, settled_in(puzzle)
+    puzzle = replace(puzzle, evidence=Evidence(), aside={}, corners=None, stages=stages, notes=puzzle.notes_on_photos())
     if not puzzle.pieces:
         return replace(puzzle, board=Board())
     job.report("Looking at the pieces")
-    puzzle = replace(puzzle, aside={} if puzzle.hints.tile else _set_aside(puzzle))
+    patches = Patches.of(puzzle.pieces)
+    puzzle = replace(puzzle, aside={} if puzzle.hints.tile else _set_aside(puzzle, patches))
     _check_room(puzzle)
-    return _by_picture(puzzle, puzzle.picture, job) if puzzle.picture else _by_seams(puzzle, job)
+    return _by_picture(puzzle, puzzle.picture, patches, settled, job) if puzzle.picture else _by_seams(puzzle, job)
 
 
-def _set_aside(puzzle: Puzzle) -> dict[int, Aside]:
+def _set_aside(puzzle: Puzzle, patches: Patches) -> dict[int, Aside]:
     backs = face_down(puzzle.pieces, decode(puzzle.picture, longest=512) if puzzle.picture else None)
-    aside = dict.fromkeys(second_shots(puzzle.pieces), Aside.DUPLICATE) | dict.fromkeys(backs, Aside.FACE_DOWN)
+    repeats = second_shots(puzzle.pieces, patches)
+    aside = dict.fromkeys(repeats, Aside.DUPLICATE) | dict.fromkeys(backs, Aside.FACE_DOWN)
     if len(aside) == len(puzzle.pieces):
         name = puzzle.photos[0].name
         raise InputError(f"All the pieces in {name} seem to lie face down. Turn them over and take the photo again.")
@@ -68,7 +70,7 @@ def _check_room(puzzle: Puzzle) -> None:
         raise InputError(f"There are {found} pieces in {where}, far too many for {size}. Correct it, or leave it out.")
 
 
-def _by_picture(puzzle: Puzzle, picture: Photo, job: Job) -> Puzzle:
+def _by_picture(puzzle: Puzzle, picture: Photo, patches: Patches, settled: Settled | None, job: Job) -> Puzzle:
     if puzzle.hints.corners:
         check_corners(puzzle.hints.corners, picture)
     pieces = _in_play(puzzle)
@@ -78,10 +80,11 @@ def _by_picture(puzzle: Puzzle, picture: Photo, job: Job) -> Puzzle:
             shown = _matched(puzzle, pieces, first)
             job.preview(replace(shown, board=assemble(shown.evidence, shown.board)))
 
-    match = match_picture(pieces, picture, puzzle.hints, job, preview)
+    in_play = np.isin(list(puzzle.by_id), [piece.id for piece in pieces])
+    match = match_picture(pieces, patches.take(in_play), picture, puzzle.hints, settled, job, preview)
     if match.placement is None:
         return _by_seams(replace(puzzle, notes=(*puzzle.notes, OTHER_PICTURE)), job)
-    return _with_seams(_matched(puzzle, pieces, match), {pieces[index].id for index in match.foreign}, job)
+    return _by_picture_and_seams(_matched(puzzle, pieces, match), {pieces[index].id for index in match.foreign}, job)
 
 
 def _matched(puzzle: Puzzle, pieces: Sequence[Piece], match: Match) -> Puzzle:
@@ -95,20 +98,16 @@ def _matched(puzzle: Puzzle, pieces: Sequence[Piece], match: Match) -> Puzzle:
         puzzle,
         corners=match.corners,
         cell_aspect=match.aspect,
-        evidence=Evidence(tuple(piece.id for piece in pieces), match.grid, match.placement),
+        evidence=Evidence(tuple(piece.id for piece in pieces), match.grid, match.placement, source=source_of(puzzle)),
         stages=puzzle.stages + match.stages,
         notes=puzzle.notes + notes,
     )
 
 
-def _with_seams(puzzle: Puzzle, foreign: set[int], job: Job) -> Puzzle:
+def _by_picture_and_seams(puzzle: Puzzle, foreign: set[int], job: Job) -> Puzzle:
     """Seams place the plain pieces that the picture cannot tell apart, and vouch for those that it hides."""
     pieces = [puzzle.by_id[piece_id] for piece_id in puzzle.evidence.ids]
-    if puzzle.hints.tile or are_tiles(pieces):
-        seams, stage = tile_seams(pieces, puzzle.hints, job), tile_stage(puzzle.hints)
-        evidence = replace(puzzle.evidence, seams=seams)
-    else:
-        evidence, stage = replace(puzzle.evidence, seams=seam_evidence(pieces, job), flat=flat_evidence(pieces)), SEAMS
+    evidence, stage = with_seams(puzzle.evidence, pieces, puzzle.hints, job)
     job.report("Assembling")
     trial = assemble(evidence, puzzle.board) if foreign else puzzle.board
     strays = {piece_id for piece_id in foreign - trial.pins if not _vouched(piece_id, trial, evidence)}
@@ -133,10 +132,6 @@ def _vouched(piece_id: int, board: Board, evidence: Evidence) -> bool:
 
 def _by_seams(puzzle: Puzzle, job: Job) -> Puzzle:
     pieces = _in_play(puzzle)
-    if puzzle.hints.tile or are_tiles(pieces):
-        evidence, stages = tile_evidence(pieces, puzzle.hints, job)
-    else:
-        ids, stages = tuple(piece.id for piece in pieces), (SEAMS, "Cluster assembly")
-        evidence = Evidence(ids, puzzle.hints.grid, seams=seam_evidence(pieces, job), flat=flat_evidence(pieces))
+    evidence, stages = blind_evidence(pieces, puzzle.hints, job)
     notes = (BARE,) if not puzzle.hints.tile and (back_chances(pieces) > 0.5).mean() > 0.7 else ()
     return replace(puzzle, evidence=evidence, stages=puzzle.stages + stages, notes=puzzle.notes + notes)

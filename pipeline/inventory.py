@@ -1,5 +1,6 @@
 """Adding and removing photos and pieces. New pieces go to the tray until the puzzle is solved again."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -51,16 +52,19 @@ def _with_pieces_of(puzzle: Puzzle, index: int, progress: tuple[int, int], job: 
     if lost := len(found) - len(whole):
         some = "a piece, which is" if lost == 1 else f"{lost} pieces, which are"
         notes = [*notes, f"The edge of {photo.name} cuts through {some} left out. Leave a margin round the pieces."]
-    return replace(puzzle, pieces=(*puzzle.pieces, *pieces), notes=(*puzzle.notes, *notes))
+    photo_notes = {**puzzle.photo_notes, index: tuple(notes)} if notes else puzzle.photo_notes
+    return replace(puzzle, pieces=(*puzzle.pieces, *pieces), notes=(*puzzle.notes, *notes), photo_notes=photo_notes)
 
 
 def remove_photo(puzzle: Puzzle, index: int) -> Puzzle:
     rest = _without(puzzle, {piece.id for piece in puzzle.pieces if piece.photo == index})
+    notes = Counter(puzzle.notes) - Counter(puzzle.photo_notes.get(index, ()))
     return replace(
         rest,
         photos=puzzle.photos[:index] + puzzle.photos[index + 1 :],
         pieces=tuple(replace(piece, photo=piece.photo - 1) if piece.photo > index else piece for piece in rest.pieces),
-        notes=tuple(note for note in puzzle.notes if puzzle.photos[index].name not in note),
+        notes=tuple(notes.elements()),
+        photo_notes={other - (other > index): own for other, own in puzzle.photo_notes.items() if other != index},
     )
 
 

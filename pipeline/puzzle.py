@@ -54,10 +54,14 @@ class Puzzle:
     aside: Mapping[int, Aside] = field(default_factory=dict)
     stages: tuple[str, ...] = ()  # the models and methods that ran, by the names users see
     notes: tuple[str, ...] = ()  # sentences for the user: warnings and advice
+    photo_notes: Mapping[int, tuple[str, ...]] = field(default_factory=dict)  # those of `notes` about each photo
 
     @cached_property
     def by_id(self) -> dict[int, Piece]:
         return {piece.id: piece for piece in self.pieces}
+
+    def notes_on_photos(self) -> tuple[str, ...]:
+        return tuple(note for notes in self.photo_notes.values() for note in notes)
 
     @property
     def tray(self) -> list[Piece]:

@@ -4,8 +4,9 @@ The outline network sees one piece at a time, and now and then takes a bold patc
 All the outlines together are mostly right, though, so they show which colours are piece and which are table or shadow.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from scipy.ndimage import gaussian_filter
 
 from models.arrays import Array, Pixels, Points
 from pipeline.rim import signed_depth
+from pipeline.threads import Result, in_parallel
 
 SIZE = 128  # pixels along a square of the piece's area, in the view where the work is done
 REACH = 0.55 * SIZE  # how far beyond its outline a piece can turn out to go
@@ -41,15 +43,19 @@ def refine_outlines(photo: Pixels, outlines: Sequence[Points], report: Callable[
     """A better outline for each one given. `report` is called often, and may cancel."""
     boxes = np.array([[*outline.min(axis=0), *outline.max(axis=0)] for outline in outlines])
 
-    def view(index: int) -> _View:
-        report()
-        return _view(photo, outlines, boxes, index)
+    def everywhere(work: Callable[[int], Result], indices: Iterable[int]) -> dict[int, Result]:
+        return dict(zip(indices, in_parallel(work, indices, lambda _: report()), strict=True))
 
-    sampled = {index: view(index) for index in range(0, len(outlines), len(outlines) // MOST_SAMPLED + 1)}
-    odds = _colour_odds([(each, each.face) for each in sampled.values()])
-    odds = _colour_odds([(each, _mended(each, odds)) for each in sampled.values()])
-    views = (sampled.get(index) or view(index) for index in range(len(outlines)))
-    return [each.to_photo(_sharpened(each, _mended(each, odds), odds)) for each in views]
+    def refined(index: int) -> Points:
+        view = sampled.get(index) or _view(photo, outlines, boxes, index)
+        return view.to_photo(_sharpened(view, _mended(view, odds), odds))
+
+    every = range(len(outlines))
+    sampled = everywhere(partial(_view, photo, outlines, boxes), every[:: len(outlines) // MOST_SAMPLED + 1])
+    odds = _colour_odds([(view, view.face) for view in sampled.values()])
+    mended = everywhere(lambda index: _mended(sampled[index], odds), sampled)
+    odds = _colour_odds([(view, mended[index]) for index, view in sampled.items()])
+    return list(everywhere(refined, every).values())
 
 
 def _view(photo: Pixels, outlines: Sequence[Points], boxes: Array, index: int) -> _View:
@@ -88,13 +94,16 @@ def _colour_odds(faces: list[tuple[_View, Array]]) -> Array:
 
 def _mended(view: _View, odds: Array) -> Array:
     """The face with the patches of piece colour that adjoin it and that the table closes off."""
-    likely = cv2.blur(odds.clip(-CAP, CAP)[view.bins], (3, 3)) > 0
+    likely = cv2.blur(odds.clip(-CAP, CAP).take(view.bins), (3, 3)) > 0
     spare = (likely & (view.face == 0) & (view.others == 0)).astype(np.uint8)
     count, labels = cv2.connectedComponents(cv2.morphologyEx(spare, cv2.MORPH_OPEN, _disc(THINNEST)))
-    areas = np.bincount(labels.ravel(), minlength=count)
+    if count == 1:
+        return view.face
     patch = labels > 0
+    areas = np.bincount(labels[patch], minlength=count)
     sure = np.bincount(labels[patch], odds[view.bins[patch]], count) > CLEAR * areas
-    own, foreign = (np.bincount(labels[_dilated(m, 5) > 0], minlength=count) for m in (view.face, view.others))
+    touching = (labels[patch & (_dilated(mask, 5) > 0)] for mask in (view.face, view.others))
+    own, foreign = (np.bincount(each, minlength=count) for each in touching)
     gained = sure & (own > 2 * foreign) & (areas < 0.4 * SIZE**2)
     gained[[0, *labels[[0, -1]].ravel(), *labels[:, [0, -1]].ravel()]] = False
     if not gained.any():
@@ -106,7 +115,7 @@ def _mended(view: _View, odds: Array) -> Array:
 
 def _sharpened(view: _View, face: Array, odds: Array) -> Points:
     depth = signed_depth(face > 0)
-    colour = odds.clip(-CAP, CAP)[view.bins]
+    colour = odds.clip(-CAP, CAP).take(view.bins)
     colour[view.others > 0] = 0
     score = cv2.GaussianBlur(colour + PULL * depth, (0, 0), SMOOTH)
     inside = (score > 0).astype(np.uint8)

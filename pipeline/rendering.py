@@ -8,7 +8,7 @@ from pipeline.least_squares import Equations, solve_sparse
 from pipeline.piece import Piece
 from pipeline.poses import board_seams, fit_poses, island_origins
 from pipeline.puzzle import Puzzle
-from pipeline.rim import rim_colours, signed_depth
+from pipeline.rim import colours_at, rim_places, signed_depth
 
 MOST_PIXELS = 40e6  # when the caller names no size
 FRINGE = 0.018  # of a piece's size: its outermost band shows table and cardboard, and is painted over from within
@@ -24,7 +24,8 @@ def piece_gains(puzzle: Puzzle) -> dict[int, Array]:
     if puzzle.hints.tile or not pieces:
         return {piece.id: np.ones(3) for piece in pieces}
     count, photos = len(pieces), len(puzzle.photos) or 1 + max(piece.photo for piece in pieces)
-    rims = np.log(np.array([rim_colours(piece, np.array([0.04]))[0, :, ::3] for piece in pieces]) + 20.0)
+    places = rim_places(pieces, np.array([0.04]))[:, :, ::3, 0]
+    rims = np.log(np.array([colours_at(piece.crop, own) for piece, own in zip(pieces, places, strict=True)]) + 20.0)
     a, side_a, b, side_b = board_seams(puzzle.board).T
     ratios = rims[b, side_b, ::-1] - rims[a, side_a]
     steps = np.median(ratios, axis=1)

@@ -1,29 +1,31 @@
 """What lies near a piece's outline."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
-from models.arrays import Array
-from pipeline.piece import Piece
+from models.arrays import Array, Pixels
+from pipeline.piece import SIDE_POINTS, Piece
 
 
-def inward_normals(sides: Array) -> Array:
-    """Unit vectors into the piece at every point of (..., points, 2) clockwise sides."""
-    along = np.gradient(sides, axis=-2)
-    return along[..., ::-1] * (-1, 1) / (np.linalg.norm(along, axis=-1, keepdims=True) + 1e-9)
-
-
-def rim_colours(piece: Piece, insets: Array) -> Array:
-    """(insets, 4, SIDE_POINTS, 3) RGB, at each inset from the outline, in piece sizes."""
+def rim_places(pieces: Sequence[Piece], insets: Array) -> Array:
+    """(pieces, 4, SIDE_POINTS, insets, 2) points of each crop, at each inset from the outline, in piece sizes."""
+    sides = np.array([piece.sides - piece.origin for piece in pieces]) @ np.array([1, 1j])
+    along = np.gradient(sides, axis=2)
     # Near a corner the normal runs along the next side's cut, so there the samples lean towards the middle.
-    along = np.gradient(piece.sides, axis=1)
-    from_end = np.linspace(0, 1, piece.sides.shape[1])[:, None]
+    from_end = np.linspace(0, 1, SIDE_POINTS)
     lean = np.maximum(1 - 12 * from_end, 0) - np.maximum(12 * from_end - 11, 0)
-    inward = inward_normals(piece.sides) + lean * along / (np.linalg.norm(along, axis=2, keepdims=True) + 1e-9)
-    points = piece.sides - piece.origin + np.multiply.outer(insets * piece.size, inward)
-    places = points.reshape(len(insets), -1, 2).astype(np.float32)
-    colours = cv2.remap(piece.crop, places[..., 0], places[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    return colours[..., :3].reshape(*points.shape[:3], 3)
+    inward = along / (np.abs(along) + 1e-9) * (1j + lean) * np.array([piece.size for piece in pieces])[:, None, None]
+    places = sides[..., None] + inward[..., None] * insets
+    return np.stack([places.real, places.imag], axis=-1, dtype=np.float32)
+
+
+def colours_at(crop: Pixels, places: Array) -> Pixels:
+    """(..., 3) RGB at the (..., 2) places of one piece."""
+    x, y = np.ascontiguousarray(places.reshape(1, -1, 2).transpose(2, 0, 1))
+    colours = cv2.remap(crop, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return colours[..., :3].reshape(*places.shape[:-1], 3)
 
 
 def signed_depth(inside: Array) -> Array:

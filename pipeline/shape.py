@@ -1,14 +1,17 @@
 """From an outline and its corners to a piece: four sides, the kind of each, and the crop."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
-from scipy.special import softmax
+from scipy.special import logit, softmax
 
 from models.arrays import Array, Pixels, Points
-from pipeline.piece import SIDE_POINTS, Piece
+from pipeline.piece import FLAT, SIDE_POINTS, Piece
 
 CROP_MARGIN = 0.04  # of the piece's extent
 FLAT_LIMIT = 0.075  # how far a side may stray from its chord, per chord length, and still be flat
+MISREAD = 0.002  # the chance that a side that looks certain is of another kind
 
 
 def make_piece(photo: Pixels, outline: Points, corners: Points, piece_id: int, photo_index: int) -> Piece:
@@ -37,6 +40,17 @@ def side_kinds(sides: Array) -> Array:
     return softmax(np.stack([flat, np.minimum(tab, 0), np.minimum(-tab, 0)], axis=1), axis=1).astype(np.float32)
 
 
+def flat_evidence(pieces: Sequence[Piece]) -> Array:
+    """(pieces, 4) log-odds that each side lies on the frame."""
+    chances = np.array([piece.kinds[:, FLAT] for piece in pieces], np.float32).reshape(-1, 4)
+    return logit(chances.clip(MISREAD, 1 - MISREAD))
+
+
+def are_tiles(pieces: Sequence[Piece]) -> bool:
+    """Interlocking puzzles have at most half their sides flat, and that only at two by two."""
+    return bool(np.mean([piece.kinds[:, FLAT] for piece in pieces]) > 0.7)
+
+
 def _split(ring: Points, corners: Points) -> Array:
     if cv2.contourArea(ring.astype(np.float32), oriented=True) < 0:
         ring = ring[::-1]
@@ -56,4 +70,6 @@ def _cut_out(photo: Pixels, outline: Points) -> tuple[Pixels, tuple[int, int]]:
     pixels = photo[y0:y1, x0:x1, :3]
     alpha = np.zeros(pixels.shape[:2], np.uint8)
     cv2.fillPoly(alpha, [np.round((outline - (x0, y0)) * 16).astype(np.int32)], 255, cv2.LINE_AA, shift=4)
-    return np.dstack([pixels, alpha]), (x0, y0)
+    crop = cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
+    crop[..., 3] = alpha
+    return crop, (x0, y0)

@@ -34,7 +34,10 @@ def detect(photos: Sequence[File], job: Job | None = None) -> Puzzle:
 
 
 def solve_puzzle(puzzle: Puzzle, job: Job | None = None) -> Puzzle:
-    """Look at the pieces, picture and hints afresh, and assemble round the pins."""
+    """Look at the pieces, picture and hints, and assemble round the pins.
+
+    If all that has changed is that pieces were added, those that were sure are not matched to the picture again.
+    """
     from pipeline.gathering import gather  # loads torch
 
     job = job or Job()

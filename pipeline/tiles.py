@@ -1,21 +1,19 @@
-"""Square tiles with no picture: digital sheets of them, and the evidence that photographed ones share."""
+"""Digital sheets of shuffled square tiles."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from pipeline.assembly import assemble
+from pipeline.blind import blind_evidence
 from pipeline.board import Board, Grid
 from pipeline.errors import InputError
-from pipeline.evidence import Evidence
 from pipeline.images import decode
 from pipeline.job import Job
 from pipeline.limits import MAX_PIECES
 from pipeline.piece import FLAT, SIDE_POINTS, Piece
 from pipeline.puzzle import Hints, Photo, Puzzle
-from pipeline.seams.tiles import tile_seams, tile_stage
-from pipeline.tile_tokens import STAGE, puzlm_grid, with_tokens
+from pipeline.tile_tokens import puzlm_grid
 
 SMALLEST_TILE = 4  # pixels
 
@@ -31,25 +29,9 @@ def solve_sheet(photo: Photo, hints: Hints, job: Job, solver: str = "best") -> P
         )
     puzzle = Puzzle(photos=(photo,), hints=hints, pieces=pieces)
     job.preview(puzzle)
-    evidence, stages = tile_evidence(pieces, hints, job, seams=solver != "puzlm")
+    evidence, stages = blind_evidence(pieces, hints, job, seams=solver != "puzlm")
     job.report("Assembling")
     return replace(puzzle, evidence=evidence, board=assemble(evidence, Board()), stages=stages)
-
-
-def tile_evidence(
-    pieces: Sequence[Piece], hints: Hints, job: Job, seams: bool = True
-) -> tuple[Evidence, tuple[str, ...]]:
-    """All that is known of plain tiles without a picture, and the stages that it brings into play."""
-    digital, printed = hints.tile is not None, hints.piece_count or 0
-    evidence = Evidence(
-        ids=tuple(piece.id for piece in pieces),
-        grid=hints.grid or puzlm_grid(None, max(printed, len(pieces))),
-        seams=tile_seams(pieces, hints, job) if seams else None,
-        upright=digital and not hints.turned,
-    )
-    evidence = with_tokens(evidence, pieces, job, digital)
-    assembler = "Cluster assembly" if evidence.tokens is None else STAGE
-    return evidence, (tile_stage(hints), assembler) if seams else (assembler,)
 
 
 def cut_sheet(photo: Photo, tile: int) -> tuple[Grid, tuple[Piece, ...]]:

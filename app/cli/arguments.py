@@ -20,6 +20,14 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message[0].upper()}{message[1:]}. `{self.prog} --help` lists the options.")
 
 
+class _Version(argparse.Action):
+    """Unlike argparse's own, it looks the version up only when asked."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> NoReturn:
+        print(f"jigsight {version()}")
+        parser.exit()
+
+
 def parse(words: Sequence[str]) -> tuple[str | None, argparse.Namespace]:
     """The command, or None for the window, and its options."""
     if not words or words[0] not in PARSERS:
@@ -43,7 +51,7 @@ def _window() -> _Parser:
     )
     parser.add_argument("photos", nargs="*", type=_path, metavar="FILE", help="photos of the pieces, or one project")
     _add_picture(parser)
-    parser.add_argument("--version", action="version", version=f"jigsight {version()}")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     return parser
 
 

@@ -3,11 +3,10 @@
 from pathlib import Path
 
 import cv2
-import numpy as np
 import torch
-from torchvision.ops import nms
 
 from models.arrays import Array, Pixels
+from models.detector.overlap import distinct
 from models.detector.yolo import new_yolo
 from models.weights import best_device, fill, read_weights
 
@@ -31,5 +30,4 @@ class Detector:
         batch = torch.from_numpy(padded).to(self._device)[None].permute(0, 3, 1, 2) / 255
         found = self._network(batch)[0][0].T.cpu()
         centre, size, score = found[found[:, 4] > LEAST_SCORE].split([2, 2, 1], dim=1)
-        boxes = torch.cat([centre - size / 2, centre + size / 2, score], dim=1)
-        return np.asarray(boxes[nms(boxes[:, :4], boxes[:, 4], MOST_OVERLAP)].numpy())
+        return distinct(torch.cat([centre - size / 2, centre + size / 2, score], dim=1).numpy(), MOST_OVERLAP)

@@ -1,6 +1,7 @@
 """Assembly with a picture: sure pieces take their cells, and their seams then speak for the cells beside them."""
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -55,7 +56,7 @@ class Seating:
 
     def odds(self, pieces: Array, cells: Array) -> Array:
         """(pieces, cells, turn): the picture's word, and that of the seated neighbours as far as they are trusted."""
-        odds = self.placement[np.ix_(pieces, cells)].astype(np.float32)
+        odds = self.placement[pieces].take(cells, axis=1).astype(np.float32, copy=False)
         if self.seams is None:
             return odds
         seated = np.flatnonzero(self.cell >= 0)
@@ -66,8 +67,9 @@ class Seating:
             beside = occupant[row + 1 + down, col + 1 + across]
             known = np.flatnonzero(beside >= 0)
             others = beside[known]
-            seams = self.seams[others, (direction + 2 - self.turn[others]) % 4][:, pieces]
-            seams = SEAM_WEIGHT * np.clip(seams[..., (direction - np.arange(4)) % 4], *SEAM_RANGE, dtype=np.float32)
+            seams = self.seams[others, (direction + 2 - self.turn[others]) % 4].take(pieces, axis=1)
+            by_turn = seams.take((direction - np.arange(4)) % 4, axis=2)
+            seams = SEAM_WEIGHT * np.clip(by_turn, *SEAM_RANGE, dtype=np.float32)
             trust = self.chance[others, None, None].astype(np.float32)
             odds[:, known] += np.log(trust * np.exp(seams) + 1 - trust).transpose(1, 0, 2)
         return odds
@@ -75,8 +77,9 @@ class Seating:
     def seat(self, pieces: Array, cells: Array, share: float) -> int:
         """Seat those of `pieces` that are sure of one of `cells`, and at least the best `share` of them."""
         odds = self.odds(pieces, cells)
-        turns, top = odds.argmax(axis=2), odds.max(axis=2)
-        turn_chance = 1 / np.exp(odds - top[..., None]).sum(axis=2)
+        by_turn = np.moveaxis(odds, 2, 0)
+        top = reduce(np.maximum, by_turn)  # several times faster than along so short an axis
+        turn_chance = 1 / sum(np.exp(turned - top) for turned in by_turn)
         chances = cell_chances(top - np.log(turn_chance), TRAY) * turn_chance
         gain = np.maximum(top - TRAY, 0)
         who, where = linear_sum_assignment(gain, maximize=True)
@@ -86,7 +89,8 @@ class Seating:
             return 0
         ready = chance >= min(SEATED, np.quantile(chance, 1 - share))
         who, where, seated = who[ready], where[ready], pieces[who[ready]]
-        self.cell[seated], self.turn[seated], self.chance[seated] = cells[where], turns[who, where], chance[ready]
+        self.cell[seated], self.chance[seated] = cells[where], chance[ready]
+        self.turn[seated] = odds[who, where].argmax(axis=1)
         return len(seated)
 
     def grow(self) -> None:

@@ -16,11 +16,18 @@ def cell_chances(odds: Array, tray: float) -> Array:
     """
     top = np.maximum(odds.max(axis=1, keepdims=True, initial=-np.inf), tray)
     liking, spare = np.exp(np.maximum(odds - top, -200), dtype=float), np.exp(np.maximum(tray - top, -25), dtype=float)
-    wanted, chances = liking, np.zeros_like(liking)
-    for _ in range(ROUNDS):
-        claim = liking / (np.maximum(wanted.sum(axis=1, keepdims=True) - wanted, 0) + spare)
-        wanted = liking / (np.maximum(claim.sum(axis=0) - claim, 0) + 1)
-        before, chances = chances, wanted / (wanted.sum(axis=1, keepdims=True) + spare)
-        if np.abs(chances - before).max(initial=0) < SETTLED:
+    wanted, (claim, chances, before) = liking.copy(), np.zeros((3, *liking.shape))
+    for _ in range(ROUNDS):  # in place, since a thousand pieces make each of these arrays 8 MB
+        _against_the_rest(liking, wanted, 1, spare, out=claim)
+        _against_the_rest(liking, claim, 0, 1, out=wanted)
+        before, chances = chances, np.divide(wanted, wanted.sum(axis=1, keepdims=True) + spare, out=before)
+        before -= chances
+        if max(before.max(initial=0), -before.min(initial=0)) < SETTLED:
             break
     return chances
+
+
+def _against_the_rest(liking: Array, bids: Array, axis: int, spare: Array | float, out: Array) -> None:
+    np.subtract(bids.sum(axis=axis, keepdims=True), bids, out=out)
+    out += spare
+    np.divide(liking, out, out=out)

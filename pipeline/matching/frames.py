@@ -9,10 +9,11 @@ import numpy as np
 
 from models.arrays import Array
 from pipeline.piece import FLAT, Piece
+from pipeline.slant import foreshortening
 
 WORN = 1.01  # corners are rounded, so a body measures a little less than its cell
 OWN_SIZE = 0.3  # how far a piece's own size is believed over its photo's
-SLANT_DOUBT, SLOPE_DOUBT = 0.6, 0.1  # ridge terms that keep a few pieces from implying a slant
+SLOPE_DOUBT = 0.1  # keeps a few pieces from implying that the scale changes
 
 
 def piece_frames(pieces: Sequence[Piece]) -> tuple[Array, Array]:
@@ -28,7 +29,7 @@ def piece_frames(pieces: Sequence[Piece]) -> tuple[Array, Array]:
 def _photo_frames(pieces: list[Piece]) -> tuple[Array, Array]:
     corners = np.array([piece.corners for piece in pieces], float)
     chords = (np.roll(corners, -1, axis=1) - corners) @ np.array([1, 1j])
-    slant = _slant(chords[:, 0] - chords[:, 2], chords[:, 1] - chords[:, 3])
+    slant = foreshortening(pieces)
     chords = chords - slant * chords.conj()
     lengths = np.abs(chords)
     bodies = np.maximum((lengths[:, :2] + lengths[:, 2:]) / 2, 1)
@@ -38,18 +39,6 @@ def _photo_frames(pieces: list[Piece]) -> tuple[Array, Array]:
     axes = (scales * tilts)[:, None] * np.array([1, 1j])
     axes = (axes + slant * axes.conj()) / (1 - abs(slant) ** 2)
     return np.stack([axes.real, axes.imag], axis=1), WORN * bodies / scales[:, None]
-
-
-def _slant(across: Array, down: Array) -> complex:
-    """The s for which z - s * conj(z) makes the pieces' corners most nearly right angles."""
-    norms = np.abs(across * down) + 1e-9
-    askew, response = (across * down.conj()).real / norms, 2 * across * down / norms
-    design = np.column_stack([response.real, response.imag])
-    weights = np.where(np.abs(askew) < 0.6, 1.0, 0.0)[:, None]
-    x, y = np.linalg.solve(
-        design.T @ (weights * design) + 10 * SLANT_DOUBT * np.eye(2), design.T @ (weights[:, 0] * askew)
-    )
-    return complex(x, y)
 
 
 def _scales(centres: Array, log_sizes: Array) -> Array:

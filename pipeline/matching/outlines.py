@@ -6,21 +6,15 @@ import numpy as np
 
 from models.arrays import Array
 from pipeline.board import Grid
-from pipeline.piece import FLAT, Piece
+from pipeline.piece import Piece
+from pipeline.shape import are_tiles, flat_evidence
 
-MISREAD = 0.003  # chance that a side that looks certain is of the other kind
 ASPECT_SPREAD = 0.09  # of the logarithm of a body's width over its height
-
-
-def are_tiles(pieces: Sequence[Piece]) -> bool:
-    """Interlocking puzzles have at most half their sides flat, and that only at two by two."""
-    return bool(np.mean([piece.kinds[:, FLAT] for piece in pieces]) > 0.7)
 
 
 def flat_odds(pieces: Sequence[Piece]) -> Array:
     """(pieces, side) log-odds that a side lies on the frame; plain tiles give nothing away."""
-    chance = np.clip([piece.kinds[:, FLAT] for piece in pieces], MISREAD, 1 - MISREAD)
-    return (np.log(chance / (1 - chance)) * (not are_tiles(pieces))).astype(np.float32)
+    return flat_evidence(pieces) * (not are_tiles(pieces))
 
 
 def shape_odds(flat: Array, bodies: Array, grid: Grid, aspect: float) -> Array:

@@ -14,6 +14,7 @@ from models.arrays import Array, Pixels, Points
 from pipeline.lid import flatten_picture
 from pipeline.matching.frames import piece_frames
 from pipeline.piece import Piece
+from pipeline.threads import in_parallel
 
 WINDOW = 1.75  # units across a patch: the body and its tabs
 FINE = 24  # pixels to a unit in a patch
@@ -39,7 +40,7 @@ class Patches:
     @staticmethod
     def of(pieces: Sequence[Piece]) -> "Patches":
         frames, bodies = piece_frames(pieces)
-        labs, masks = zip(*map(_patch, pieces, frames), strict=True)
+        labs, masks = zip(*in_parallel(lambda pair: _patch(*pair), zip(pieces, frames, strict=True)), strict=True)
         return Patches(np.stack(labs), np.stack(masks), bodies)
 
     def __len__(self) -> int:

@@ -9,12 +9,15 @@ from scipy.special import logsumexp, softmax
 from models.arrays import Array
 from models.errors import BackboneError
 from pipeline.board import Grid
+from pipeline.evidence import rounded
 from pipeline.images import decode
 from pipeline.job import Job
 from pipeline.matching import weights
+from pipeline.matching.lattice import frame_of
 from pipeline.matching.outlines import flat_odds
 from pipeline.matching.patches import Patches, Picture
 from pipeline.matching.registration import Registration, register
+from pipeline.matching.settled import Settled
 from pipeline.matching.signals import Signals, measure
 from pipeline.piece import Piece
 from pipeline.puzzle import Corners, Hints, Photo
@@ -43,27 +46,45 @@ class Match:
 
 
 def match_picture(
-    pieces: Sequence[Piece], photo: Photo, hints: Hints, job: Job, preview: Callable[[Match], None]
+    pieces: Sequence[Piece],
+    patches: Patches,
+    photo: Photo,
+    hints: Hints,
+    settled: Settled | None,
+    job: Job,
+    preview: Callable[[Match], None],
 ) -> Match:
     """`preview` is given a first answer, before the classifier runs."""
-    picture, patches, flat = Picture(decode(photo, longest=PICTURE_PX)), Patches.of(pieces), flat_odds(pieces)
-    zoom = picture.pixels.shape[1] / photo.size[0]
-    given = hints.corners and tuple((x * zoom, y * zoom) for x, y in hints.corners)
-    where = register(patches, flat, picture, hints, given, job)
+    picture, flat = Picture(decode(photo, longest=PICTURE_PX)), flat_odds(pieces)
+    if settled:
+        frame = frame_of(np.divide(settled.corners, photo.size), settled.grid, settled.aspect)
+        where = Registration(frame, settled.grid, recognised=True)
+    else:
+        zoom = picture.pixels.shape[1] / photo.size[0]
+        given = hints.corners and tuple((x * zoom, y * zoom) for x, y in hints.corners)
+        where = register(patches, flat, picture, hints, given, job)
     corners = tuple((x, y) for x, y in (where.frame.corners * photo.size).round(1).tolist())
     match = Match(where.grid, corners, where.aspect, where.recognised)
     if not (where.recognised or hints.corners):  # corners from the person say that this is the picture
         return match
 
-    signals = measure(patches, flat, np.array([piece.photo for piece in pieces]), picture, where, job)
+    known = settled.placement if settled else {}
+    chosen = np.flatnonzero([piece.id not in known for piece in pieces])
+    asked, patches = [pieces[index] for index in chosen], patches.take(chosen)
+    signals = measure(patches, flat[chosen], np.array([piece.photo for piece in asked]), picture, where, job)
     listed, foreign = listed_odds(signals), _foreign(signals, patches)
-    match = replace(match, foreign=tuple(np.flatnonzero(foreign)), stages=(CORRELATION,))
-    preview(match := replace(match, placement=_placement(signals, listed, foreign, where.grid)))
+
+    def placement(listed: Array) -> Array:
+        fresh = iter(_placement(signals, listed, foreign, where.grid))
+        return np.stack([known[piece.id] if piece.id in known else next(fresh) for piece in pieces])
+
+    match = replace(match, foreign=tuple(chosen[foreign]), stages=(CORRELATION,), placement=placement(listed))
+    preview(match)
     try:
-        listed = listed + weights.CLASSIFIER * second_opinion(pieces, picture, where, signals, listed, job)
+        listed = listed + weights.CLASSIFIER * second_opinion(asked, picture, where, signals, listed, job)
     except BackboneError as error:
         return replace(match, notes=(str(error),))
-    return replace(match, placement=_placement(signals, listed, foreign, where.grid), stages=(CORRELATION, CLASSIFIER))
+    return replace(match, placement=placement(listed), stages=(CORRELATION, CLASSIFIER))
 
 
 def listed_features(signals: Signals) -> Array:
@@ -103,7 +124,7 @@ def _placement(signals: Signals, listed: Array, foreign: Array, grid: Grid) -> A
     odds += np.log(1 - hidden) - logsumexp(odds, axis=1, keepdims=True)
     unknown = signals.shape - logsumexp(signals.shape, axis=1, keepdims=True) + np.log(hidden)
     odds = np.logaddexp(odds, unknown) + np.float32(np.log(odds.shape[1]))
-    return np.ascontiguousarray(odds.reshape(len(odds), 4, *grid).transpose(0, 2, 3, 1), np.float32)
+    return rounded(np.ascontiguousarray(odds.reshape(len(odds), 4, *grid).transpose(0, 2, 3, 1), np.float32))
 
 
 def _foreign(signals: Signals, patches: Patches) -> Array:

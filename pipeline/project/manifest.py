@@ -43,6 +43,7 @@ class StoredEvidence(Struct):
     grid: Grid | None
     upright: bool
     arrays: dict[str, StoredArray]
+    source: str = ""
 
 
 class Manifest(Versioned):
@@ -59,6 +60,17 @@ class Manifest(Versioned):
     aside: dict[int, Aside]
     stages: tuple[str, ...]
     notes: tuple[str, ...]
+    photo_notes: dict[int, tuple[str, ...]] | None = None
+
+    def notes_by_photo(self) -> dict[int, tuple[str, ...]]:
+        """Where the file does not say which notes are about a photo, they are those that name it."""
+        if self.photo_notes is not None:
+            return self.photo_notes
+        found = {
+            index: tuple(note for note in self.notes if any(f" {photo.name}{end} " in f" {note}" for end in ("", ".")))
+            for index, photo in enumerate(self.photos)
+        }
+        return {index: notes for index, notes in found.items() if notes}
 
     @property
     def images(self) -> list[StoredPhoto]:

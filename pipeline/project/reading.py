@@ -84,6 +84,7 @@ def _read_puzzle(archive: zipfile.ZipFile, manifest: Manifest) -> Puzzle:
         aside=manifest.aside,
         stages=manifest.stages,
         notes=manifest.notes,
+        photo_notes=manifest.notes_by_photo(),
     )
 
 
@@ -134,7 +135,7 @@ def _read_evidence(archive: zipfile.ZipFile, stored: StoredEvidence) -> Evidence
         # Minus infinity is a fair log-odds; NaN fails the comparison.
         if array.dtype.kind not in ("iu" if name == "tokens" else "f") or not array.max(initial=0) < np.inf:
             raise ValueError(f"the evidence of {name} is not made of numbers")
-    evidence = Evidence(ids=stored.ids, grid=stored.grid, upright=stored.upright, **arrays)
+    evidence = Evidence(ids=stored.ids, grid=stored.grid, upright=stored.upright, source=stored.source, **arrays)
     PACKED_EVIDENCE[evidence] = packed
     return evidence
 

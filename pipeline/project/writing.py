@@ -70,11 +70,12 @@ def _manifest(puzzle: Puzzle, members: dict[str, bytes]) -> Manifest:
         kinds=array("kinds", pack(np.reshape([piece.kinds for piece in pieces], (-1, 4, 3)))),
         corners=puzzle.corners,
         cell_aspect=puzzle.cell_aspect,
-        evidence=StoredEvidence(evidence.ids, evidence.grid, evidence.upright, arrays),
+        evidence=StoredEvidence(evidence.ids, evidence.grid, evidence.upright, arrays, evidence.source),
         board=puzzle.board,
         aside=dict(puzzle.aside),
         stages=puzzle.stages,
         notes=puzzle.notes,
+        photo_notes=dict(puzzle.photo_notes),
     )
 
 

@@ -1,5 +1,21 @@
 """Evidence that two sides are mates."""
 
-from pipeline.seams.interlocking import flat_evidence, seam_evidence
+from collections.abc import Sequence
+from dataclasses import replace
 
-__all__ = ["flat_evidence", "seam_evidence"]
+from pipeline.evidence import Evidence
+from pipeline.job import Job
+from pipeline.piece import Piece
+from pipeline.puzzle import Hints
+from pipeline.seams.interlocking import seam_evidence
+from pipeline.seams.tiles import tile_seams, tile_stage
+from pipeline.shape import are_tiles, flat_evidence
+
+__all__ = ["flat_evidence", "seam_evidence", "with_seams"]
+
+
+def with_seams(evidence: Evidence, pieces: Sequence[Piece], hints: Hints, job: Job) -> tuple[Evidence, str]:
+    """The evidence with seams measured as suits these pieces, and the name under which the user sees that stage."""
+    if hints.tile or are_tiles(pieces):
+        return replace(evidence, seams=tile_seams(pieces, hints, job)), tile_stage(hints)
+    return replace(evidence, seams=seam_evidence(pieces, job), flat=flat_evidence(pieces)), "Seams"

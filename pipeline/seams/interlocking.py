@@ -4,19 +4,21 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from models.arrays import Array
 from pipeline.assembly.clusters import sure_seams
-from pipeline.evidence import Evidence
+from pipeline.evidence import Evidence, rounded
 from pipeline.job import Job
-from pipeline.piece import FLAT, Piece
+from pipeline.piece import Piece
 from pipeline.seams.correction import correct
 from pipeline.seams.measures import WEIGHTS, measure
 from pipeline.seams.normalise import one_mate_each
 from pipeline.seams.shortlist import shortlist
 from pipeline.seams.sides import Sides, read_sides
 from pipeline.seams.weighing import fit_weights, known_choices
+from pipeline.shape import flat_evidence
+from pipeline.threads import in_parallel
 
 STAGE = "Comparing sides"
 ROUNDS = 3
@@ -27,11 +29,6 @@ STIFFNESS = 3.0  # of the usual weights, against those that this puzzle's sure s
 UNLISTED = -12.0  # log-odds of a pair that is not on the shortlist
 SCEPTICISM = 3.7  # log-weight of a side's having no mate, in a handful of pieces from a large puzzle
 OWN_LEVEL = 0.35  # how far a side's own wrong mates set its level, rather than those of all sides
-
-
-def flat_evidence(pieces: Sequence[Piece]) -> Array:
-    """(pieces, 4) log-odds that each side lies on the frame."""
-    return logit(np.array([piece.kinds[:, FLAT] for piece in pieces], np.float32).reshape(-1, 4).clip(1e-3, 1 - 1e-3))
 
 
 def seam_evidence(pieces: Sequence[Piece], job: Job) -> Array:
@@ -60,7 +57,7 @@ def seam_evidence(pieces: Sequence[Piece], job: Job) -> Array:
         mates[:] = -1
         mates[first], mates[second] = second, first
         sides = correct(as_photographed, first, second, nearly_done)
-    return _normalised(scores, flat, complete, nearly_done)
+    return rounded(_normalised(scores, flat, complete, nearly_done))
 
 
 def _normalised(scores: Array, flat: Array, complete: float, on_pass: Callable[[], None]) -> Array:
@@ -83,11 +80,9 @@ def compare(sides: Sides, flat: Array, mates: Array, report: Callable[[float], N
             listed.append(shortlist(sides, among[start : start + 500], among, count))
     low, high = np.sort(np.hstack(listed), axis=0)
     pairs = np.array(np.divmod(np.unique(low * len(flat) + high), len(flat)))
-    measures = np.zeros((pairs.shape[1], len(WEIGHTS)), np.float32)
-    for start in range(0, len(measures), BATCH):
-        report(0.9 * start / len(measures))
-        measures[start : start + BATCH] = measure(sides, *pairs[:, start : start + BATCH])
-    return pairs, measures
+    batches = [pairs[:, start : start + BATCH] for start in range(0, pairs.shape[1], BATCH)]
+    measures = in_parallel(lambda batch: measure(sides, *batch), batches, lambda n: report(0.9 * n / len(batches)))
+    return pairs, np.concatenate([np.zeros((0, len(WEIGHTS)), np.float32), *measures])
 
 
 def _against_runners_up(pairs: Array, scores: Array, flat: Array) -> Array:

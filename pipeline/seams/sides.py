@@ -4,7 +4,7 @@ Side `s` of piece `p` is number `4 * p + s`. A point is a complex number, x + y 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
@@ -13,7 +13,7 @@ import numpy as np
 from models.arrays import Array
 from pipeline.job import Job
 from pipeline.piece import SIDE_POINTS, Piece
-from pipeline.rim import rim_colours
+from pipeline.rim import colours_at, rim_places
 
 INSETS = np.array([0.02, 0.045, 0.075])  # of a piece's size: clear of the cut's bevel, and further in
 BLUR = 0.009  # of a piece's size, against grain and print dots
@@ -65,10 +65,9 @@ def read_sides(pieces: Sequence[Piece], job: Job, stage: str) -> Sides:
         place[here] = middles[here] - middles[here].mean()
         place[here] /= max(np.abs(place[here]).max(), 4 * size)
     rgb = []
-    for piece in pieces:
+    for piece, places in zip(pieces, rim_places(pieces, INSETS), strict=True):
         job.report(stage)
-        blurred = cv2.GaussianBlur(piece.crop, (0, 0), BLUR * piece.size)
-        rgb.append(np.moveaxis(rim_colours(replace(piece, crop=blurred), INSETS), 0, 2))
+        rgb.append(colours_at(cv2.GaussianBlur(piece.crop, (0, 0), BLUR * piece.size), places))
     points = points.reshape(-1, SIDE_POINTS).astype(np.complex64)
     return Sides(points, np.concatenate(rgb).astype(np.float32), photo.repeat(4), place.repeat(4))
 

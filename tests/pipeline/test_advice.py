@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from pipeline.advice import photo_advice, slant
+from pipeline.advice import photo_advice
+from pipeline.slant import slant
 
 
 @pytest.fixture(scope="module")

@@ -52,6 +52,16 @@ def test_an_empty_table_is_an_error_alone_and_a_note_among_others():
     assert not any("1.png" in note for note in pipeline.remove_photo(puzzle, 1).notes)
 
 
+def test_notes_go_with_their_own_photo_whatever_it_is_called():
+    photo = scene_of((2, 2), 80).photo
+    empty = photo[:12].repeat(30, axis=0)
+    named = [(empty, "1.png"), (photo, "pieces"), (empty, "11.png"), (empty, "1.png")]
+    puzzle = pipeline.add_photos(Puzzle(), [photo_from_pixels(*each) for each in named])
+    rest = pipeline.remove_photo(puzzle, 0)
+    assert sorted(rest.notes) == sorted(puzzle.notes[1:])
+    assert pipeline.remove_photo(rest, 2).notes == puzzle.notes[1:2]
+
+
 def test_a_deleted_piece_comes_back_from_a_rough_box():
     puzzle = found_in(scene_of((2, 2), 90).photo)
     lost = puzzle.pieces[1]

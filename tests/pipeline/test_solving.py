@@ -14,6 +14,7 @@ from models.scenes import render_scene
 from pipeline import Board, Cancelled, Grid, Hints, InputError, Job, Spot
 from pipeline.images import decode, load_pixels, photo_from_pixels
 from pipeline.labelled import read_case
+from pipeline.matching import settled
 from pipeline.puzzle import Aside
 from pipeline.shape import make_piece
 
@@ -113,6 +114,19 @@ def test_a_second_shot_a_stray_and_a_back_are_named_and_stay_in_the_tray(twelve,
 def test_a_photo_of_nothing_but_backs_gets_advice(other_picture):
     puzzle = with_photo_of(pipeline.Puzzle(), other_picture, 6, [(0, 0), (0, 1), (1, 1)], paint=(105, 105, 108))
     assert any("face down" in note for note in solved(puzzle).notes)
+
+
+def test_new_pieces_do_not_send_the_sure_ones_to_the_picture_again(twelve, monkeypatch):
+    monkeypatch.setattr(settled, "FEWEST_SURE", 6)
+    monkeypatch.setattr(settled, "YARDSTICKS", 2)
+    grown = replace(solved(replace(twelve, pieces=twelve.pieces[:10])), pieces=twelve.pieces)
+    totals = {}
+    job = Job(on_progress=lambda progress: totals.update({progress.stage: progress.total}))
+    assert pipeline.solve_puzzle(grown, job).board.spots == twelve.board.spots
+    assert totals["Matching pieces to cells"] < 7
+    assert "Fitting the picture" not in totals
+    pipeline.solve_puzzle(replace(grown, hints=Hints(piece_count=12)), job)
+    assert totals["Matching pieces to cells"] == 12
 
 
 def test_pins_outlast_solving_again(twelve):

@@ -9,13 +9,14 @@ import pytest
 from assets import SAMPLE_PICTURE
 from models.weights import weights_path
 from pipeline.assembly import assemble
+from pipeline.blind import blind_evidence
 from pipeline.board import Board, Grid
 from pipeline.errors import Cancelled, InputError
 from pipeline.images import load_pixels, photo_from_pixels
 from pipeline.job import Job
 from pipeline.puzzle import Hints
 from pipeline.tile_tokens import with_tokens
-from pipeline.tiles import cut_sheet, solve_sheet, tile_evidence
+from pipeline.tiles import cut_sheet, solve_sheet
 from tests.sheets import make_sheet, ways_up
 
 
@@ -92,7 +93,7 @@ def test_a_blank_sheet_is_not_called_sure():
 @pytest.mark.parametrize(("grid", "aspect"), [((3, 3), 1.0), ((4, 4), 1.3), ((3, 4), 1.0)])
 def test_photographed_tiles_are_solved_without_a_grid(make_true_puzzle, grid, aspect):
     truth = make_true_puzzle(grid, piece_px=90, tiles=True, aspect=aspect)
-    evidence, _ = tile_evidence(truth.pieces, Hints(), Job())
+    evidence, _ = blind_evidence(truth.pieces, Hints(), Job())
     assert assemble(evidence, Board()).spots in ways_up(truth.board.spots, grid)
 
 

@@ -33,7 +33,7 @@ class Sprite:
         self.rough_outline = to_polygon(piece.outline[::7])
         height, width = piece.crop.shape[:2]
         self._rect = QRectF(piece.origin[0] - 0.5, piece.origin[1] - 0.5, width, height)
-        self._gain = None if gain is None else np.append(gain, 1.0)
+        self._gain = None if gain is None else np.diag(np.append(gain, 1)).astype(np.float32)
         pixels = self._shrunk(KEPT_SIZES[0])
         self._images = {}
         for size in KEPT_SIZES:
@@ -52,7 +52,7 @@ class Sprite:
         crop, factor = self.piece.crop, size / self.size
         if factor < 1:
             crop = _halved(cv2.resize(crop, [8 * max(1, round(n * factor / 4)) for n in crop.shape[1::-1]]))
-        return crop if self._gain is None else cv2.multiply(crop, self._gain)
+        return crop if self._gain is None else cv2.transform(crop, self._gain)
 
     def draw(self, painter: QPainter, body_px: float) -> None:
         """`body_px` is the size at which the painter's transform shows it, in device pixels."""

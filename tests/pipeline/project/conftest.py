@@ -27,6 +27,7 @@ def full_puzzle(make_true_puzzle):
             flat=rng.normal(size=(count, 4)),
             tokens=rng.integers(4096, size=(count, 4, 12)),
             upright=True,
+            source="digest",
         ),
         board=replace(
             puzzle.board,
@@ -40,5 +41,6 @@ def full_puzzle(make_true_puzzle):
         ),
         aside={6: Aside.STRAY},
         stages=("YOLO", "crops"),
-        notes=("A note.",),
+        notes=("A note.", "It is blurred."),
+        photo_notes={0: ("It is blurred.",)},
     )

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import zipfile
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 
@@ -83,6 +84,19 @@ save_project(puzzle, path)
     run = subprocess.run([sys.executable, "-c", script, path], capture_output=True, check=False)
     assert b"SaveError" in run.stderr
     assert [file.read_bytes() for file in path.parent.iterdir()] == [before]
+
+
+def test_a_file_that_does_not_tie_notes_to_photos_has_them_tied_by_name(full_puzzle, path):
+    photos = tuple(replace(full_puzzle.photos[0], name=name) for name in ("1.jpg", "11.jpg"))
+    notes = ("11.jpg is blurred. Take it again.", "No loose pieces were found in 1.jpg. Lay them apart.", "Other.")
+    save_project(Puzzle(photos=photos, notes=notes), path)
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members["project.json"] = members["project.json"].replace(b',"photo_notes":{}', b"")
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    assert open_project(path).photo_notes == {0: notes[1:2], 1: notes[:1]}
 
 
 def test_format_1_still_opens():

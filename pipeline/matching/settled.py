@@ -1,0 +1,37 @@
+"""What a puzzle's last match settled, so that new pieces need not send the old ones to the picture again."""
+
+import hashlib
+from dataclasses import dataclass
+
+from models.arrays import Array
+from pipeline.board import Grid
+from pipeline.puzzle import Corners, Puzzle
+
+FEWEST_SURE = 40  # with fewer, new pieces may well mend the grid, and matching all again is quick
+YARDSTICKS = 20  # sure pieces that are matched again, to show what a good fit looks like
+
+
+@dataclass(frozen=True, eq=False)
+class Settled:
+    grid: Grid
+    corners: Corners
+    aspect: float
+    placement: dict[int, Array]  # (rows, cols, turn) by piece id
+
+
+def source_of(puzzle: Puzzle) -> str:
+    return hashlib.sha256(puzzle.picture.data + repr(puzzle.hints).encode()).hexdigest() if puzzle.picture else ""
+
+
+def settled_in(puzzle: Puzzle) -> Settled | None:
+    """None unless pieces were added to a well-matched puzzle whose picture and hints are still the same."""
+    evidence, board = puzzle.evidence, puzzle.board
+    added = puzzle.by_id.keys() - evidence.ids - puzzle.aside.keys()
+    sure = [(index, i) for index, i in enumerate(evidence.ids) if board.is_sure(i) and i not in board.pins]
+    if not added or len(sure) < FEWEST_SURE or evidence.source != source_of(puzzle):
+        return None
+    if evidence.placement is None or evidence.grid is None or puzzle.corners is None:
+        return None
+    del sure[:: len(sure) // YARDSTICKS]
+    placement = {piece_id: evidence.placement[index] for index, piece_id in sure}
+    return Settled(evidence.grid, puzzle.corners, puzzle.cell_aspect, placement)
