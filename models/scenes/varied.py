@@ -31,7 +31,8 @@ def random_scene(rng: Generator, pictures: Sequence[Pixels], size: Size, piece_p
         finish = replace(finish, wall=(0, 0), shadow_depth=finish.shadow_depth / 3, relief=0, blunt=0)
 
     cells = int(np.clip(1.5 * max(size) / piece_px, 2, 5))
-    aspect = log_uniform(rng, 0.66, 1.5) if rng.random() < 0.6 else 1
+    oblong = rng.choice([1, 1.5, 2], p=[0.32, 0.5, 0.18])
+    aspect = log_uniform(rng, 1 / oblong, oblong)
     cut = cut_puzzle(rng, cells + 1, cells + 1, aspect, style)
     cell_px = min(piece_px, 160) / aspect**0.5
     art_size = round((cells + 1) * cell_px * aspect), round((cells + 1) * cell_px)
