@@ -13,7 +13,7 @@ def tiny_config(folder, guided=True):
     torch.manual_seed(0)
     sizes = Dinov2Config(hidden_size=32, num_hidden_layers=2, num_attention_heads=2, patch_size=4, image_size=16)
     Dinov2Model(sizes).save_pretrained(folder)
-    return Config(str(folder), (0, 1) if guided else (2,), view=16, hidden=32, width=32, guided=guided)
+    return Config(str(folder), (0, 1) if guided else (2,), view=16, hidden=32, width=32, guided=guided, anchored=guided)
 
 
 def tiny_classifier(folder, guided=True):

@@ -20,6 +20,7 @@ class Config:
     guided: bool  # add what a small head needs on real photos: see GuidedHead
     fine_tune: float = 0  # share of the training budget that goes to the second phase
     heads: int = 8
+    anchored: bool = False  # add the score to DINOv2's own patch cosine: see AnchoredHead
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))
@@ -31,5 +32,5 @@ class Config:
 
 
 PUBLISHED = Config("facebook/dinov2-base", (12,), view=224, hidden=768, width=768, guided=False, fine_tune=0.3)
-SHIPPED = Config("facebook/dinov2-small", (0, 1), view=84, hidden=160, width=64, guided=True)
+SHIPPED = Config("facebook/dinov2-small", (5,), view=84, hidden=160, width=64, guided=True, anchored=True)
 CONFIGS: dict[Sizes, Config] = {"shipped": SHIPPED, "published": PUBLISHED}

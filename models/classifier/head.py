@@ -15,6 +15,7 @@ from models.classifier.config import Config
 REACH = 2  # half patches that the guided head slides a piece each way: a quarter of a cell as shipped
 SHIFTS = (2 * REACH + 1) ** 2
 SHARPNESS = 20  # turns a cosine into a logit
+ANCHOR_SHARPNESS = 60  # unprojected tokens differ less
 
 
 class Head(nn.Module):
@@ -88,6 +89,34 @@ class GuidedHead(Head):
         return cosine + self.crop_head(pooled)[..., 0]
 
 
+class AnchoredHead(GuidedHead):
+    """The guided head, learning only what the cosine of its deepest layer's own tokens gets wrong.
+
+    That cosine knows real photos, which a head trained on rendered pieces has never met.
+    """
+
+    def __init__(self, config: Config, channels: int, side: int) -> None:
+        super().__init__(config, channels, side)
+        self.parts = [config.width, channels // len(config.layers)]
+        self.channel_gains = nn.Parameter(torch.zeros(self.parts[1]))
+        self.anchor_gain = nn.Parameter(torch.zeros(()))
+
+    def project(self, tokens: Tensor) -> Tensor:
+        deepest = F.normalize(tokens[..., -self.parts[1] :] * self.channel_gains.exp(), dim=-1)
+        return torch.cat([super().project(tokens), deepest], -1)
+
+    def forward(self, piece: Tensor, cover: Tensor, cells: Tensor) -> Tensor:
+        (piece, deep_piece), (cells, deep_cells) = piece.split(self.parts, -1), cells.split(self.parts, -1)
+        cosine = torch.einsum("btnd,bcnd->bct", _under_piece(deep_piece, cover), deep_cells).float()
+        return ANCHOR_SHARPNESS * self.anchor_gain.exp() * cosine + super().forward(piece, cover, cells)
+
+
+def build_head(config: Config, channels: int, side: int) -> Head:
+    if not config.guided:
+        return Head(config, channels)
+    return (AnchoredHead if config.anchored else GuidedHead)(config, channels, side)
+
+
 def shifted_cosines(piece: Tensor, cover: Tensor, cells: Tensor) -> Tensor:
     """(B, C, T, SHIFTS): the mean cosine under the piece, slid over the cell in half patches.
 
@@ -98,9 +127,14 @@ def shifted_cosines(piece: Tensor, cover: Tensor, cells: Tensor) -> Tensor:
     def spread(tokens: Tensor) -> Tensor:
         return F.pixel_shuffle(tokens.transpose(-1, -2).unflatten(-1, (side, side)), 2)
 
-    weighted = spread(piece * (cover / cover.sum(-1, keepdim=True).clamp(min=1e-3))[..., None])
+    weighted = spread(_under_piece(piece, cover))
     slid = F.pad(spread(cells), [REACH] * 4).unfold(-2, 2 * side, 1).unfold(-2, 2 * side, 1)
     return torch.einsum("btdhw,bcdyxhw->bctyx", weighted, slid).flatten(-2)
+
+
+def _under_piece(piece: Tensor, cover: Tensor) -> Tensor:
+    """The tokens, weighted so that a sum over them is a mean over the piece."""
+    return piece * (cover / cover.sum(-1, keepdim=True).clamp(min=1e-3))[..., None]
 
 
 def _waves(side: int, width: int) -> Tensor:

@@ -11,7 +11,7 @@ from models.arrays import Array
 from models.classifier.backbone import Backbone, load_backbone
 from models.classifier.config import Config
 from models.classifier.download import OnDownload
-from models.classifier.head import GuidedHead, Head
+from models.classifier.head import build_head
 from models.errors import WeightsError
 from models.weights import fill, read_weights, save_weights
 
@@ -25,8 +25,7 @@ class Classifier(nn.Module):
     def __init__(self, config: Config, backbone: Backbone) -> None:
         super().__init__()
         self.config, self.backbone = config, backbone
-        side = config.view // backbone.patch
-        self.head = GuidedHead(config, backbone.channels, side) if config.guided else Head(config, backbone.channels)
+        self.head = build_head(config, backbone.channels, config.view // backbone.patch)
 
     def embed(self, views: Tensor) -> Tensor:
         """(views, 3 or 4, S, S) -> (views, patches, width)."""

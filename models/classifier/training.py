@@ -38,11 +38,12 @@ def train(
     fine_tune: float | None = None,
     labelled: Sequence[LabelledPuzzle] = (),
     start: Path | None = None,
+    rate: float = FROZEN.rate,
 ) -> Metrics:
     """Write out/classifier.safetensors, and return its figures on the pictures that were held out.
 
     `backbone` and `fine_tune` replace those of the config that `sizes` names. `start` is a weights file of the same
-    sizes, whose head training begins with.
+    sizes, whose head training begins with. `rate` is the learning rate of the first phase.
     """
     config = CONFIGS[sizes]
     config = replace(
@@ -58,7 +59,7 @@ def train(
         fill(network.head, load_classifier(start).head.state_dict(), start)
     batch = budget.batch or _default_batch(config, device)
     trainer = Trainer(network, learnt, held_out, batch, out)
-    metrics = trainer.run(FROZEN, _share(budget, 1 - config.fine_tune))
+    metrics = trainer.run(FROZEN._replace(rate=rate), _share(budget, 1 - config.fine_tune))
     if config.fine_tune:
         metrics = trainer.run(FINE_TUNED, _share(budget, config.fine_tune))
     save_classifier(network, out / "classifier.safetensors")

@@ -18,7 +18,7 @@ from pipeline.threads import in_parallel
 
 WINDOW = 1.75  # units across a patch: the body and its tabs
 FINE = 24  # pixels to a unit in a patch
-EDGE = 0.04  # left out, since the cut is worn and shaded, and often printed in the picture
+EDGE = 0.08  # left out, since the cut is worn and shaded, and often printed in the picture
 PAD = 1.5  # kept round the flattened picture
 DETAIL_BLUR = 0.22
 CHANNEL_WEIGHTS = np.array([1, 1.4, 1.4], np.float32)  # light changes lightness more than hue
@@ -48,6 +48,11 @@ class Patches:
 
     def take(self, chosen: Array | slice) -> "Patches":
         return Patches(self.lab[chosen], self.mask[chosen], self.bodies[chosen])
+
+    def trimmed(self) -> "Patches":
+        """With half as much again left out along the outline."""
+        masks = [cv2.erode(mask, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) for mask in self.mask]
+        return Patches(self.lab, np.stack([_never_empty(mask) for mask in masks]), self.bodies)
 
     def at(self, px: int, *, detail: bool = False) -> tuple[Array, Array]:
         """Colours and masks at `px` pixels to a unit; with `detail`, lightness alone, less its surroundings'."""
@@ -80,9 +85,13 @@ def _patch(piece: Piece, frame: Array) -> tuple[Array, Array]:
     inside = cv2.erode(large[..., 3].copy(), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2))
     large[..., 3] = inside
     small = cv2.resize(large, (side, side), interpolation=cv2.INTER_AREA)
-    mask = small[..., 3].astype(np.float32) / 255
-    mask[side // 2 - 2 : side // 2 + 2, side // 2 - 2 : side // 2 + 2] += 0.6 * (mask.sum() < 16)  # never empty
-    return to_lab(small[..., :3]), mask
+    return to_lab(small[..., :3]), _never_empty(small[..., 3].astype(np.float32) / 255)
+
+
+def _never_empty(mask: Array) -> Array:
+    middle = slice(len(mask) // 2 - 3, len(mask) // 2 + 3)
+    mask[middle, middle] += 0.6 * (np.count_nonzero(mask > 0.5) < 36)
+    return mask
 
 
 @dataclass(frozen=True, eq=False)

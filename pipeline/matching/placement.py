@@ -89,7 +89,7 @@ def match_picture(
 
 def listed_features(signals: Signals) -> Array:
     """(pieces, k, features), in the order of `weights.LISTED`."""
-    return np.dstack([*map(signals.listed, signals.broad), signals.close])
+    return np.dstack([*map(signals.listed, signals.broad), signals.close[..., 1:]])
 
 
 def listed_odds(signals: Signals) -> Array:
@@ -128,5 +128,5 @@ def _placement(signals: Signals, listed: Array, foreign: Array, grid: Grid) -> A
 
 
 def _foreign(signals: Signals, patches: Patches) -> Array:
-    fit = signals.close[..., :2].mean(axis=2).max(axis=1)
+    fit = signals.fit
     return (fit < min(0.3 * np.median(fit), CHANCE_FIT)) & (patches.texture > 0.6 * np.median(patches.texture))

@@ -21,25 +21,17 @@ BATCH = 4  # cells at a time: short enough to cancel quickly, and no slower on a
 
 
 class Look(NamedTuple):
-    """One way of showing a pair. A small head's errors differ from look to look, so their mean is much surer."""
+    """One way of showing a pair. A small head's errors differ from look to look, so their mean is surer."""
 
-    half_turn: bool
     mirrored: bool
-    shift: float  # of the piece along its diagonal, in cells: between the steps in which the head slides it
     own_size: bool  # the piece is scaled by its own corners, which suits a lone one, or else by its photo's pieces
 
     def show(self, views: Array) -> Array:
         """Takes (views, S, S, channels)."""
-        turned = views[:, ::-1, ::-1] if self.half_turn else views
-        return turned.swapaxes(1, 2) if self.mirrored else turned
+        return views.swapaxes(1, 2) if self.mirrored else views
 
 
-LOOKS = (
-    Look(False, False, 0, True),
-    Look(True, False, 0, False),
-    Look(False, True, 0.06, True),
-    Look(True, True, -0.06, False),
-)
+LOOKS = (Look(mirrored=False, own_size=True), Look(mirrored=True, own_size=False))
 
 
 def rerank(pieces: Sequence[Piece], flat_picture: Pixels, grid: Grid, shortlist: Array, job: Job) -> Array:
@@ -57,12 +49,12 @@ def classifier(job: Job) -> Classifier:
     return loaded("classifier", lambda path: load_classifier(path, on_download).to(best_device()), job)
 
 
-def view_of(piece: Piece, view: int, axes: Array | None = None, shift: float = 0) -> Pixels:
+def view_of(piece: Piece, view: int, axes: Array | None = None) -> Pixels:
     """The piece as the classifier sees it, before any turn. Without `axes`, its own body fills a cell."""
     if axes is None:
         cos, sin = np.cos(np.radians(piece.tilt)), np.sin(np.radians(piece.tilt))
         axes = np.array([[cos, -sin], [sin, cos]]) * piece.body
-    return piece_view(piece.crop, np.subtract(piece.center, piece.origin) + shift * axes.sum(axis=1), axes, view)
+    return piece_view(piece.crop, np.subtract(piece.center, piece.origin), axes, view)
 
 
 @torch.no_grad()
@@ -96,8 +88,5 @@ def score_looks(pieces: Sequence[Piece], flat_picture: Pixels, grid: Grid, short
 
 def _turned(piece: Piece, frame: Array, aspect: float, turns: Array, look: Look, view: int) -> Array:
     cell = np.sqrt([aspect, 1 / aspect])
-    lying = {
-        odd: view_of(piece, view, None if look.own_size else frame * np.roll(cell, odd), look.shift)
-        for odd in set(turns % 2)
-    }
+    lying = {odd: view_of(piece, view, None if look.own_size else frame * np.roll(cell, odd)) for odd in set(turns % 2)}
     return np.stack([np.rot90(lying[turn % 2], -turn) for turn in turns])

@@ -22,6 +22,7 @@ STAGE = "Matching pieces to cells"
 SHORTLIST = (10, 80)  # fewest and most choices that a piece tries closely
 CLOSE_LOOKS = 4000  # in all, where that allows more than the fewest
 REACH = 0.25  # units about a cell's centre in which a piece is sought
+WEAK_FIT, CLEARLY_BETTER = 0.7, 0.2
 PAIRS_AT_ONCE = 3_000_000
 
 
@@ -32,6 +33,14 @@ class Signals:
     shortlist: Array  # (pieces, k) choices, best first
     close: Array  # (pieces, k, 5): the three strengths of the aligned fit, and how far it slid and stretched
 
+    @property
+    def fit(self) -> Array:
+        """(pieces,): the strength of each piece's best close look."""
+        return self.close[..., :2].mean(axis=2).max(axis=1)
+
+    def arrays(self) -> list[Array]:
+        return [self.shape, *self.broad, self.shortlist, self.close]
+
     def broad_odds(self) -> Array:
         return _weighed(self.shape, self.broad)
 
@@ -40,6 +49,22 @@ class Signals:
 
 
 def measure(patches: Patches, flat: Array, photos: Array, picture: Picture, where: Registration, job: Job) -> Signals:
+    """A piece that fits nowhere is tried again with less of its rim, since an outline can take in a hard shadow."""
+    cells = where.grid.rows * where.grid.cols
+    listed = min(int(np.clip(min(CLOSE_LOOKS / len(patches), cells / 8), *SHORTLIST)), 4 * cells)
+    signals = _measure(patches, flat, photos, picture, where, listed, job)
+    if not len(weak := np.flatnonzero(signals.fit < WEAK_FIT)):
+        return signals
+    again = _measure(patches.take(weak).trimmed(), flat[weak], photos[weak], picture, where, listed, job)
+    better = again.fit > signals.fit[weak] + CLEARLY_BETTER
+    for own, other in zip(signals.arrays(), again.arrays(), strict=True):
+        own[weak[better]] = other[better]
+    return signals
+
+
+def _measure(
+    patches: Patches, flat: Array, photos: Array, picture: Picture, where: Registration, listed: int, job: Job
+) -> Signals:
     grid, count = where.grid, len(patches)
     row, col = np.divmod(np.arange(grid.rows * grid.cols), grid.cols)
     centres = (np.column_stack([col, row]) + 0.5) * where.frame.size / grid[::-1]
@@ -58,10 +83,7 @@ def measure(patches: Patches, flat: Array, photos: Array, picture: Picture, wher
     colour = colour_odds(np.repeat(colours, 4, axis=0).astype(np.float32), means, spread).reshape(count, -1)
     broad = [pattern, colour, contrast_odds(whole.variance, variance, best, trust).reshape(count, -1)]
 
-    shortlist = _best(
-        _weighed(shape, broad),
-        min(int(np.clip(min(CLOSE_LOOKS / count, len(centres) / 8), *SHORTLIST)), pattern.shape[1]),
-    )
+    shortlist = _best(_weighed(shape, broad), listed)
     fine, close = picture.lab(where.frame, FINE), []
     for index, choices in enumerate(shortlist):
         job.report(STAGE, (count + index) // 2, count)

@@ -25,7 +25,7 @@ from pipeline.labelled import read_case
 from pipeline.matching.rerank import classifier, score_looks, view_of
 
 CPU = torch.device("cpu")
-COSINE_LAYERS = (1, 6, 9, 12)
+COSINE_LAYERS = (5, 9, 12)
 KINDS = ("random", "hard")
 
 
@@ -121,7 +121,6 @@ def main():
     for method, parts in all_logits.items():
         for kind, metrics in figures(torch.cat(parts), torch.cat(all_turns)).items():
             print(f"  {method}, {kind}: {metrics}")
-    print(f"every piece, turn and cell of 1008: {exhaustive_seconds(classifier(job), 1008, 1008):.0f} s")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
 """Time and peak memory of `jigsight solve`, from a cold start, on real cases or on rendered puzzles.
 
-python -m tests.benchmarks.solving [--blind] CASE...
+python -m tests.benchmarks.solving [--blind] [--exhaustive] CASE...
 python -m tests.benchmarks.solving --rendered 100 1000 3000 --pictures DIR
 
 A rendered puzzle's picture is a mosaic of those in DIR. Its pieces lie 100 to a photo, 90 pixels across.
+`--exhaustive` adds how long the classifier would take on every piece, turn and cell, at both of its sizes.
 """
 
 import argparse
@@ -20,8 +21,12 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from models.classifier.backbone import load_backbone
+from models.classifier.config import CONFIGS
+from models.classifier.network import Classifier
 from models.scenes import render_scene
 from pipeline.training import Pictures
+from tests.benchmarks.classifier import exhaustive_seconds
 
 PIECE_PX, PER_PHOTO, CELLS_PER_PICTURE = 90, 100, 6
 
@@ -58,6 +63,14 @@ def measure(name, folder, case, blind):
         seconds, found = time.perf_counter() - start, json.loads(out.read_text())["pieces"]
     line = f"{name}: {len(found)} pieces, {seconds:.0f} s, {usage.ru_maxrss / 1e6:.2f} GB"
     print(line if blind else f"{line}, {100 * in_their_cells(case['pieces'], found):.1f}% in their cells", flush=True)
+    return seconds
+
+
+def compare_with_exhaustive(seconds, pieces, cells):
+    for name, config in CONFIGS.items():  # the time does not depend on a head's weights
+        network = Classifier(config, load_backbone(config.backbone, config.layers)).eval()
+        slow = exhaustive_seconds(network, pieces, cells)
+        print(f"  {name} classifier on every piece, turn and cell: {slow:.0f} s, {slow / seconds:.0f} times as long")
 
 
 def in_their_cells(truth, found):
@@ -73,11 +86,15 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", type=Path)
     parser.add_argument("--blind", action="store_true")
+    parser.add_argument("--exhaustive", action="store_true")
     parser.add_argument("--rendered", nargs="+", type=int, default=[])
     parser.add_argument("--pictures", type=Path)
     options = parser.parse_args()
     for folder in options.cases:
-        measure(folder.name, folder, json.loads((folder / "case.json").read_text()), options.blind)
+        case = json.loads((folder / "case.json").read_text())
+        seconds = measure(folder.name, folder, case, options.blind)
+        if options.exhaustive:
+            compare_with_exhaustive(seconds, len(case["pieces"]), math.prod(case["grid"]))
     for count in options.rendered:
         with tempfile.TemporaryDirectory() as made:
             case = render_case(count, Pictures(options.pictures), Path(made))

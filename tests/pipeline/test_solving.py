@@ -121,12 +121,27 @@ def test_new_pieces_do_not_send_the_sure_ones_to_the_picture_again(twelve, monke
     monkeypatch.setattr(settled, "YARDSTICKS", 2)
     grown = replace(solved(replace(twelve, pieces=twelve.pieces[:10])), pieces=twelve.pieces)
     totals = {}
-    job = Job(on_progress=lambda progress: totals.update({progress.stage: progress.total}))
+    job = Job(on_progress=lambda progress: totals.setdefault(progress.stage, progress.total))
     assert pipeline.solve_puzzle(grown, job).board.spots == twelve.board.spots
     assert totals["Matching pieces to cells"] < 7
     assert "Fitting the picture" not in totals
+    totals.clear()
     pipeline.solve_puzzle(replace(grown, hints=Hints(piece_count=12)), job)
     assert totals["Matching pieces to cells"] == 12
+
+
+def test_outlines_that_take_in_a_hard_shadow_still_match(make_true_puzzle):
+    grain = np.random.default_rng(0).integers(110, 150, (60, 80, 3), np.uint8)
+    true = make_true_puzzle((6, 8), cells=[(1, 1), (2, 5), (4, 3), (3, 6)], picture=cv2.resize(grain, (480, 360)))
+
+    def shadowed(piece):
+        crop, inside = piece.crop.copy(), cv2.erode(piece.crop[..., 3], np.ones((1, 15)), borderValue=0)
+        crop[inside < 128, :3] = 0
+        return replace(piece, crop=crop)
+
+    puzzle = solved(true, pieces=tuple(map(shadowed, true.pieces)), hints=Hints(true.corners, Grid(6, 8)))
+    assert puzzle.board.spots == true.board.spots
+    assert all(map(puzzle.board.is_sure, puzzle.board.spots))
 
 
 def test_pins_outlast_solving_again(twelve):

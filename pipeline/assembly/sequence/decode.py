@@ -14,7 +14,7 @@ from pipeline.assembly.sequence.search import against_swaps, search
 SEARCH_WIDTH = 1000
 GUIDES = 96
 BEAM_WIDTH = 16
-SEAM_COST = 0.5  # without it, the gaps that missing pieces leave drift to the corners, where they cost fewest seams
+SEAM_COST = 0.15  # without it, the gaps that missing pieces leave drift to the corners, where they cost fewest seams
 
 
 class Mix(NamedTuple):
@@ -26,8 +26,8 @@ class Mix(NamedTuple):
     decoder: float
 
 
-TOKENS_ALONE = Mix(seams=0, token_seams=0.5, prior=0.05, decoder=0.1)
-WITH_EVIDENCE = Mix(seams=0.42, token_seams=0, prior=0.08, decoder=0.08)
+TOKENS_ALONE = Mix(seams=0, token_seams=0.55, prior=0.05, decoder=0.05)
+WITH_EVIDENCE = Mix(seams=0.5, token_seams=0, prior=0.09, decoder=0.03)
 
 
 def decode(network: PuzLM, opinion: Opinion, alone: Array, seams: Array, mix: Mix) -> tuple[Array, Array]:

@@ -1,12 +1,15 @@
+from dataclasses import replace
+
 import pytest
 import torch
 
+from models.classifier.backbone import load_backbone
 from models.classifier.head import REACH, SHIFTS, shifted_cosines
 from models.classifier.metrics import measure
-from models.classifier.network import Prediction, load_classifier, save_classifier
+from models.classifier.network import Classifier, Prediction, load_classifier, save_classifier
 from models.errors import BackboneError, WeightsError
 from models.weights import save_weights
-from tests.tiny_dinov2 import tiny_classifier
+from tests.tiny_dinov2 import tiny_classifier, tiny_config
 
 
 @pytest.fixture(params=[True, False], ids=["guided", "published"])
@@ -53,6 +56,15 @@ def test_a_saved_classifier_scores_the_same(network, views, tmp_path):
     loaded = load_classifier(tmp_path / "own.safetensors")
     assert loaded.config == network.config
     assert torch.allclose(loaded.logits(*views), network.logits(*views), atol=0.02)
+
+
+def test_weights_that_name_no_anchor_load_without_one(tmp_path):
+    config = replace(tiny_config(tmp_path / "dinov2"), anchored=False)
+    head = Classifier(config, load_backbone(config.backbone, config.layers)).head
+    described = config.to_json().replace(', "anchored": false', "")
+    assert "anchored" not in described
+    save_weights(head.state_dict(), tmp_path / "own.safetensors", {"config": described})
+    assert load_classifier(tmp_path / "own.safetensors").config == config
 
 
 def test_weights_of_another_network_are_refused(tmp_path):
