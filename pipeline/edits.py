@@ -108,5 +108,7 @@ def _count_from_zero(board: Board, island: int) -> Board:
         cols = max(board.grid.cols, *(spot.col + 1 for spot in members.values()))
         bans = frozenset((i, row + down, col + right) for i, row, col in board.bans)
         board = replace(board, grid=Grid(rows + down, cols + right), bans=bans)
+    if not down and not right:
+        return board
     shifted = {i: spot._replace(row=spot.row + down, col=spot.col + right) for i, spot in members.items()}
     return replace(board, spots={**board.spots, **shifted})

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+import cv2
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 from pillow_heif import register_heif_opener
@@ -33,6 +34,7 @@ UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+JPEG_END = b"\xff\xd9"
 JPEG_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
 IMAGE_START = re.compile(rb"\xff\xd8|\x89PNG|RIFF....WEBP|II\*\0|MM\0\*|....ftyp(hei|avi|mif)", re.DOTALL)
 
@@ -68,7 +70,16 @@ def photo_from_pixels(pixels: Pixels, name: str) -> Photo:
 def decode(photo: Photo, alpha: bool = False, longest: int | None = None) -> Pixels:
     """As `load_pixels`, from a photo in memory. A small `longest` makes it several times faster."""
     with _reading(io.BytesIO(photo.data), photo.name) as image:
+        # OpenCV takes half the time, but would not notice a JPEG that is cut short.
+        if image.format == "JPEG" and photo.data.endswith(JPEG_END) and longest is None and not alpha:
+            flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
+            if (pixels := cv2.imdecode(np.frombuffer(photo.data, np.uint8), flags)) is not None:
+                return pixels
         return _pixels(_shrink(image, longest), alpha)
+
+
+def with_alpha(pixels: Pixels, alpha: Pixels) -> Pixels:
+    return cv2.insertChannel(alpha, cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA), 3)
 
 
 def stored_size(data: bytes, name: str) -> tuple[int, int]:
@@ -161,4 +172,4 @@ def _bare_jpeg(data: bytes) -> bytes:
             kept.append(data[start:position])
     else:
         kept.append(data[position:])
-    return b"".join([*kept, b"\xff\xd9"])
+    return b"".join([*kept, JPEG_END])

@@ -18,7 +18,7 @@ class Progress(NamedTuple):
 
 @dataclass(frozen=True)
 class Job:
-    """The callbacks run on the thread that does the work."""
+    """The callbacks run on the thread that the job was given to."""
 
     models: Path | None = None  # a folder written by `jigsight train`
     on_progress: Callable[[Progress], None] | None = None

@@ -1,9 +1,9 @@
 """One piece as it lies in its photo."""
 
+import cmath
+import math
 from dataclasses import dataclass
 from functools import cached_property
-
-import numpy as np
 
 from models.arrays import Array, Pixels, Points
 
@@ -35,33 +35,41 @@ class Piece:
 
     @cached_property
     def center(self) -> tuple[float, float]:
-        x, y = self.corners.mean(axis=0)
-        return float(x), float(y)
+        middle = sum(self._corners) / 4
+        return middle.real, middle.imag
 
     @cached_property
     def box(self) -> Box:
-        (x0, y0), (x1, y1) = np.floor(self.outline.min(axis=0)), np.ceil(self.outline.max(axis=0))
-        return int(x0), int(y0), int(x1), int(y1)
+        x, y = self.outline.T
+        return math.floor(x.min()), math.floor(y.min()), math.ceil(x.max()), math.ceil(y.max())
 
     @cached_property
     def body(self) -> tuple[float, float]:
         """Width and height between the corners, before any turn."""
-        top, right, bottom, left = np.linalg.norm(self.sides[:, -1] - self.sides[:, 0], axis=1)
-        return float(top + bottom) / 2, float(left + right) / 2
+        top, right, bottom, left = map(abs, self._chords)
+        return (top + bottom) / 2, (left + right) / 2
 
     @property
     def size(self) -> float:
         """The side of a square as large as the body."""
-        return float(np.sqrt(self.body[0] * self.body[1]))
+        return math.sqrt(self.body[0] * self.body[1])
 
     @cached_property
     def tilt(self) -> float:
         """Degrees by which the piece lies turned clockwise from square, with side 0 as its top."""
-        chords = (self.sides[:, -1] - self.sides[:, 0]) @ np.array([1, 1j])
         # A flat side is parallel to the frame, whereas the other corners may be cut askew.
-        weights = 1 + 20 * self.kinds[:, FLAT]
-        return float(np.degrees(np.angle(np.sum(weights * chords / 1j ** np.arange(4)))))
+        flats = self.kinds[:, FLAT].tolist()
+        return math.degrees(cmath.phase(sum((1 + 20 * flats[s]) * self._chords[s] / 1j**s for s in range(4))))
 
     def rotation(self, turn: int) -> float:
         """Degrees in [0, 360) to turn the piece clockwise, as it lies, to sit on the board at `turn`."""
         return round(90 * turn - self.tilt, 1) % 360
+
+    # Plain numbers, because numpy's overhead on four points adds up over a thousand pieces.
+    @property
+    def _corners(self) -> list[complex]:
+        return [complex(x, y) for x, y in self.corners.tolist()]
+
+    @cached_property
+    def _chords(self) -> list[complex]:
+        return [complex(x, y) for x, y in (self.sides[:, -1] - self.sides[:, 0]).tolist()]

@@ -4,6 +4,8 @@ A pose is a 2x3 affine map from the piece's photo to board units: a cell is `cel
 origin is the main board's top-left corner. `Board.turn` is not applied.
 """
 
+import cmath
+import math
 from itertools import product
 
 import numpy as np
@@ -27,7 +29,10 @@ def island_origins(board: Board) -> dict[int, tuple[int, int]]:
     """
     cells: dict[int, list[tuple[int, int]]] = {}
     for spot in board.spots.values():
-        cells.setdefault(spot.island, []).append((spot.row, spot.col))
+        if spot.island:
+            cells.setdefault(spot.island, []).append((spot.row, spot.col))
+    if not cells:
+        return {0: (0, 0)}
     origins, taken = {0: (0, 0)}, set(product(*map(range, board.grid)))
     for piece_id, (row, col) in board.parked.items():
         if (parked := board.spots.get(piece_id)) and parked.island not in origins:
@@ -53,7 +58,7 @@ def island_origins(board: Board) -> dict[int, tuple[int, int]]:
 
 def cell_pose(piece: Piece, spot: Spot, cell_aspect: float = 1.0, origin: tuple[int, int] = (0, 0)) -> Array:
     """The pose of a piece alone in the middle of its cell. `origin` is that of the spot's island."""
-    factor = np.exp(1j * np.radians(90 * spot.turn - piece.tilt)) * cell_aspect**0.5 / piece.size
+    factor = cmath.rect(cell_aspect**0.5 / piece.size, math.radians(90 * spot.turn - piece.tilt))
     middle = complex((origin[1] + spot.col + 0.5) * cell_aspect, origin[0] + spot.row + 0.5)
     shift = middle - factor * complex(*piece.center)
     return np.array([[factor.real, -factor.imag, shift.real], [factor.imag, factor.real, shift.imag]])

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import logit, softmax
 
 from models.arrays import Array, Pixels, Points
+from pipeline.images import with_alpha
 from pipeline.piece import FLAT, SIDE_POINTS, Piece
 
 CROP_MARGIN = 0.04  # of the piece's extent
@@ -70,6 +71,4 @@ def _cut_out(photo: Pixels, outline: Points) -> tuple[Pixels, tuple[int, int]]:
     pixels = photo[y0:y1, x0:x1, :3]
     alpha = np.zeros(pixels.shape[:2], np.uint8)
     cv2.fillPoly(alpha, [np.round((outline - (x0, y0)) * 16).astype(np.int32)], 255, cv2.LINE_AA, shift=4)
-    crop = cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
-    crop[..., 3] = alpha
-    return crop, (x0, y0)
+    return with_alpha(pixels, alpha), (x0, y0)

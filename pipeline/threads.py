@@ -8,14 +8,14 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-THREADS = min(os.cpu_count() or 1, 6)  # more would only wait for the interpreter
+CORES = min(os.cpu_count() or 1, 6)  # more would only wait for the interpreter
 
 
 def in_parallel(
     work: Callable[[Item], Result], items: Iterable[Item], on_result: Callable[[int], object] = lambda done: None
 ) -> list[Result]:
     """`work` of each item, in order. `on_result` runs on the caller's thread, and may raise to drop the rest."""
-    pool, results = ThreadPoolExecutor(THREADS), []
+    pool, results = ThreadPoolExecutor(CORES), []
     try:
         for result in pool.map(work, items):
             results.append(result)

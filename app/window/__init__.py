@@ -19,6 +19,7 @@ from app.window.main_window import MainWindow
 from assets import ICON
 
 SIGNAL_MS = 250
+WARM_UP_MS = 300  # once the window is drawn
 SWITCH_SECONDS = 0.0005
 
 
@@ -50,6 +51,7 @@ def run(photos: list[Path], picture: Path | None, project: Path | None, sample: 
     else:
         window.inputs.take([project] if project else photos, picture)
     window.projects.offer_recovery()
+    QTimer.singleShot(WARM_UP_MS, window.workspace.piece_art.warm_up)
     status = application.exec()
     window.shut_down(keep_unsaved=True)
     return status

@@ -63,6 +63,8 @@ def match_picture(
         zoom = picture.pixels.shape[1] / photo.size[0]
         given = hints.corners and tuple((x * zoom, y * zoom) for x, y in hints.corners)
         where = register(patches, flat, picture, hints, given, job)
+        if not where.recognised:  # as when every outline takes in a hard shadow
+            where = register(patches.trimmed(), flat, picture, hints, given, job)
     corners = tuple((x, y) for x, y in (where.frame.corners * photo.size).round(1).tolist())
     match = Match(where.grid, corners, where.aspect, where.recognised)
     if not (where.recognised or hints.corners):  # corners from the person say that this is the picture

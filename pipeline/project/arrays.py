@@ -13,6 +13,7 @@ from pipeline.evidence import Evidence
 from pipeline.piece import Piece
 from pipeline.puzzle import Photo
 
+CHUNK = 4_000_000  # bytes unpacked at a time, so that a large array is never held twice
 Kind = Literal["|b1", "|u1", "|i1", "<u2", "<i2", "<u4", "<i4", "<i8", "<f2", "<f4", "<f8"]
 
 
@@ -48,10 +49,15 @@ def pack(array: Array) -> Packed:
 def unpack(packed: Packed) -> Array:
     """Unpacks no more than the stated size, whatever the data would grow to."""
     array = np.empty(packed.shape, packed.dtype)
-    raw = zlib.decompressobj().decompress(packed.data, array.nbytes + 1)
-    if len(raw) != array.nbytes:
-        raise ValueError("an array is not of the stated size")
-    places = array.reshape(-1, 1).view(np.uint8).T
-    for place, plane in zip(places, np.frombuffer(raw, np.uint8).reshape(places.shape), strict=True):
-        place[:] = plane
+    if array.size:
+        unpacker, data = zlib.decompressobj(), packed.data
+        for plane in array.reshape(-1, 1).view(np.uint8).T:
+            for start in range(0, len(plane), CHUNK):
+                part = plane[start : start + CHUNK]
+                raw, data = unpacker.decompress(data, len(part)), unpacker.unconsumed_tail
+                if len(raw) < len(part):
+                    raise ValueError("an array is smaller than its stated size")
+                part[:] = np.frombuffer(raw, np.uint8)
+        if unpacker.decompress(data, 1):
+            raise ValueError("an array is larger than its stated size")
     return array

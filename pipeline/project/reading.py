@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import cv2
 import msgspec
 import numpy as np
 
@@ -14,7 +13,7 @@ from models.arrays import Array, Pixels
 from pipeline.disk import open_input
 from pipeline.errors import InputError
 from pipeline.evidence import Evidence
-from pipeline.images import decode, stored_size
+from pipeline.images import decode, stored_size, with_alpha
 from pipeline.piece import Piece
 from pipeline.project.arrays import PACKED_CROPS, PACKED_EVIDENCE, Packed, StoredArray, unpack
 from pipeline.project.manifest import (
@@ -29,8 +28,9 @@ from pipeline.project.manifest import (
     check,
 )
 from pipeline.puzzle import Photo, Puzzle
+from pipeline.threads import CORES
 
-THREADS = 3  # each holds one decoded photo
+THREADS = min(CORES, 3)  # each holds one decoded photo
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, OverflowError, RuntimeError, ValueError)
 
 
@@ -114,18 +114,17 @@ def _read_pieces(
             PACKED_CROPS[piece] = photo, packed
 
     list(pool.map(cut_from, photos, in_photo))
-    if not (sides.dtype.kind == kinds.dtype.kind == "f" and all(map(_is_sound, pieces.values()))):
+    ordered = tuple(pieces[index] for index in sorted(pieces))
+    if not (sides.dtype.kind == kinds.dtype.kind == "f" and _are_sound(ordered)):
         raise ValueError("a piece has an impossible shape")
-    return tuple(pieces[index] for index in sorted(pieces))
+    return ordered
 
 
 def _crop(stored: Array, photo: Pixels, origin: tuple[int, int]) -> Pixels:
     if stored.ndim == 3:
         return stored
     (x, y), (height, width) = origin, stored.shape
-    crop = cv2.cvtColor(photo[y : y + height, x : x + width], cv2.COLOR_RGB2RGBA)
-    crop[..., 3] = stored
-    return crop
+    return with_alpha(photo[y : y + height, x : x + width], stored)
 
 
 def _read_evidence(archive: zipfile.ZipFile, stored: StoredEvidence) -> Evidence:
@@ -140,11 +139,15 @@ def _read_evidence(archive: zipfile.ZipFile, stored: StoredEvidence) -> Evidence
     return evidence
 
 
-def _is_sound(piece: Piece) -> bool:
-    """Its outline is about where its crop is, and it has a body."""
-    extent = np.array(piece.crop.shape[1::-1])
-    near = np.abs(piece.sides - (piece.origin + extent / 2)) <= 2 * extent.max()
-    return bool(near.all() and (np.abs(piece.kinds - 0.5) <= 0.501).all() and piece.size > 0.1)
+def _are_sound(pieces: tuple[Piece, ...]) -> bool:
+    """Each one's outline is about where its crop is, and it has a body."""
+    if not pieces:
+        return True
+    origins, extents = np.array([(piece.origin, piece.crop.shape[1::-1]) for piece in pieces]).swapaxes(0, 1)
+    away = np.abs(np.array([piece.sides for piece in pieces]) - (origins + extents / 2)[:, None, None])
+    near = (away.max(axis=(1, 2, 3)) <= 2 * extents.max(axis=1)).all()
+    chances = (np.abs(np.array([piece.kinds for piece in pieces]) - 0.5) <= 0.501).all()
+    return bool(near and chances and all(piece.size > 0.1 for piece in pieces))
 
 
 def _read_packed(archive: zipfile.ZipFile, stored: StoredArray) -> Packed:

@@ -32,6 +32,7 @@ from pipeline.puzzle import Puzzle
 from tests.app.window.person import LEFT, PLAIN, Person
 
 FRAMES = 60
+TICK_MS = 10  # a faster timer would itself slow the workers
 FIRST_PAINT = """
 import os
 from PySide6.QtCore import QTimer
@@ -61,7 +62,7 @@ def first_window():
 @contextmanager
 def watching(what):
     """Prints how long the block took, and the longest that a timer had to wait in it."""
-    ticks, timer = [perf_counter()], QTimer(interval=1)
+    ticks, timer = [perf_counter()], QTimer(interval=TICK_MS)
     timer.timeout.connect(lambda: ticks.append(perf_counter()))
     timer.start()
     yield
@@ -133,6 +134,8 @@ def solve(person, folder, project):
 def measure(source, scratch):
     print(source.name)
     person = Person(MainWindow())
+    person.workspace.piece_art.warm_up()
+    person.wait()
     project = solve(person, source, scratch / "solved.jigsight") if source.is_dir() else source
     person.look_at(Puzzle())
     with watching("open the project"):

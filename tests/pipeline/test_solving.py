@@ -141,7 +141,7 @@ def test_outlines_that_take_in_a_hard_shadow_still_match(make_true_puzzle):
 
     puzzle = solved(true, pieces=tuple(map(shadowed, true.pieces)), hints=Hints(true.corners, Grid(6, 8)))
     assert puzzle.board.spots == true.board.spots
-    assert all(map(puzzle.board.is_sure, puzzle.board.spots))
+    assert puzzle.notes == ()
 
 
 def test_pins_outlast_solving_again(twelve):

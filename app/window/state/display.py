@@ -24,6 +24,7 @@ class Reveal(IntEnum):
 
 class Display(QObject):
     changed = Signal()
+    hints_changed = Signal()  # other pieces are shown; `changed` follows
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -43,6 +44,7 @@ class Display(QObject):
 
     def give_hint(self, piece_id: int) -> None:
         self._hints[piece_id] = Reveal(min(self.revealed(piece_id) + 1, Reveal.CELL))
+        self.hints_changed.emit()
         self.changed.emit()
 
     def revealed(self, piece_id: int) -> Reveal:
@@ -56,4 +58,5 @@ class Display(QObject):
 
     def _forget_hints(self) -> None:
         self._hints.clear()
+        self.hints_changed.emit()
         self.changed.emit()

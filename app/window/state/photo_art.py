@@ -23,6 +23,7 @@ class PhotoArt(QObject):
     SMALL_PX = 512  # the longest side of the copy that is kept of every photo
 
     changed = Signal()
+    picture_changed = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -83,6 +84,7 @@ class PhotoArt(QObject):
 
     def _adopt_picture(self, picture: QImage | None) -> None:
         self.picture = picture
+        self.picture_changed.emit()
         self._go_on()
 
     def _go_on(self) -> None:

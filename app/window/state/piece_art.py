@@ -1,6 +1,7 @@
 """The pieces, ready to draw. Whatever is slow is prepared in the background."""
 
 from functools import cached_property, lru_cache
+from importlib import import_module
 
 import cv2
 import numpy as np
@@ -30,15 +31,17 @@ class Sprite:
         self.piece, self.size, self.middle = piece, piece.size, QPointF(*piece.center)
         self.box = QRectF(QPointF(*piece.box[:2]), QPointF(*piece.box[2:]))
         self.is_edge = bool(piece.kinds[:, FLAT].max() > 0.5)
-        self.rough_outline = to_polygon(piece.outline[::7])
         height, width = piece.crop.shape[:2]
         self._rect = QRectF(piece.origin[0] - 0.5, piece.origin[1] - 0.5, width, height)
         self._gain = None if gain is None else np.diag(np.append(gain, 1)).astype(np.float32)
         pixels = self._shrunk(KEPT_SIZES[0])
-        self._images = {}
-        for size in KEPT_SIZES:
-            self._images[size] = to_image(pixels)
-            pixels = _halved(pixels)
+        self._images = {KEPT_SIZES[0]: to_image(pixels)}
+        for size in KEPT_SIZES[1:]:
+            self._images[size] = to_image(pixels := _halved(pixels))
+
+    @cached_property
+    def rough_outline(self) -> QPolygonF:
+        return to_polygon(self.piece.outline[::7])
 
     @cached_property
     def outline(self) -> QPolygonF:
@@ -48,10 +51,11 @@ class Sprite:
         return to_image(self._shrunk(size))
 
     def _shrunk(self, size: int) -> Pixels:
-        """Sampled at twice the size and then averaged, which is several times faster than averaging directly."""
+        """Interpolation shrinks well by about half, so a far larger crop is sampled at twice the size first."""
         crop, factor = self.piece.crop, size / self.size
         if factor < 1:
-            crop = _halved(cv2.resize(crop, [8 * max(1, round(n * factor / 4)) for n in crop.shape[1::-1]]))
+            small = [4 * max(1, round(n * factor / 4)) for n in crop.shape[1::-1]]
+            crop = cv2.resize(crop, small) if factor > 0.4 else _halved(cv2.resize(crop, [2 * n for n in small]))
         return crop if self._gain is None else cv2.transform(crop, self._gain)
 
     def draw(self, painter: QPainter, body_px: float) -> None:
@@ -83,6 +87,11 @@ class PieceArt(QObject):
         self.worker = Worker(self)
         document.changed.connect(self._refresh)
 
+    def warm_up(self) -> None:
+        """Load what the first puzzle will need, while the person is still choosing it."""
+        if not self.worker.busy:
+            self.worker.submit(lambda _job: import_module("scipy.sparse.linalg"), lambda _module: None)
+
     def pose(self, piece: Piece, spot: Spot) -> QTransform:
         """From the piece's photo to board units, counted from the corner of the spot's island."""
         fitted_spot, pose = self._poses.get(piece.id, (None, None))
@@ -98,7 +107,8 @@ class PieceArt(QObject):
             _large_image.cache_clear()
         # The light is evened out once a solve, so that a correction does not make the whole board flicker.
         kept = dict(self.sprites) if puzzle.evidence is drawn.evidence else {}
-        if len(kept) == len(puzzle.pieces) and puzzle.board.spots == drawn.board.spots and (self._poses or not kept):
+        fitted = puzzle.board.spots == drawn.board.spots and (self._poses or not kept)
+        if len(kept) == len(puzzle.pieces) and (fitted or not self._document.revision.settled):
             self.worker.cancel()
         else:
             self.worker.submit(lambda job: _prepare(puzzle, kept, job), self._adopt)

@@ -1,5 +1,7 @@
 """One background thread on which only the newest task counts."""
 
+import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
@@ -14,6 +16,12 @@ from pipeline.job import Job
 Result = TypeVar("Result")
 
 
+def _give_way() -> None:
+    """Let the window draw first when every core is busy. Only Linux applies this to the one thread."""
+    if sys.platform == "linux":
+        os.nice(5)
+
+
 class Worker(QObject):
     """Submitting a task cancels the one before. Nothing that a cancelled task says reaches the window."""
 
@@ -24,7 +32,7 @@ class Worker(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._thread = ThreadPoolExecutor(1, "window-worker")
+        self._thread = ThreadPoolExecutor(1, "window-worker", _give_way)
         self._stop: Event | None = None  # also identifies the current task
         self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
 

@@ -14,7 +14,7 @@ from app.window.views.board_layout import BoardLayout
 from app.window.views.canvas import ARROWS, Gesture
 from app.window.views.gestures import PickOrPan, RubberBand, TurnHandle
 from app.window.views.piece_view import EXTEND, LABELLED_PX, PieceView
-from app.window.views.placed import Placed
+from app.window.views.placed import Placed, draw_pieces
 from pipeline import edits
 from pipeline.board import STEPS, Spot
 
@@ -29,6 +29,8 @@ class BoardView(PieceView):
         self._begin_drag = begin_drag
         self._lifted: Collection[int] = ()
         self._landing: Mapping[int, Spot] = {}
+        workspace.photo_art.picture_changed.connect(self.invalidate)
+        workspace.display.hints_changed.connect(self.refresh)
         workspace.advisor.tried.connect(self._show_trial)
         workspace.selection.changed.connect(self._show_cell)
         workspace.solver.working_changed.connect(self.update)
@@ -67,8 +69,7 @@ class BoardView(PieceView):
             painter.setPen(QColor(colours.muted))
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "The solved puzzle appears here.")
         board_ground.draw_ground(painter, view, self.cells, board, colours)
-        for placed in seen:
-            placed.draw(painter, view)
+        draw_pieces(painter, view, seen)
         if Overlay.GHOST in overlays and workspace.photo_art.picture:
             board_ground.draw_picture(painter, view, self.cells, workspace.photo_art.picture, GHOST_OPACITY)
         if not detailed:
@@ -85,8 +86,7 @@ class BoardView(PieceView):
             self.draw_outlines(painter, view, workspace.document.revision.moved, theme.MOVED)
         if len(workspace.selection.pieces) > 1 and not self._lifted:
             self.draw_outlines(painter, view, set(workspace.selection.pieces), theme.SELECTED)
-        for placed in seen:
-            self.draw_badges(painter, view, placed)
+        self.draw_all_badges(painter, view, seen)
         board_ground.draw_rulers(painter, view, self.cells, board, colours)
         if Overlay.ROTATION in overlays:
             self.draw_zoom_advice(painter, view, Overlay.ROTATION, badges.LEGIBLE_PX)

@@ -15,7 +15,7 @@ from app.window.views import badges
 from app.window.views.canvas import Gesture
 from app.window.views.gestures import KeyboardBox, PickOrPan, RubberBand
 from app.window.views.piece_view import EXTEND, LABELLED_PX, PieceView
-from app.window.views.placed import Placed
+from app.window.views.placed import Placed, draw_pieces
 from pipeline.puzzle import Photo
 
 GAP = 0.08  # between photos, each of which is 1 along its longer side
@@ -43,8 +43,19 @@ class PhotoView(PieceView):
         super().__init__(workspace, "Photo")
         self.frames: list[QRectF] = []  # where each photo lies in the scene
         self._new_box: KeyboardBox | None = None
+        self._arranged: tuple[object, ...] = ()
+        workspace.photo_art.changed.connect(self.invalidate)
         workspace.advisor.tried.connect(self._show_trial)
         workspace.document.revised.connect(self.stop_adding)
+
+    def refresh(self) -> None:
+        """The pieces lie still in their photos, whatever happens to the board."""
+        shown = self.workspace.document.shown.photos, self.workspace.piece_art.sprites, self.size()
+        if shown == self._arranged:
+            self.invalidate()
+        else:
+            self._arranged = shown
+            super().refresh()
 
     def arrange(self, sprites: Mapping[int, Sprite]) -> Mapping[int, QTransform]:
         puzzle = self.workspace.document.shown
@@ -74,8 +85,7 @@ class PhotoView(PieceView):
             seen = [placed for placed in seen if placed.piece.id in edges]
         if len(self.workspace.selection.pieces) > 1:
             self._spotlight(painter, view, set(self.workspace.selection.pieces), theme.SELECTED)
-        for placed in seen:
-            self.draw_badges(painter, view, placed)
+        self.draw_all_badges(painter, view, seen)
         self.draw_zoom_advice(painter, view, Overlay.NUMBERS, LABELLED_PX)
 
     def paint_marks(self, painter: QPainter) -> None:
@@ -176,9 +186,7 @@ class PhotoView(PieceView):
     def _spotlight(self, painter: QPainter, view: QTransform, ids: Collection[int], colour: QColor) -> None:
         for frame in self.frames:
             painter.fillRect(view.mapRect(frame) & QRectF(self.rect()), VEIL)
-        for piece_id in ids:
-            if piece_id in self.placed:
-                self.placed[piece_id].draw(painter, view)
+        draw_pieces(painter, view, (self.placed[piece_id] for piece_id in ids if piece_id in self.placed))
         self.draw_outlines(painter, view, ids, colour)
 
     def _show_trial(self) -> None:

@@ -1,6 +1,6 @@
 """What the photo and the board have in common: pieces that can be pointed at, selected and labelled."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt, Signal
@@ -36,11 +36,11 @@ class PieceView(Canvas):
         self._typical_size = 1.0  # by which badges are sized, so that they are all alike
         self._hovered: int | None = None
         self._group: tuple[int, ...] = ()  # a selection of several, which is part of the cached scene
-        for source in (workspace.document, workspace.display, workspace.piece_art):
+        for source in (workspace.document, workspace.piece_art):
             source.changed.connect(self.refresh)
+        workspace.display.changed.connect(self.invalidate)
         workspace.document.replaced.connect(self.fit)
         workspace.document.revised.connect(self.cancel_gesture)
-        workspace.photo_art.changed.connect(self.invalidate)
         workspace.selection.changed.connect(self._follow_selection)
         workspace.advisor.changed.connect(self.update)
 
@@ -50,11 +50,15 @@ class PieceView(Canvas):
 
     def refresh(self) -> None:
         sprites = self.workspace.piece_art.sprites
-        self.placed = {i: Placed.at(sprites[i], pose) for i, pose in self.arrange(sprites).items()}
-        self._middles = np.array([(p.middle.x(), p.middle.y()) for p in self.placed.values()]).reshape(-1, 2)
+        self.placed = {i: self._place(sprites[i], pose) for i, pose in self.arrange(sprites).items()}
+        self._middles = np.array([placed.middle.toTuple() for placed in self.placed.values()]).reshape(-1, 2)
         self._sizes = np.array([placed.size for placed in self.placed.values()])
         self._typical_size = float(np.median(self._sizes)) if self.placed else self.bounds().width() / 8
         self.invalidate()
+
+    def _place(self, sprite: Sprite, pose: QTransform) -> Placed:
+        old = self.placed.get(sprite.piece.id)
+        return old if old and old.sprite is sprite and old.pose == pose else Placed.at(sprite, pose)
 
     def largest_scale(self) -> float:
         return LARGEST_PX / self._typical_size
@@ -110,12 +114,16 @@ class PieceView(Canvas):
                 painter.setBrush(QColor(colour.red(), colour.green(), colour.blue(), 50))
                 painter.drawPolygon(placed.outline(view))
 
+    def draw_all_badges(self, painter: QPainter, view: QTransform, pieces: Iterable[Placed]) -> None:
+        board, roomy = self.workspace.document.shown.board, self._typical_size * view.m11() >= LABELLED_PX
+        for placed in pieces:
+            if roomy or placed.piece.id in board.laid or placed.piece.id in board.pins:
+                self.draw_badges(painter, view, placed)
+
     def draw_badges(self, painter: QPainter, view: QTransform, placed: Placed) -> None:
         """The dial in the middle, the number above it, doubt below, and the pin at a corner."""
         puzzle, display, piece_id = self.workspace.document.shown, self.workspace.display, placed.piece.id
         board, px = puzzle.board, self._typical_size * view.m11()
-        if px < LABELLED_PX and piece_id not in board.laid and piece_id not in board.pins:
-            return
         middle, known = view.map(placed.middle), piece_id in board.spots and display.shows(piece_id)
         dial = badges.dial_size(px) if px >= self.DIAL_FROM_PX and self._shows_rotation(piece_id) else 0
         if dial:

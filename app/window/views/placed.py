@@ -1,5 +1,6 @@
 """One piece as it lies in a view."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -30,9 +31,7 @@ class Placed(NamedTuple):
         return (self.pose * view).map(line)
 
     def draw(self, painter: QPainter, view: QTransform) -> None:
-        painter.setTransform(self.pose * view)
-        self.sprite.draw(painter, self.size * view.m11() * painter.device().devicePixelRatioF())
-        painter.resetTransform()
+        draw_pieces(painter, view, [self])
 
     def highlight(self, painter: QPainter, view: QTransform, colour: QColor, width: float) -> None:
         """The line is thinner round a small piece, which it would otherwise cover."""
@@ -41,6 +40,14 @@ class Placed(NamedTuple):
     def turned(self, degrees: float) -> "Placed":
         x, y = self.middle.x(), self.middle.y()
         return self._replace(pose=self.pose * QTransform().translate(x, y).rotate(degrees).translate(-x, -y))
+
+
+def draw_pieces(painter: QPainter, view: QTransform, pieces: Iterable[Placed]) -> None:
+    scale = view.m11() * painter.device().devicePixelRatioF()
+    for sprite, pose, _, size in pieces:
+        painter.setTransform(pose * view)
+        sprite.draw(painter, size * scale)
+    painter.resetTransform()
 
 
 def side_near(piece: Piece, point: QPointF) -> int | None:

@@ -51,7 +51,7 @@ class Person:
         workers = self.workspace.findChildren(Worker)
         while not until() if until else any(worker.busy for worker in workers):
             assert time.monotonic() < deadline
-            time.sleep(0.002)
+            time.sleep(0.008)
             QApplication.processEvents()
         QApplication.processEvents()
 
