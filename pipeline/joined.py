@@ -15,6 +15,7 @@ REACH = 3.5  # pixels outside an outline at which to look
 LEVELS = 16  # of each colour channel
 CARD_ODDS = 2.0  # how much commoner a colour must be on pieces than on the table to count as card
 JOINED = 0.36  # share of an outline; pieces that merely touch meet at a few points
+NARROWEST = 0.45  # of a piece: a strip of joined pieces is wider than this, and a touch is not
 
 
 def are_joined(photo: Pixels, outlines: Sequence[Points]) -> Array:
@@ -38,7 +39,21 @@ def are_joined(photo: Pixels, outlines: Sequence[Points]) -> Array:
         beyond = ring + REACH * side * zoom / PIECE_PX * np.column_stack([outward.real, outward.imag])
         x, y = np.clip(beyond.round().astype(int), 0, np.array(owner.shape[::-1]) - 1).T
         shares.append(np.mean((owner[y, x] != number) & ((owner[y, x] > 0) | is_card[tuple(small[y, x].T)])))
-    return np.array(shares) > JOINED
+    joined = np.array(shares) > JOINED
+    if joined.sum() < 2:
+        return joined
+    card = (owner > 0) | is_card[tuple(np.moveaxis(small, 2, 0))]
+    return joined | _in_one_block(card, np.array([ring.mean(axis=0) for ring in rings]), joined, side * zoom)
+
+
+def _in_one_block(card: Array, centres: Points, joined: Array, side: float) -> Array:
+    """Which pieces share an unbroken, wide stretch of card with two `joined` ones, as along a finished frame."""
+    solid = cv2.medianBlur(card.view(np.uint8), 5)
+    brush = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(NARROWEST * side / 2) + 1,) * 2)
+    count, labels = cv2.connectedComponents(cv2.erode(solid, brush))
+    x, y = np.clip(centres.round().astype(int), 0, np.array(card.shape[::-1]) - 1).T
+    block = labels[y, x]
+    return (block > 0) & (np.bincount(block[joined], minlength=count)[block] >= 2)
 
 
 def _colours(pixels: Array) -> Array:

@@ -84,4 +84,5 @@ def test_joined_pieces_are_told_from_loose_ones():
     loose = [cut.outline(2, col) * 80 + (40 + 50 * col, 100) for col in range(3)]
     for outline in joined + loose:
         cv2.fillPoly(photo, [outline.round().astype(np.int32)], (40, 60, 150))
-    assert are_joined(photo, joined[1:3] + loose).tolist() == [True, True, False, False, False]
+    assert are_joined(photo, joined + loose).tolist() == [True] * 4 + [False] * 3
+    assert are_joined(photo, joined[1:3] + loose).tolist() == [True] * 2 + [False] * 3
