@@ -26,6 +26,7 @@ Report = Callable[[], None]  # called often, and may cancel
 LOOKS = 3
 AGREE = 0.08  # share of the view by which an outline's box may differ from the detector's
 LEAST_MERIT = -1.0
+BELOW_THE_REST = 2.1  # the merit by which an outline may fall short of the typical one in its photo
 UNDERSIZED, OVERSIZED = 0.74, 1.6  # of the typical area
 USUAL_SIZES, ODD_SIZE = 0.3, 3.5  # how far the logarithm of an area may stray freely, and the cost of going further
 MOST_OVERLAP = 0.25
@@ -126,6 +127,7 @@ def _believable(sighted: list[_Sighted], shape: tuple[int, ...]) -> list[_Sighte
     areas -= np.quantile(areas, 0.5, weights=np.exp(merits + areas / 2), method="inverted_cdf")
     # An odd size is weak evidence of clutter, but strong evidence against the lesser of two rival outlines.
     order = np.argsort(ODD_SIZE * 2.5 * np.maximum(np.abs(areas) - USUAL_SIZES / 2, 0) - merits)
+    doubted = merits < np.quantile(merits, 0.5, weights=np.exp(merits), method="inverted_cdf") - BELOW_THE_REST
     merits -= ODD_SIZE * np.maximum(np.abs(areas) - USUAL_SIZES, 0)
     zoom = min(1, 1500 / max(shape))
     taken, kept = np.zeros((int(shape[0] * zoom) + 2, int(shape[1] * zoom) + 2), np.uint8), []
@@ -134,7 +136,7 @@ def _believable(sighted: list[_Sighted], shape: tuple[int, ...]) -> list[_Sighte
         x, y, width, height = cv2.boundingRect(polygon)
         own: Array = cv2.fillPoly(np.zeros((height, width), np.uint8), [polygon], 1, offset=(-x, -y))
         there = taken[y : y + height, x : x + width]
-        if merits[index] > LEAST_MERIT and (there & own).sum() < MOST_OVERLAP * own.sum():
+        if merits[index] > LEAST_MERIT and not doubted[index] and (there & own).sum() < MOST_OVERLAP * own.sum():
             there |= own
             kept.append(sighted[index])
     return kept

@@ -30,15 +30,20 @@ def frame_of(corners: Points, grid: Grid, aspect: float) -> Frame:
     return Frame(corners, (grid.cols * aspect**0.5, grid.rows / aspect**0.5))
 
 
-def fit_grid(frame: Frame, seen: Seen, grids: list[Grid], count: int | None, pieces: int) -> tuple[Grid, Points]:
-    """The grid (one of `grids`, if any are given) and its corners in the picture."""
+def fit_grid(
+    frame: Frame, border: Points, seen: Seen, grids: list[Grid], count: int | None, pieces: int
+) -> tuple[Grid, Points]:
+    """The grid (one of `grids`, if any are given) and its corners in the picture.
+
+    `border` is where the picture itself seems to end. An earlier fit's frame would hand on that fit's errors.
+    """
     axes = [_axis(seen.centres[:, a], seen.extents[:, a], seen.weights, frame.size[a]) for a in range(2)]
     pitch, phase = np.array(axes).T
     lattice = (seen.centres - phase) / pitch
     edges = (SQUARE * frame.size - phase) / pitch
     warp = _straighten(lattice, seen.weights, edges)
-    cells = np.floor(_warped(warp, lattice))
-    (left, top), (right, bottom) = np.sort(_warped(warp, edges), axis=0).reshape(2, 2, 2).mean(axis=1)
+    cells, ends = np.floor(_warped(warp, lattice)), _warped(warp, (frame.in_units(border) - phase) / pitch)
+    (left, top), (right, bottom) = np.sort(ends, axis=0).reshape(2, 2, 2).mean(axis=1)
     across, across_cost = _spans(cells[:, 0], seen.flat[:, [3, 1]], seen.weights, left, right, [g.cols for g in grids])
     down, down_cost = _spans(cells[:, 1], seen.flat[:, [0, 2]], seen.weights, top, bottom, [g.rows for g in grids])
     rows, cols = np.diff(down), np.diff(across).T

@@ -102,8 +102,14 @@ class Frame:
     size: tuple[float, float]  # units
 
     def in_picture(self, points: Points) -> Points:
-        warp = cv2.getPerspectiveTransform(SQUARE * np.array(self.size, np.float32), self.corners.astype(np.float32))
-        return cv2.perspectiveTransform(points[None].astype(float), warp)[0]
+        return cv2.perspectiveTransform(points[None].astype(float), self._warp)[0]
+
+    def in_units(self, points: Points) -> Points:
+        return cv2.perspectiveTransform(points[None].astype(float), np.linalg.inv(self._warp))[0]
+
+    @property
+    def _warp(self) -> Array:
+        return cv2.getPerspectiveTransform(SQUARE * np.array(self.size, np.float32), self.corners.astype(np.float32))
 
 
 class Picture:

@@ -19,6 +19,7 @@ from pipeline.matching.patches import Patches, Picture
 from pipeline.matching.registration import Registration, register
 from pipeline.matching.settled import Settled
 from pipeline.matching.signals import Signals, measure
+from pipeline.matching.verification import verified
 from pipeline.piece import Piece
 from pipeline.puzzle import Corners, Hints, Photo
 
@@ -65,6 +66,7 @@ def match_picture(
         where = register(patches, flat, picture, hints, given, job)
         if not where.recognised:  # as when every outline takes in a hard shadow
             where = register(patches.trimmed(), flat, picture, hints, given, job)
+        where = verified(where, patches, flat, picture, job)
     corners = tuple((x, y) for x, y in (where.frame.corners * photo.size).round(1).tolist())
     match = Match(where.grid, corners, where.aspect, where.recognised)
     if not (where.recognised or hints.corners):  # corners from the person say that this is the picture
@@ -72,7 +74,7 @@ def match_picture(
 
     known = settled.placement if settled else {}
     chosen = np.flatnonzero([piece.id not in known for piece in pieces])
-    asked, patches = [pieces[index] for index in chosen], patches.take(chosen)
+    asked, patches = [pieces[index] for index in chosen.tolist()], patches.take(chosen)
     signals = measure(patches, flat[chosen], np.array([piece.photo for piece in asked]), picture, where, job)
     listed, foreign = listed_odds(signals), _foreign(signals, patches)
 

@@ -1,7 +1,7 @@
 """Where the puzzle lies in the picture, and its grid: guesses are tried against the pieces themselves."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,8 @@ CLEARLY_BETTER = 1.2
 RUNG = 1.4  # between the piece counts tried when none is known: 18% in scale
 MOST_CELLS = 3200
 REFITS = 4
+PLAIN_GUESSES = 5
+ENOUGH_SEEN = 30  # pieces, to settle a grid
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,7 @@ class Registration:
     frame: Frame
     grid: Grid
     recognised: bool  # whether the pieces were seen in the picture at all
+    rivals: tuple["Registration", ...] = ()  # others worth trying, where too few pieces were seen to settle it
 
     @property
     def aspect(self) -> float:
@@ -42,29 +45,34 @@ def register(
     quads = [corners] if corners else picture_candidates(picture.pixels)
     shapes = [(np.array(quad) / size, true_aspect(quad, size)) for quad in quads]
     count = hints.grid.rows * hints.grid.cols if hints.grid else hints.piece_count
-    probes = patches.take(_telling(patches, PROBES))
+    probes = patches.take(telling(patches, PROBES))
     best = _best_frame(probes, picture, shapes, count, len(patches), job)
 
     on_frame = np.flatnonzero(flat.max(axis=1) > 0)
-    chosen = np.union1d(_telling(patches, WITNESSES), on_frame[:: len(on_frame) // FRAME_WITNESSES + 1])
+    chosen = np.union1d(telling(patches, WITNESSES), on_frame[:: len(on_frame) // FRAME_WITNESSES + 1])
     witnesses, frame, fitted = patches.take(chosen), best.frame, None
     grids = [hints.grid, Grid(*hints.grid[::-1])] if hints.grid else []
     for _ in range(REFITS):
         sightings = sight(witnesses, picture, frame, job)
         found = sightings.found
-        if not found.any() or (fitted is None and max(sightings.quality, best.quality) < PLAUSIBLE):
+        if not found.any() or (not fitted and max(sightings.quality, best.quality) < PLAUSIBLE):
             break
         seen, aspect = _seen(witnesses, flat[chosen], sightings)
-        grid, fitted_corners = fit_grid(frame, seen, grids, hints.piece_count, len(patches))
+        grid, fitted_corners = fit_grid(frame, best.frame.corners, seen, grids, hints.piece_count, len(patches))
         moved = np.abs(fitted_corners - frame.corners).max() * max(grid)
         frame = frame_of(fitted_corners, grid, aspect)
         fitted = Registration(frame, grid, recognised=True)
         if moved < 0.15:  # of a cell
             break
-    return fitted or _unrecognised(*shapes[0], hints, patches)
+    plain = _plain_guesses(*shapes[0], hints, patches)
+    if not fitted:
+        return replace(plain[0], recognised=False)
+    if found.sum() >= max(ENOUGH_SEEN, 0.7 * len(found)) or found.sum() >= 0.7 * grid.rows * grid.cols:
+        return fitted
+    return replace(fitted, rivals=tuple(plain))
 
 
-def _telling(patches: Patches, count: int) -> Array:
+def telling(patches: Patches, count: int) -> Array:
     """Pieces with much to recognise them by, but not all from the one busiest patch of the picture."""
     ranked = np.argsort(-patches.texture)[: max(count, len(patches) * 2 // 3)]
     return ranked[np.unique(np.linspace(0, len(ranked) - 1, count).astype(int))]
@@ -127,15 +135,15 @@ def _seen(patches: Patches, flat: Array, sightings: Sightings) -> tuple[Seen, fl
     return seen, float(np.exp(np.median(aspects[found])))
 
 
-def _unrecognised(corners: Points, aspect: float, hints: Hints, patches: Patches) -> Registration:
-    """The grid that the count and the shapes alone suggest."""
+def _plain_guesses(corners: Points, aspect: float, hints: Hints, patches: Patches) -> list[Registration]:
+    """The grids that the count and the shapes alone suggest for a frame, likeliest first."""
     count = hints.piece_count or len(patches)
     oblong = np.median(np.abs(np.log(patches.bodies[:, 0] / patches.bodies[:, 1])))
 
     def misfit(grid: Grid) -> float:
-        return abs(abs(np.log(aspect * grid.rows / grid.cols)) - oblong) + 3 * abs(
-            np.log(grid.rows * grid.cols / count)
-        )
+        cell = abs(np.log(aspect * grid.rows / grid.cols))
+        return abs(cell - oblong) + 3 * abs(np.log(grid.rows * grid.cols / count))
 
-    grid = hints.grid or min((Grid(rows, max(1, round(count / rows))) for rows in range(1, count + 1)), key=misfit)
-    return Registration(frame_of(corners, grid, aspect * grid.rows / grid.cols), grid, recognised=False)
+    near = {Grid(rows, max(1, count // rows + more)) for rows in range(1, count + 1) for more in (0, 1)}
+    grids = [hints.grid] if hints.grid else sorted(sorted(near), key=misfit)[:PLAIN_GUESSES]
+    return [Registration(frame_of(corners, grid, aspect * grid.rows / grid.cols), grid, True) for grid in grids]

@@ -50,21 +50,21 @@ class Signals:
 
 def measure(patches: Patches, flat: Array, photos: Array, picture: Picture, where: Registration, job: Job) -> Signals:
     """A piece that fits nowhere is tried again with less of its rim, since an outline can take in a hard shadow."""
-    cells = where.grid.rows * where.grid.cols
-    listed = min(int(np.clip(min(CLOSE_LOOKS / len(patches), cells / 8), *SHORTLIST)), 4 * cells)
-    signals = _measure(patches, flat, photos, picture, where, listed, job)
+    listed = int(np.clip(min(CLOSE_LOOKS / len(patches), where.grid.rows * where.grid.cols / 8), *SHORTLIST))
+    signals = look_closely(patches, flat, photos, picture, where, listed, job)
     if not len(weak := np.flatnonzero(signals.fit < WEAK_FIT)):
         return signals
-    again = _measure(patches.take(weak).trimmed(), flat[weak], photos[weak], picture, where, listed, job)
+    again = look_closely(patches.take(weak).trimmed(), flat[weak], photos[weak], picture, where, listed, job)
     better = again.fit > signals.fit[weak] + CLEARLY_BETTER
     for own, other in zip(signals.arrays(), again.arrays(), strict=True):
         own[weak[better]] = other[better]
     return signals
 
 
-def _measure(
+def look_closely(
     patches: Patches, flat: Array, photos: Array, picture: Picture, where: Registration, listed: int, job: Job
 ) -> Signals:
+    """Sweep every cell, then align each piece in its best `listed` choices."""
     grid, count = where.grid, len(patches)
     row, col = np.divmod(np.arange(grid.rows * grid.cols), grid.cols)
     centres = (np.column_stack([col, row]) + 0.5) * where.frame.size / grid[::-1]
@@ -83,7 +83,7 @@ def _measure(
     colour = colour_odds(np.repeat(colours, 4, axis=0).astype(np.float32), means, spread).reshape(count, -1)
     broad = [pattern, colour, contrast_odds(whole.variance, variance, best, trust).reshape(count, -1)]
 
-    shortlist = _best(_weighed(shape, broad), listed)
+    shortlist = _best(_weighed(shape, broad), min(listed, pattern.shape[1]))
     fine, close = picture.lab(where.frame, FINE), []
     for index, choices in enumerate(shortlist):
         job.report(STAGE, (count + index) // 2, count)

@@ -80,7 +80,9 @@ def test_the_second_phase_keeps_its_backbone(config, tmp_path, monkeypatch):
     losses = iter(range(0, -99, -1))
     monkeypatch.setattr(phases, "validate", lambda *_: (next(losses), Metrics(*[0] * 6)))
     before = tiny_classifier(tmp_path / "dinov2").backbone.blocks[0].norm1.bias
-    train([], tmp_path, Budget(steps=4, batch=4), fine_tune=0.5, labelled=[labelled_puzzle(0), labelled_puzzle(1)])
+    # Pieces that show their cells exactly would leave nothing to learn.
+    unlike = [labelled_puzzle(seed)._replace(cells=labelled_puzzle(seed + 2).cells) for seed in range(2)]
+    train([], tmp_path, Budget(steps=4, batch=4), fine_tune=0.5, labelled=unlike)
     assert not torch.equal(load_classifier(tmp_path / "classifier.safetensors").backbone.blocks[0].norm1.bias, before)
 
 
