@@ -31,6 +31,7 @@ class Registration:
     grid: Grid
     recognised: bool  # whether the pieces were seen in the picture at all
     rivals: tuple["Registration", ...] = ()  # others worth trying, where too few pieces were seen to settle it
+    loose: bool = False  # its cells may be well out, far from the few pieces that were seen
 
     @property
     def aspect(self) -> float:

@@ -22,6 +22,7 @@ STAGE = "Matching pieces to cells"
 SHORTLIST = (10, 80)  # fewest and most choices that a piece tries closely
 CLOSE_LOOKS = 4000  # in all, where that allows more than the fewest
 REACH = 0.25  # units about a cell's centre in which a piece is sought
+LOOSE_REACH = 5 / 12  # where few pieces pin a large grid down; whole pixels, so that no shift is half of one
 WEAK_FIT, CLEARLY_BETTER = 0.7, 0.2
 PAIRS_AT_ONCE = 3_000_000
 
@@ -71,7 +72,8 @@ def look_closely(
     px = 8 if count * len(centres) > 150_000 else 12
     whole, detail = (Templates(patches, px, detail=kind) for kind in (False, True))
     labs = [picture.lab(where.frame, px, detail=kind) for kind in (False, True)]
-    shifts = np.stack(np.meshgrid(*[np.arange(-REACH, REACH + 1e-6, 1 / px)] * 2), axis=-1).reshape(-1, 2)
+    reach = LOOSE_REACH if where.loose else REACH
+    shifts = np.stack(np.meshgrid(*[np.arange(-reach, reach + 1e-6, 1 / px)] * 2), axis=-1).reshape(-1, 2)
     pattern, shift_of = (a.reshape(count, -1) for a in _sweep([whole, detail], labs, centres, shifts, job))
     shape = shape_odds(flat, patches.bodies, grid, where.aspect).reshape(count, -1)
 

@@ -1,5 +1,7 @@
 """Choosing among grids by trying pieces in their cells. A repeating print can lead the free search astray."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from models.arrays import Array
@@ -11,6 +13,7 @@ from pipeline.matching.signals import look_closely
 PROBES, LISTED = 16, 20
 SLIDE_COST = 0.5  # a wrong grid fits too, but only by sliding pieces away from its cells
 CLEARLY_BETTER = 0.08
+CELLS_PER_PIECE = 20  # beyond which the pieces are too sparse to hold a grid in place
 
 
 def verified(where: Registration, patches: Patches, flat: Array, picture: Picture, job: Job) -> Registration:
@@ -25,4 +28,5 @@ def verified(where: Registration, patches: Patches, flat: Array, picture: Pictur
         return float((close[..., :2].mean(axis=2) + SLIDE_COST * close[..., 3]).max(axis=1).mean())
 
     merits = [merit(where) + CLEARLY_BETTER, *map(merit, where.rivals)]
-    return (where, *where.rivals)[int(np.argmax(merits))]
+    best = (where, *where.rivals)[int(np.argmax(merits))]
+    return replace(best, loose=best.grid.rows * best.grid.cols > CELLS_PER_PIECE * len(patches))
