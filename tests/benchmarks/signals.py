@@ -25,7 +25,7 @@ from pipeline.matching.rerank import rerank
 from pipeline.matching.signals import measure
 
 RIVALS = 200  # choices kept for fitting the broad weights
-ALONE = 15  # pieces of each case that the classifier tries in every cell and turn
+ALONE = 6  # pieces of each case that the classifier tries in every cell and turn
 
 
 @dataclass

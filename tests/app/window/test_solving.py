@@ -58,6 +58,7 @@ def half_way(person, chain, photo):
     chain.gate.clear()
     person.drop_files(photo)
     person.wait(lambda: person.window.workbench.verdict.text() == "Matching pieces: 3 of 12")
+    person.wait(lambda: not person.workspace.piece_art.worker.busy)
 
 
 def test_photos_come_by_dialog_drop_and_paste_and_can_be_removed(newcomer, chain, photo):
