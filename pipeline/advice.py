@@ -7,7 +7,7 @@ import numpy as np
 
 from pipeline.piece import Piece
 from pipeline.puzzle import Photo
-from pipeline.slant import slant
+from pipeline.slant import fit_slant
 
 SMALLEST_PX = 36  # between a piece's corners
 MOST_BLUR = 0.03  # the deviation of a Gaussian blur, as a share of a piece's size
@@ -28,7 +28,7 @@ def photo_advice(photo: Photo, pieces: Sequence[Piece]) -> list[str]:
         )
     elif blur(pieces) > MOST_BLUR:
         advice.append(f"{photo.name} is blurred. Take it again in more light, holding still, focused on a piece.")
-    if len(pieces) >= 6 and slant(pieces) > STEEPEST:
+    if len(pieces) >= 6 and fit_slant(pieces).degrees > STEEPEST:
         advice.append(f"{photo.name} was taken at a slant. Take it again from straight above, with the camera level.")
     return advice
 

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from pipeline.matching.alignment import align
-from pipeline.matching.patches import FINE, PAD, WINDOW, Patches
+from pipeline.matching.patches import FINE, WINDOW, Patches
+from pipeline.matching.picture import PAD
 from pipeline.piece import Piece
 
 SAME_SHAPE = 0.035  # root mean square distance between outlines, in sides

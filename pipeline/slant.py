@@ -1,29 +1,88 @@
-"""How a slanted camera foreshortens a photo. It skews every piece's corners the same way, and their cut does not."""
+"""How a slanted camera distorts one photo: on the table, corners are right angles and pieces are of one size.
 
-from collections.abc import Sequence
+A point is a complex number, x + y * i.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from models.arrays import Array
 from pipeline.piece import Piece
 
-DOUBT = 1.5  # holds back what the pieces cannot show, as when they are few or all lie the same way up
-MOST_SKEW = 0.6  # the cosine of a corner's angle beyond which the corner was misread
+SKEW_SPREAD, SIZE_SPREAD = 0.05, 0.05  # within a cut: of the cosine of a piece's corners, and of its size's logarithm
+# What the pieces cannot show, as when they are few or all lie the same way up, is held near these.
+LEAN_DOUBT, SQUASH_DOUBT = 0.12, 0.025
+LEAST_RADIUS = 3  # piece sizes
+FOCAL = 2.0  # a phone's usual focal length, in radii
 
 
-def foreshortening(pieces: Sequence[Piece]) -> complex:
-    """The s for which z - s * conj(z) makes the corners of one photo's pieces most nearly right angles."""
-    a, b, c, d = (np.array([piece.corners for piece in pieces]) @ np.array([1, 1j])).T
-    across, down = b - a + c - d, d - a + c - b
-    lengths = np.abs(across * down) + 1e-9
-    product, skews = across * down / lengths, (across * down.conj()).real / lengths
-    terms = np.column_stack([product.real, product.imag]) * (np.abs(skews) < MOST_SKEW)[:, None]
-    # The angles are linear in 2s / (1 + |s|^2).
-    squash = complex(*np.linalg.solve(terms.T @ terms + DOUBT * np.eye(2), terms.T @ skews))
-    squash /= max(1, abs(squash) / 0.9)
-    return squash / (1 + (1 - abs(squash) ** 2) ** 0.5)
+@dataclass(frozen=True)
+class Slant:
+    middle: complex  # of the pieces, in the photo's pixels
+    radius: float  # pixels from there to the furthest piece
+    lean: complex = 0j  # points to the nearer part of the table, and is the share by which a radius brings it nearer
+    squash: complex = 0j  # z - squash * conj(z) undoes the foreshortening at the middle
+    size: float = 1.0  # of a typical piece there, in radii
+
+    def level(self, points: Array) -> Array:
+        """Points of the photo as seen from straight above, in typical piece sizes."""
+        offsets = (points - self.middle) / self.radius
+        offsets = offsets / np.maximum(1 + (offsets * self.lean.conjugate()).real, 0.1)
+        return (offsets - self.squash * offsets.conj()) / self.size
+
+    def in_photo(self, points: Array) -> Array:
+        """The inverse of `level`."""
+        offsets = (points + self.squash * points.conj()) * self.size / (1 - abs(self.squash) ** 2)
+        return self.middle + self.radius * offsets / np.maximum(1 - (offsets * self.lean.conjugate()).real, 0.1)
+
+    @property
+    def degrees(self) -> float:
+        """Between the camera's axis and the vertical."""
+        return float(np.degrees(2 * np.arctan(abs(self.squash) ** 0.5)))
 
 
-def slant(pieces: Sequence[Piece]) -> float:
-    """Degrees from overhead, at least."""
-    strength = abs(foreshortening(pieces))
-    return float(np.degrees(np.arccos((1 - strength) / (1 + strength))))
+def fit_slant(pieces: Sequence[Piece]) -> Slant:
+    """From the pieces of one photo."""
+    from scipy.optimize import least_squares  # the window's start must not wait for scipy
+
+    corners = np.array([piece.corners for piece in pieces]) @ np.array([1, 1j])
+    centres, size = corners.mean(axis=1), max(float(np.median([piece.size for piece in pieces])), 1)
+    overhead = Slant(centres.mean(), max(np.abs(centres - centres.mean()).max(), LEAST_RADIUS * size))
+
+    def slant_of(terms: Array) -> Slant:
+        lean, squash = terms[:4].view(complex).tolist()
+        return replace(overhead, lean=lean, squash=squash, size=np.exp(terms[4]) * size / overhead.radius)
+
+    def misfits(terms: Array) -> Array:
+        slant = slant_of(terms)
+        a, b, c, d = slant.level(corners).T
+        across, down = (b - a + c - d) / 2, (d - a + c - b) / 2
+        areas = np.abs(across * down) + 1e-9
+        doubts = np.array([slant.lean / LEAN_DOUBT, (slant.squash - _squash_of(slant.lean)) / SQUASH_DOUBT])
+        skews = (across * down.conj()).real / areas
+        return np.concatenate([skews / SKEW_SPREAD, np.log(areas) / 2 / SIZE_SPREAD, doubts.view(float)])
+
+    return slant_of(least_squares(misfits, np.zeros(5), loss="cauchy", f_scale=2, x_scale=0.1, max_nfev=30).x)
+
+
+def slants_by_photo(pieces: Sequence[Piece]) -> Iterator[tuple[Array, Slant]]:
+    """For each photo, the indices of its pieces and its slant."""
+    photos = np.array([piece.photo for piece in pieces])
+    for photo in np.unique(photos):
+        chosen = np.flatnonzero(photos == photo)
+        yield chosen, fit_slant([pieces[index] for index in chosen.tolist()])
+
+
+def levelled_sides(pieces: Sequence[Piece]) -> Array:
+    """(pieces, 4, SIDE_POINTS): each outline as seen from straight above, about its middle, in typical piece sizes."""
+    points = np.array([piece.sides for piece in pieces]) @ np.array([1, 1j])
+    for chosen, slant in slants_by_photo(pieces):
+        points[chosen] = slant.level(points[chosen])
+    return points - points[:, :, :1].mean(axis=1, keepdims=True)
+
+
+def _squash_of(lean: complex) -> complex:
+    """The foreshortening that goes with a lean, through a phone's lens."""
+    return -((FOCAL * lean / (1 + np.hypot(1, FOCAL * abs(lean)))) ** 2)

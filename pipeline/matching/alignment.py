@@ -7,7 +7,8 @@ import numpy as np
 
 from models.arrays import Array, Points
 from pipeline.matching.correlation import NOISE, strength
-from pipeline.matching.patches import FINE, PAD
+from pipeline.matching.patches import FINE
+from pipeline.matching.picture import PAD
 
 ROUNDS = (2.0, 2.0, 1.0, 1.0, 1.0)  # a step's reach in pixels: the first ones follow a blurred slope
 STIFFNESS = np.array([3, 3, 0.6, 3, 3, 0.6])  # against stretching, and against sliding

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from models.arrays import Array, Points
-from pipeline.matching.patches import PAD, WINDOW, Patches
+from pipeline.matching.patches import WINDOW, Patches
+from pipeline.matching.picture import PAD
 
 NOISE = 0.4  # variance that print and camera add: it keeps plain pieces from matching noise
 

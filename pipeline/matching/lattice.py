@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from scipy.optimize import least_squares
 
 from models.arrays import Array, Points
 from pipeline.board import Grid
-from pipeline.matching.patches import SQUARE, Frame
+from pipeline.matching.frame import SQUARE, Frame, warped
 
 SCATTER = 0.1  # of a piece's centre about its cell's, in cells
 PITCH_DOUBT = 0.035  # of the pitch that the pieces' sizes give
@@ -26,10 +25,6 @@ class Seen:
     weights: Array
 
 
-def frame_of(corners: Points, grid: Grid, aspect: float) -> Frame:
-    return Frame(corners, (grid.cols * aspect**0.5, grid.rows / aspect**0.5))
-
-
 def fit_grid(
     frame: Frame, border: Points, seen: Seen, grids: list[Grid], count: int | None, pieces: int
 ) -> tuple[Grid, Points]:
@@ -42,7 +37,7 @@ def fit_grid(
     lattice = (seen.centres - phase) / pitch
     edges = (SQUARE * frame.size - phase) / pitch
     warp = _straighten(lattice, seen.weights, edges)
-    cells, ends = np.floor(_warped(warp, lattice)), _warped(warp, (frame.in_units(border) - phase) / pitch)
+    cells, ends = np.floor(warped(warp, lattice)), warped(warp, (frame.in_units(border) - phase) / pitch)
     (left, top), (right, bottom) = np.sort(ends, axis=0).reshape(2, 2, 2).mean(axis=1)
     across, across_cost = _spans(cells[:, 0], seen.flat[:, [3, 1]], seen.weights, left, right, [g.cols for g in grids])
     down, down_cost = _spans(cells[:, 1], seen.flat[:, [0, 2]], seen.weights, top, bottom, [g.rows for g in grids])
@@ -52,7 +47,7 @@ def fit_grid(
         cost += np.where(np.any([(rows == grid.rows) & (cols == grid.cols) for grid in grids], axis=0), 0, 1e6)
     row, col = np.unravel_index(cost.argmin(), cost.shape)
     (x0, x1), (y0, y1) = across[col], down[row]
-    corners = _warped(np.linalg.inv(warp), SQUARE * (x1 - x0, y1 - y0) + (x0, y0)) * pitch + phase
+    corners = warped(np.linalg.inv(warp), SQUARE * (x1 - x0, y1 - y0) + (x0, y0)) * pitch + phase
     return Grid(int(y1 - y0), int(x1 - x0)), frame.in_picture(corners)
 
 
@@ -75,7 +70,7 @@ def _straighten(lattice: Points, weights: Array, edges: Points) -> Array:
     warp, away = np.eye(3), np.linalg.norm(lattice - np.median(lattice, axis=0), axis=1)
     for share in (0.4, 0.7, 1, 1):
         near = away <= np.quantile(away, share)
-        warp = _fit_warp(lattice[near], np.floor(_warped(warp, lattice[near])) + 0.5, weights[near], edges)
+        warp = _fit_warp(lattice[near], np.floor(warped(warp, lattice[near])) + 0.5, weights[near], edges)
     return warp
 
 
@@ -90,14 +85,10 @@ def _fit_warp(source: Points, target: Points, weights: Array, corners: Points) -
         return np.append(np.linalg.solve(np.hstack(rows).T, np.concatenate([u, v])), 1).reshape(3, 3)
 
     def residuals(moves: Array) -> Array:
-        misses = (_warped(warp_of(moves), source) - target) * np.sqrt(weights)[:, None] / SCATTER
+        misses = (warped(warp_of(moves), source) - target) * np.sqrt(weights)[:, None] / SCATTER
         return np.concatenate([misses.ravel(), moves / doubt])
 
     return warp_of(least_squares(residuals, np.zeros(8), loss="cauchy", f_scale=1.5, max_nfev=25).x)
-
-
-def _warped(warp: Array, points: Points) -> Points:
-    return cv2.perspectiveTransform(points[None].astype(float), warp)[0]
 
 
 def _spans(

@@ -13,13 +13,13 @@ from pipeline.evidence import rounded
 from pipeline.images import decode
 from pipeline.job import Job
 from pipeline.matching import weights
-from pipeline.matching.lattice import frame_of
+from pipeline.matching.frame import Registration
 from pipeline.matching.outlines import flat_odds
-from pipeline.matching.patches import Patches, Picture
-from pipeline.matching.registration import Registration, register
+from pipeline.matching.patches import Patches
+from pipeline.matching.picture import Picture
+from pipeline.matching.registration import register
 from pipeline.matching.settled import Settled
 from pipeline.matching.signals import Signals, measure
-from pipeline.matching.verification import verified
 from pipeline.piece import Piece
 from pipeline.puzzle import Corners, Hints, Photo
 
@@ -58,15 +58,11 @@ def match_picture(
     """`preview` is given a first answer, before the classifier runs."""
     picture, flat = Picture(decode(photo, longest=PICTURE_PX)), flat_odds(pieces)
     if settled:
-        frame = frame_of(np.divide(settled.corners, photo.size), settled.grid, settled.aspect)
-        where = Registration(frame, settled.grid, recognised=True)
+        where = Registration.of(np.divide(settled.corners, photo.size), settled.grid, settled.aspect)
     else:
         zoom = picture.pixels.shape[1] / photo.size[0]
         given = hints.corners and tuple((x * zoom, y * zoom) for x, y in hints.corners)
         where = register(patches, flat, picture, hints, given, job)
-        if not where.recognised:  # as when every outline takes in a hard shadow
-            where = register(patches.trimmed(), flat, picture, hints, given, job)
-        where = verified(where, patches, flat, picture, job)
     corners = tuple((x, y) for x, y in (where.frame.corners * photo.size).round(1).tolist())
     match = Match(where.grid, corners, where.aspect, where.recognised)
     if not (where.recognised or hints.corners):  # corners from the person say that this is the picture
@@ -75,7 +71,8 @@ def match_picture(
     known = settled.placement if settled else {}
     chosen = np.flatnonzero([piece.id not in known for piece in pieces])
     asked, patches = [pieces[index] for index in chosen.tolist()], patches.take(chosen)
-    signals = measure(patches, flat[chosen], np.array([piece.photo for piece in asked]), picture, where, job)
+    photos = np.array([piece.photo for piece in asked])
+    signals = measure(patches, flat[chosen], photos, picture, where, job, len(pieces) - len(asked))
     listed, foreign = listed_odds(signals), _foreign(signals, patches)
 
     def placement(listed: Array) -> Array:

@@ -1,7 +1,7 @@
 """Where the puzzle lies in the picture, and its grid: guesses are tried against the pieces themselves."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,9 +9,12 @@ from models.arrays import Array, Points
 from pipeline.board import Grid
 from pipeline.job import Job
 from pipeline.lid import picture_candidates, true_aspect
-from pipeline.matching.lattice import Seen, fit_grid, frame_of
-from pipeline.matching.patches import Frame, Patches, Picture
+from pipeline.matching.frame import Frame, Registration
+from pipeline.matching.lattice import Seen, fit_grid
+from pipeline.matching.patches import Patches
+from pipeline.matching.picture import Picture
 from pipeline.matching.search import Sightings, bodies_in_frame, sight
+from pipeline.matching.verification import best_fitting
 from pipeline.puzzle import Corners, Hints
 
 PROBES, WITNESSES = 14, 80  # pieces that try each guess, and that fit the grid to the best
@@ -25,19 +28,6 @@ PLAIN_GUESSES = 5
 ENOUGH_SEEN = 30  # pieces, to settle a grid
 
 
-@dataclass(frozen=True, eq=False)
-class Registration:
-    frame: Frame
-    grid: Grid
-    recognised: bool  # whether the pieces were seen in the picture at all
-    rivals: tuple["Registration", ...] = ()  # others worth trying, where too few pieces were seen to settle it
-    loose: bool = False  # its cells may be well out, far from the few pieces that were seen
-
-    @property
-    def aspect(self) -> float:
-        return self.frame.size[0] / self.grid.cols / (self.frame.size[1] / self.grid.rows)
-
-
 def register(
     patches: Patches, flat: Array, picture: Picture, hints: Hints, corners: Corners | None, job: Job
 ) -> Registration:
@@ -45,12 +35,24 @@ def register(
     size = picture.pixels.shape[1::-1]
     quads = [corners] if corners else picture_candidates(picture.pixels)
     shapes = [(np.array(quad) / size, true_aspect(quad, size)) for quad in quads]
+    guesses = _by_sight(patches, flat, picture, shapes, hints, job)
+    if not guesses:  # as when every outline takes in a hard shadow
+        guesses = _by_sight(patches.trimmed(), flat, picture, shapes, hints, job)
+    if not guesses:
+        return replace(_plain_guesses(*shapes[0], hints, patches)[0], recognised=False)
+    return best_fitting(guesses, patches, flat, picture, job)
+
+
+def _by_sight(
+    patches: Patches, flat: Array, picture: Picture, shapes: list[tuple[Points, float]], hints: Hints, job: Job
+) -> list[Registration]:
+    """The grid that the pieces are seen to lie on, if any; then its rivals, where too few were seen to settle it."""
     count = hints.grid.rows * hints.grid.cols if hints.grid else hints.piece_count
-    probes = patches.take(telling(patches, PROBES))
+    probes = patches.take(patches.telling(PROBES))
     best = _best_frame(probes, picture, shapes, count, len(patches), job)
 
     on_frame = np.flatnonzero(flat.max(axis=1) > 0)
-    chosen = np.union1d(telling(patches, WITNESSES), on_frame[:: len(on_frame) // FRAME_WITNESSES + 1])
+    chosen = np.union1d(patches.telling(WITNESSES), on_frame[:: len(on_frame) // FRAME_WITNESSES + 1])
     witnesses, frame, fitted = patches.take(chosen), best.frame, None
     grids = [hints.grid, Grid(*hints.grid[::-1])] if hints.grid else []
     for _ in range(REFITS):
@@ -61,22 +63,14 @@ def register(
         seen, aspect = _seen(witnesses, flat[chosen], sightings)
         grid, fitted_corners = fit_grid(frame, best.frame.corners, seen, grids, hints.piece_count, len(patches))
         moved = np.abs(fitted_corners - frame.corners).max() * max(grid)
-        frame = frame_of(fitted_corners, grid, aspect)
-        fitted = Registration(frame, grid, recognised=True)
+        fitted = Registration.of(fitted_corners, grid, aspect)
+        frame = fitted.frame
         if moved < 0.15:  # of a cell
             break
-    plain = _plain_guesses(*shapes[0], hints, patches)
     if not fitted:
-        return replace(plain[0], recognised=False)
-    if found.sum() >= max(ENOUGH_SEEN, 0.7 * len(found)) or found.sum() >= 0.7 * grid.rows * grid.cols:
-        return fitted
-    return replace(fitted, rivals=tuple(plain))
-
-
-def telling(patches: Patches, count: int) -> Array:
-    """Pieces with much to recognise them by, but not all from the one busiest patch of the picture."""
-    ranked = np.argsort(-patches.texture)[: max(count, len(patches) * 2 // 3)]
-    return ranked[np.unique(np.linspace(0, len(ranked) - 1, count).astype(int))]
+        return []
+    settled = found.sum() >= max(ENOUGH_SEEN, 0.7 * len(found)) or found.sum() >= 0.7 * grid.rows * grid.cols
+    return [fitted] if settled else [fitted, *_plain_guesses(*shapes[0], hints, patches)]
 
 
 def _best_frame(
@@ -147,4 +141,4 @@ def _plain_guesses(corners: Points, aspect: float, hints: Hints, patches: Patche
 
     near = {Grid(rows, max(1, count // rows + more)) for rows in range(1, count + 1) for more in (0, 1)}
     grids = [hints.grid] if hints.grid else sorted(sorted(near), key=misfit)[:PLAIN_GUESSES]
-    return [Registration(frame_of(corners, grid, aspect * grid.rows / grid.cols), grid, True) for grid in grids]
+    return [Registration.of(corners, grid, aspect * grid.rows / grid.cols) for grid in grids]

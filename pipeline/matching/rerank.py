@@ -13,7 +13,7 @@ from models.weights import best_device
 from pipeline.board import Grid
 from pipeline.job import Job
 from pipeline.loading import loaded
-from pipeline.matching.frames import piece_frames
+from pipeline.matching.axes import piece_axes
 from pipeline.piece import Piece
 
 STAGE = "Comparing pieces with the picture"
@@ -73,12 +73,12 @@ def score_looks(pieces: Sequence[Piece], flat_picture: Pixels, grid: Grid, short
         batch = windows[np.divmod(cells[start : start + BATCH], grid.cols)]
         views = as_tensor(np.concatenate([look.show(batch) for look in LOOKS]), device)
         embedded.append(network.embed(views).unflatten(0, (len(LOOKS), -1)))
-    cell_tokens, frames = torch.cat(embedded, 1), piece_frames(pieces)[0]
+    cell_tokens, axes = torch.cat(embedded, 1), piece_axes(pieces)[0]
     aspect = flat_picture.shape[1] / grid.cols / (flat_picture.shape[0] / grid.rows)
     for index, own_cells in enumerate(cell_of.reshape(shortlist.shape[:2])):
         job.report(STAGE, (len(cells) + index) * len(pieces) // total, len(pieces))
         turns, turn_of = np.unique(shortlist[index, :, 2], return_inverse=True)
-        shown = [look.show(_turned(pieces[index], frames[index], aspect, turns, look, view)) for look in LOOKS]
+        shown = [look.show(_turned(pieces[index], axes[index], aspect, turns, look, view)) for look in LOOKS]
         views = as_tensor(np.concatenate(shown), device)
         own = (x.unflatten(0, (len(LOOKS), -1))[:, turn_of] for x in (network.embed(views), network.cover(views)))
         pairs = (x.flatten(0, 1)[:, None] for x in (*own, cell_tokens[:, own_cells]))
@@ -86,7 +86,7 @@ def score_looks(pieces: Sequence[Piece], flat_picture: Pixels, grid: Grid, short
     return scores
 
 
-def _turned(piece: Piece, frame: Array, aspect: float, turns: Array, look: Look, view: int) -> Array:
+def _turned(piece: Piece, axes: Array, aspect: float, turns: Array, look: Look, view: int) -> Array:
     cell = np.sqrt([aspect, 1 / aspect])
-    lying = {odd: view_of(piece, view, None if look.own_size else frame * np.roll(cell, odd)) for odd in set(turns % 2)}
+    lying = {odd: view_of(piece, view, None if look.own_size else axes * np.roll(cell, odd)) for odd in set(turns % 2)}
     return np.stack([np.rot90(lying[turn % 2], -turn) for turn in turns])

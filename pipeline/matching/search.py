@@ -9,7 +9,9 @@ from models.arrays import Array, Points
 from pipeline.job import Job
 from pipeline.matching.alignment import align
 from pipeline.matching.correlation import Templates
-from pipeline.matching.patches import FINE, SQUARE, Frame, Patches, Picture
+from pipeline.matching.frame import SQUARE, Frame
+from pipeline.matching.patches import FINE, Patches
+from pipeline.matching.picture import Picture
 
 STAGE = "Fitting the picture"
 CLOSE_LOOKS = 600  # in all, shared among the pieces

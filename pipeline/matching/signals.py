@@ -13,16 +13,18 @@ from pipeline.job import Job
 from pipeline.matching.alignment import TURNS, align
 from pipeline.matching.colours import colour_odds, contrast_odds, reconcile
 from pipeline.matching.correlation import Templates, strength
+from pipeline.matching.frame import Registration
 from pipeline.matching.outlines import shape_odds
-from pipeline.matching.patches import FINE, Patches, Picture
-from pipeline.matching.registration import Registration
+from pipeline.matching.patches import FINE, Patches
+from pipeline.matching.picture import Picture
 from pipeline.matching.weights import BROAD
 
 STAGE = "Matching pieces to cells"
 SHORTLIST = (10, 80)  # fewest and most choices that a piece tries closely
 CLOSE_LOOKS = 4000  # in all, where that allows more than the fewest
 REACH = 0.25  # units about a cell's centre in which a piece is sought
-LOOSE_REACH = 5 / 12  # where few pieces pin a large grid down; whole pixels, so that no shift is half of one
+LOOSE_REACH = 0.42  # where the cells may be well out, far from the few pieces that hold the grid in place
+CELLS_PER_PIECE = 20  # beyond which the pieces are that few
 WEAK_FIT, CLEARLY_BETTER = 0.7, 0.2
 PAIRS_AT_ONCE = 3_000_000
 
@@ -35,9 +37,14 @@ class Signals:
     close: Array  # (pieces, k, 5): the three strengths of the aligned fit, and how far it slid and stretched
 
     @property
+    def strengths(self) -> Array:
+        """(pieces, k): of each close look."""
+        return self.close[..., :2].mean(axis=2)
+
+    @property
     def fit(self) -> Array:
         """(pieces,): the strength of each piece's best close look."""
-        return self.close[..., :2].mean(axis=2).max(axis=1)
+        return self.strengths.max(axis=1)
 
     def arrays(self) -> list[Array]:
         return [self.shape, *self.broad, self.shortlist, self.close]
@@ -49,13 +56,20 @@ class Signals:
         return np.take_along_axis(values, self.shortlist, axis=1)
 
 
-def measure(patches: Patches, flat: Array, photos: Array, picture: Picture, where: Registration, job: Job) -> Signals:
-    """A piece that fits nowhere is tried again with less of its rim, since an outline can take in a hard shadow."""
-    listed = int(np.clip(min(CLOSE_LOOKS / len(patches), where.grid.rows * where.grid.cols / 8), *SHORTLIST))
-    signals = look_closely(patches, flat, photos, picture, where, listed, job)
+def measure(
+    patches: Patches, flat: Array, photos: Array, picture: Picture, where: Registration, job: Job, settled: int = 0
+) -> Signals:
+    """`settled` counts the further pieces that hold the grid in place.
+
+    A piece that fits nowhere is tried again with less of its rim, since an outline can take in a hard shadow.
+    """
+    cells = where.grid.rows * where.grid.cols
+    listed = int(np.clip(min(CLOSE_LOOKS / len(patches), cells / 8), *SHORTLIST))
+    reach = LOOSE_REACH if cells > CELLS_PER_PIECE * (len(patches) + settled) else REACH
+    signals = look_closely(patches, flat, photos, picture, where, listed, reach, job)
     if not len(weak := np.flatnonzero(signals.fit < WEAK_FIT)):
         return signals
-    again = look_closely(patches.take(weak).trimmed(), flat[weak], photos[weak], picture, where, listed, job)
+    again = look_closely(patches.take(weak).trimmed(), flat[weak], photos[weak], picture, where, listed, reach, job)
     better = again.fit > signals.fit[weak] + CLEARLY_BETTER
     for own, other in zip(signals.arrays(), again.arrays(), strict=True):
         own[weak[better]] = other[better]
@@ -63,7 +77,14 @@ def measure(patches: Patches, flat: Array, photos: Array, picture: Picture, wher
 
 
 def look_closely(
-    patches: Patches, flat: Array, photos: Array, picture: Picture, where: Registration, listed: int, job: Job
+    patches: Patches,
+    flat: Array,
+    photos: Array,
+    picture: Picture,
+    where: Registration,
+    listed: int,
+    reach: float,
+    job: Job,
 ) -> Signals:
     """Sweep every cell, then align each piece in its best `listed` choices."""
     grid, count = where.grid, len(patches)
@@ -72,8 +93,8 @@ def look_closely(
     px = 8 if count * len(centres) > 150_000 else 12
     whole, detail = (Templates(patches, px, detail=kind) for kind in (False, True))
     labs = [picture.lab(where.frame, px, detail=kind) for kind in (False, True)]
-    reach = LOOSE_REACH if where.loose else REACH
-    shifts = np.stack(np.meshgrid(*[np.arange(-reach, reach + 1e-6, 1 / px)] * 2), axis=-1).reshape(-1, 2)
+    steps = np.arange(-round(reach * px), round(reach * px) + 1) / px
+    shifts = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
     pattern, shift_of = (a.reshape(count, -1) for a in _sweep([whole, detail], labs, centres, shifts, job))
     shape = shape_odds(flat, patches.bodies, grid, where.aspect).reshape(count, -1)
 

@@ -14,6 +14,7 @@ from models.arrays import Array
 from pipeline.job import Job
 from pipeline.piece import SIDE_POINTS, Piece
 from pipeline.rim import colours_at, rim_places
+from pipeline.slant import slants_by_photo
 
 INSETS = np.array([0.02, 0.045, 0.075])  # of a piece's size: clear of the cut's bevel, and further in
 BLUR = 0.009  # of a piece's size, against grain and print dots
@@ -23,7 +24,7 @@ OPPONENTS = np.array([[0.33, 0.7, 0.35], [0.34, -0.7, 0.35], [0.33, 0, -0.7]], n
 
 @dataclass(frozen=True, eq=False)
 class Sides:
-    points: Array  # (sides, SIDE_POINTS): from the piece's middle, in typical piece sizes of its photo
+    points: Array  # (sides, SIDE_POINTS): from the piece's middle, as seen from above, in typical piece sizes
     rgb: Array  # (sides, SIDE_POINTS, inset, 3)
     photo: Array  # (sides,): counted from 0 without gaps
     place: Array  # (sides,): where the piece lies among those of its photo, within about 1 of their middle
@@ -53,17 +54,12 @@ class Sides:
 
 
 def read_sides(pieces: Sequence[Piece], job: Job, stage: str) -> Sides:
-    photo = np.unique([piece.photo for piece in pieces], return_inverse=True)[1]
-    middles = np.array([complex(*piece.center) for piece in pieces])
-    points = np.array([piece.sides for piece in pieces]) @ np.array([1, 1j]) - middles[:, None, None]
-    sizes, place = np.array([piece.size for piece in pieces]), np.zeros_like(middles)
-    for number in range(photo.max() + 1):
-        here = photo == number
-        low, high = np.quantile(sizes[here], [0.2, 0.8], method="nearest")
-        size = sizes[here].clip(low, high).mean()
-        points[here] /= size
-        place[here] = middles[here] - middles[here].mean()
-        place[here] /= max(np.abs(place[here]).max(), 4 * size)
+    points = np.array([piece.sides for piece in pieces]) @ np.array([1, 1j])
+    photo, place = np.zeros(len(pieces), int), points[:, :, 0].mean(axis=1)
+    for number, (here, slant) in enumerate(slants_by_photo(pieces)):
+        points[here] = slant.level(points[here])
+        photo[here], place[here] = number, (place[here] - slant.middle) / slant.radius
+    points -= points[:, :, :1].mean(axis=1, keepdims=True)
     rgb = []
     for piece, places in zip(pieces, rim_places(pieces, INSETS), strict=True):
         job.report(stage)

@@ -9,6 +9,7 @@ from pipeline.job import Job
 from pipeline.piece import Piece
 from pipeline.puzzle import Hints
 from pipeline.seams.gradient import gradient_seams
+from pipeline.slant import levelled_sides
 from pipeline.tile_faces import TRIM, square_faces
 
 PROGRESS = "Comparing sides"
@@ -49,9 +50,7 @@ def _learnt(pieces: Sequence[Piece], gap: float, job: Job, *, digital: bool, upr
 
 def _equal_lengths(pieces: Sequence[Piece]) -> Array:
     """Log-odds from mates' being equally long, which the square faces of oblong tiles no longer show."""
-    lengths = np.log([np.linalg.norm(piece.sides[:, -1] - piece.sides[:, 0], axis=1) for piece in pieces])
-    photos = np.array([piece.photo for piece in pieces])
-    for photo in np.unique(photos):  # each has its own scale
-        lengths[photos == photo] -= lengths[photos == photo].mean()
+    corners = levelled_sides(pieces)[:, :, 0]
+    lengths = np.log(np.abs(np.roll(corners, -1, axis=1) - corners))
     alike = np.exp(-0.5 * (np.subtract.outer(lengths, lengths) / LENGTH_SPREAD) ** 2)
     return np.log(alike / alike.mean() + MISMEASURED).astype(np.float32)

@@ -18,7 +18,8 @@ from pipeline.images import load_pixels
 from pipeline.labelled import read_case
 from pipeline.matching import weights
 from pipeline.matching.outlines import flat_odds
-from pipeline.matching.patches import Patches, Picture
+from pipeline.matching.patches import Patches
+from pipeline.matching.picture import Picture
 from pipeline.matching.placement import listed_features, listed_odds, second_opinion
 from pipeline.matching.registration import register
 from pipeline.matching.rerank import rerank

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from pipeline.advice import photo_advice
-from pipeline.slant import slant
+from pipeline.slant import fit_slant
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,7 @@ def test_too_blurred(good):
 
 
 def test_too_oblique(good):
-    assert slant(seen_from(50, good.pieces)) == pytest.approx(50, abs=6)
+    assert fit_slant(seen_from(50, good.pieces)).degrees == pytest.approx(50, abs=6)
     assert advice(good, seen_from(50, good.pieces)).startswith("photo.jpg was taken at a slant")
     assert advice(good, seen_from(15, good.pieces)) == ""
 

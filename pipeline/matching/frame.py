@@ -1,0 +1,51 @@
+"""Where the puzzle lies in the picture, and its cells there."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from models.arrays import Array, Points
+from pipeline.board import Grid
+
+SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
+
+
+def warped(warp: Array, points: Points) -> Points:
+    return cv2.perspectiveTransform(points[None].astype(float), warp)[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A guess of where the puzzle lies in the picture, and how large it is."""
+
+    corners: Points  # as shares of the picture's width and height
+    size: tuple[float, float]  # units
+
+    def in_picture(self, points: Points) -> Points:
+        return warped(self._warp, points)
+
+    def in_units(self, points: Points) -> Points:
+        return warped(np.linalg.inv(self._warp), points)
+
+    @property
+    def _warp(self) -> Array:
+        return cv2.getPerspectiveTransform(SQUARE * np.array(self.size, np.float32), self.corners.astype(np.float32))
+
+
+@dataclass(frozen=True, eq=False)
+class Registration:
+    """A frame, cut into cells."""
+
+    frame: Frame
+    grid: Grid
+    recognised: bool = True  # whether the pieces were seen in the picture at all
+
+    @staticmethod
+    def of(corners: Points, grid: Grid, aspect: float) -> "Registration":
+        """`aspect` is a cell's width over its height."""
+        return Registration(Frame(corners, (grid.cols * aspect**0.5, grid.rows / aspect**0.5)), grid)
+
+    @property
+    def aspect(self) -> float:
+        return self.frame.size[0] / self.grid.cols / (self.frame.size[1] / self.grid.rows)
