@@ -15,12 +15,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from app.window.interpreter import tune_interpreter
 from app.window.main_window import MainWindow
 from assets import ICON
 
 SIGNAL_MS = 250
 WARM_UP_MS = 300  # once the window is drawn
-SWITCH_SECONDS = 0.0005
 
 
 def prepare_application() -> None:
@@ -28,14 +28,13 @@ def prepare_application() -> None:
     QApplication.setOrganizationName("Jigsight")
     QApplication.setStyle("Fusion")
     QApplication.setWindowIcon(QIcon(str(ICON)))
-    # Painting gives up the interpreter lock many times a frame, and would wait 5 ms each time for a busy worker.
-    sys.setswitchinterval(SWITCH_SECONDS)
 
 
 def run(photos: list[Path], picture: Path | None, project: Path | None, sample: bool) -> int:
     """Show the window until it is closed, and return the exit status."""
     application = QApplication.instance() or QApplication(sys.argv[:1])
     prepare_application()
+    tune_interpreter()
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _trace: window.report_unexpected(error)
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -24,6 +24,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.system import has_screen
 from app.window import prepare_application
+from app.window.interpreter import tune_interpreter
 from app.window.main_window import MainWindow
 from app.window.state import recovery
 from app.window.views.canvas import SETTLE_MS
@@ -115,6 +116,9 @@ def correct(person):
         person.press(
             "PgDown", "PgDown", "Ctrl+Shift+Z", "Ctrl+Z", "2", "4", "5", "6", "Ctrl+A", "Esc", "2", "4", "5", "6"
         )
+    person.photo.fit()
+    with watching("undo with every piece selected and in sight"):
+        person.press("6", "Ctrl+A", "Ctrl+Shift+Z", "Ctrl+Z", "Esc", "6")
 
 
 def solve(person, folder, project):
@@ -157,6 +161,7 @@ def main():
     first_window()
     application = QApplication([])
     prepare_application()
+    tune_interpreter()
     with tempfile.TemporaryDirectory() as scratch:
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)

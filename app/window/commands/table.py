@@ -66,7 +66,7 @@ def edit_menu(workspace: Workspace, views: Views, inputs: Inputs, navigation: Na
             Command("Paste Box Pi&cture", partial(inputs.paste, True), "Ctrl+Shift+V"),
             None,
             Command("Select &All", navigation.select_all, Key.SelectAll, when=has_pieces),
-            Command("Select &Island", navigation.select_island, "I", when=workspace.corrections.selected_spots),
+            Command("Select &Island", navigation.select_island, "I", when=workspace.corrections.any_on_board),
             Command("&Deselect", views.escape, "Esc"),
         ],
     )
@@ -111,7 +111,7 @@ def piece_menu(window: QWidget, workspace: Workspace, views: Views) -> Menu:
         return workspace.editable and bool(selection.pieces)
 
     def on_board() -> bool:
-        return workspace.editable and bool(fix.selected_spots())
+        return workspace.editable and fix.any_on_board()
 
     def all_in(pieces: frozenset[int]) -> bool:
         return bool(selection.pieces) and pieces.issuperset(selection.pieces)

@@ -21,6 +21,10 @@ CLOCKWISE = QColor("#7dd3fc")
 ANTICLOCKWISE = QColor("#fdba74")
 
 
+def faded(colour: QColor, alpha: int) -> QColor:
+    return QColor(colour.red(), colour.green(), colour.blue(), alpha)
+
+
 @dataclass(frozen=True)
 class Colours:
     window: str

@@ -35,11 +35,11 @@ def add_photos(sources: Sequence[Source], messages: Messages) -> Change:
                 check_totals([*puzzle.photos, *photos, photo])
                 photos.append(photo)
             except InputError as error:
-                errors.append(error)
+                errors.append(InputError(str(error)))  # its traceback would tie this puzzle into a cycle
         for skipped in errors if photos else errors[:-1]:
             messages.report(skipped)
         if not photos:
-            raise errors[-1]
+            raise errors.pop()
         job.preview(replace(puzzle, photos=(*puzzle.photos, *photos)))
         return pipeline.add_photos(puzzle, photos, job)
 

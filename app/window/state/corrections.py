@@ -18,9 +18,13 @@ class Corrections:
     def _board(self) -> Board:
         return self._document.puzzle.board
 
+    def any_on_board(self) -> bool:
+        return any(i in self._board.spots for i in self._selection.pieces)
+
     def selected_spots(self) -> dict[int, Spot]:
         """Of the selected pieces, those that share an island with the last one picked."""
-        spots = {i: self._board.spots[i] for i in self._selection.pieces if i in self._board.spots}
+        every = self._board.spots
+        spots = {i: every[i] for i in self._selection.pieces if i in every}
         island = next((spot.island for spot in reversed(spots.values())), None)
         return {i: spot for i, spot in spots.items() if spot.island == island}
 

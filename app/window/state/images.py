@@ -1,7 +1,7 @@
 """Between numpy pixels and Qt images. These may be called on any thread."""
 
 import numpy as np
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QByteArray, QDataStream
 from PySide6.QtGui import QImage, QPolygonF
 
 from models.arrays import Pixels, Points
@@ -28,4 +28,8 @@ def to_pixels(image: QImage) -> Pixels:
 
 
 def to_polygon(points: Points) -> QPolygonF:
-    return QPolygonF([QPointF(x, y) for x, y in points.tolist()])
+    """Through Qt's stored form, since making a QPointF of each point takes ten times as long."""
+    polygon = QPolygonF()
+    stored = QByteArray(len(points).to_bytes(4, "big") + points.astype(">f8").tobytes())
+    QDataStream(stored) >> polygon
+    return polygon

@@ -101,6 +101,8 @@ class PieceArt(QObject):
 
     def _refresh(self) -> None:
         puzzle, drawn = self._document.shown, self._drawn
+        if not puzzle.pieces:
+            self._drawn = puzzle  # or the last puzzle would stay in memory
         if puzzle.pieces is not drawn.pieces:
             self.sprites = {i: sprite for i, sprite in self.sprites.items() if puzzle.by_id.get(i) is sprite.piece}
             self._poses = {i: pose for i, pose in self._poses.items() if i in self.sprites}

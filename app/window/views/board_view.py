@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPolygonF, QTransform
 
 from app.window.look import theme
 from app.window.state.display import Overlay, Reveal
@@ -14,7 +14,7 @@ from app.window.views.board_layout import BoardLayout
 from app.window.views.canvas import ARROWS, Gesture
 from app.window.views.gestures import PickOrPan, RubberBand, TurnHandle
 from app.window.views.piece_view import EXTEND, LABELLED_PX, PieceView
-from app.window.views.placed import Placed, draw_pieces
+from app.window.views.placed import Placed, draw_pieces, fill_pieces
 from pipeline import edits
 from pipeline.board import STEPS, Spot
 
@@ -77,11 +77,8 @@ class BoardView(PieceView):
         if Overlay.GRID in overlays:
             board_ground.draw_grid(painter, view, self.cells, board, QColor(255, 255, 255, 200))
         if Overlay.CONFIDENCE in overlays:
-            painter.setPen(QPen(theme.DOUBTFUL, 0))
-            painter.setBrush(badges.hatching(round(min(max(view.m11() / 2.5, 6), 18))))
-            for placed in seen:
-                if not board.is_sure(placed.piece.id):
-                    painter.drawPolygon(placed.outline(view))
+            hatching = badges.hatching(round(min(max(view.m11() / 2.5, 6), 18)))
+            fill_pieces(painter, view, (p for p in seen if not board.is_sure(p.piece.id)), theme.DOUBTFUL, hatching)
         if workspace.document.shown is workspace.document.puzzle:
             self.draw_outlines(painter, view, workspace.document.revision.moved, theme.MOVED)
         if len(workspace.selection.pieces) > 1 and not self._lifted:
@@ -102,7 +99,7 @@ class BoardView(PieceView):
         for piece_id, spot in landing.items():
             if len(landing) > 12:
                 rect = self.view.mapRect(self.cells.rect(self.cells.cell_of(spot))).toRect().adjusted(1, 1, 0, 0)
-                painter.fillRect(rect, QColor(colour.red(), colour.green(), colour.blue(), 110))
+                painter.fillRect(rect, theme.faded(colour, 110))
             elif piece_id in self.workspace.piece_art.sprites:
                 placed = self.placed_at(piece_id, spot)
                 placed.draw(painter, self.view)
@@ -119,7 +116,7 @@ class BoardView(PieceView):
             and self.workspace.display.revealed(chosen) is Reveal.REGION
         ):
             region = self.view.mapRect(self.cells.region(board.spots[chosen]))
-            painter.fillRect(region, QColor(theme.SELECTED.red(), theme.SELECTED.green(), theme.SELECTED.blue(), 70))
+            painter.fillRect(region, theme.faded(theme.SELECTED, 70))
             badges.draw_halo(painter, QPolygonF(region), theme.SELECTED)
             badges.draw_label(painter, region.center(), "Somewhere here", height=20)
         if handle := self.handle():

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import atan2, degrees
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPolygonF
+from PySide6.QtGui import QKeyEvent, QPainter, QPolygonF
 
 from app.window.look import theme
 from app.window.views import badges
@@ -115,5 +115,5 @@ class TurnHandle(Gesture):
 
 
 def _draw_box(painter: QPainter, rect: QRectF) -> None:
-    painter.fillRect(rect, QColor(theme.SELECTED.red(), theme.SELECTED.green(), theme.SELECTED.blue(), 40))
+    painter.fillRect(rect, theme.faded(theme.SELECTED, 40))
     badges.draw_halo(painter, QPolygonF(rect), theme.SELECTED, 1.5)

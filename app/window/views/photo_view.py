@@ -1,6 +1,7 @@
 """The photos side by side, with every piece marked where it lies on the table."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import groupby
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF, QResizeEvent, QTransform
@@ -206,12 +207,14 @@ class PhotoView(PieceView):
 
 
 def _draw_boxes(painter: QPainter, view: QTransform, pieces: Sequence[Placed]) -> None:
-    boxes = [placed.pose.mapRect(placed.sprite.box) for placed in pieces]
+    """A photo at a time, since freeing a Qt object for each piece would give up the interpreter lock each time."""
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    for colour, shift in ((VEIL, 1), (BOX, 0)):
-        painter.setTransform(view * QTransform.fromTranslate(shift, shift))
-        painter.setPen(QPen(colour, 0))
-        painter.drawRects(boxes)
+    for _, group in groupby(pieces, lambda placed: placed.piece.photo):
+        fellows = list(group)
+        for colour, shift in ((VEIL, 1), (BOX, 0)):
+            painter.setTransform(fellows[0].pose * view * QTransform.fromTranslate(shift, shift))
+            painter.setPen(QPen(colour, 0))
+            painter.drawRects([placed.sprite.box for placed in fellows])
     painter.restore()

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPen, QTransform, QWheelEvent
+from PySide6.QtGui import QBrush, QColor, QContextMenuEvent, QMouseEvent, QPainter, QTransform, QWheelEvent
 
 from app.window.look import theme
 from app.window.state.display import Overlay
@@ -14,7 +14,7 @@ from app.window.state.wording import signed_rotation
 from app.window.state.workspace import Workspace
 from app.window.views import badges
 from app.window.views.canvas import Canvas
-from app.window.views.placed import Placed, side_near
+from app.window.views.placed import Placed, fill_pieces, side_near
 
 EXTEND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 LOST_PX, FOUND_PX = 12, 32  # a selected piece smaller than the first is zoomed to the second
@@ -106,13 +106,11 @@ class PieceView(Canvas):
 
     def draw_outlines(self, painter: QPainter, view: QTransform, ids: Collection[int], colour: QColor) -> None:
         seen = [placed for placed in self.pieces_in(QRectF(self.rect()), view) if placed.piece.id in ids] if ids else []
-        for placed in seen:
-            if len(seen) <= FEW:
+        if len(seen) > FEW:
+            fill_pieces(painter, view, seen, colour, QBrush(theme.faded(colour, 50)))
+        else:
+            for placed in seen:
                 placed.highlight(painter, view, colour, 2)
-            else:
-                painter.setPen(QPen(colour, 0))
-                painter.setBrush(QColor(colour.red(), colour.green(), colour.blue(), 50))
-                painter.drawPolygon(placed.outline(view))
 
     def draw_all_badges(self, painter: QPainter, view: QTransform, pieces: Iterable[Placed]) -> None:
         board, roomy = self.workspace.document.shown.board, self._typical_size * view.m11() >= LABELLED_PX

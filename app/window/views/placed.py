@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor, QPainter, QPolygonF, QTransform
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QPolygonF, QTransform
 
 from app.window.state.piece_art import Sprite
 from app.window.views import badges
@@ -44,10 +44,23 @@ class Placed(NamedTuple):
 
 def draw_pieces(painter: QPainter, view: QTransform, pieces: Iterable[Placed]) -> None:
     scale = view.m11() * painter.device().devicePixelRatioF()
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # the rim of a sprite is clear anyway
     for sprite, pose, _, size in pieces:
         painter.setTransform(pose * view)
         sprite.draw(painter, size * scale)
-    painter.resetTransform()
+    painter.restore()
+
+
+def fill_pieces(painter: QPainter, view: QTransform, pieces: Iterable[Placed], line: QColor, fill: QBrush) -> None:
+    """Quick enough for a thousand: only the hairline round each is smoothed."""
+    outlines = [placed.outline(view) for placed in pieces]
+    for pen, brush, smooth in ((QPen(Qt.PenStyle.NoPen), fill, False), (QPen(line, 0), QBrush(), True)):
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
+        painter.setPen(pen)
+        painter.setBrush(brush)
+        for outline in outlines:
+            painter.drawPolygon(outline)
 
 
 def side_near(piece: Piece, point: QPointF) -> int | None:

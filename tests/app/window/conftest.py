@@ -1,4 +1,3 @@
-import sys
 import threading
 from dataclasses import replace
 
@@ -19,10 +18,8 @@ from tests.app.window.person import Person
 
 @pytest.fixture(scope="session")
 def application(qapp):
-    switch_interval = sys.getswitchinterval()
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     prepare_application()
-    sys.setswitchinterval(switch_interval)
 
 
 @pytest.fixture
