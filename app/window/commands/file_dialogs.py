@@ -1,5 +1,6 @@
 """Asking for files, starting in the folder that was used last."""
 
+import os
 from pathlib import Path
 
 from platformdirs import user_pictures_path
@@ -31,7 +32,9 @@ def ask_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -
 
 
 def _last_folder() -> str:
-    return str(QSettings().value("folder", str(user_pictures_path())))
+    """Qt would offer a missing folder's name as a file name."""
+    folders = Path(str(QSettings().value("folder", user_pictures_path()))), user_pictures_path()
+    return str(next(filter(os.path.isdir, folders), Path.home()))
 
 
 def _chosen(dialog: QFileDialog) -> list[Path]:

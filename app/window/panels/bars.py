@@ -1,14 +1,14 @@
 """The toolbar and the status bar."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSizePolicy, QStatusBar, QToolBar, QToolButton, QWidget
 
 from app.window.commands.actions import Actions
 from app.window.look.icons import icon
 from app.window.look.theme import Theme
 from app.window.panels.parts import ICON_SIZE, Line
+from app.window.state.wording import what_moved
 from app.window.state.workspace import Workspace
-from pipeline.export.words import counted
 
 OVERLAYS = ("Rotation", "Numbers", "Confidence", "Grid", "Ghost", "Edge Pieces")
 REMARK_MS = 8000
@@ -51,19 +51,24 @@ class StatusBar(QStatusBar):
         self._document = workspace.document
         self.stages = Line("muted", Qt.AlignmentFlag.AlignRight)
         self.stages.setAccessibleName("Stages that ran")
-        self.addWidget(QWidget(), 2)
-        self.addPermanentWidget(self.stages, 3)
+        # Qt's own messages get no room beside a stretched widget, and any menu wipes them.
+        self.remark = Line()
+        self._fade = QTimer(self, singleShot=True, interval=REMARK_MS)
+        self._fade.timeout.connect(self.remark.clear)
+        self.addPermanentWidget(self.remark, 1)
+        self.addPermanentWidget(self.stages, 1)
         self.setContentsMargins(6, 0, 10, 0)
         workspace.messages.said.connect(self._say)
         workspace.document.changed.connect(self._refresh)
 
     def _say(self, remark: str) -> None:
-        self.showMessage(remark, 0 if remark.endswith("…") else REMARK_MS)
+        self.remark.setText(remark)
+        self._fade.stop() if remark.endswith("…") else self._fade.start()
 
     def _refresh(self) -> None:
         stages, moved = self._document.shown.stages, self._document.revision.moved
         self.stages.setText(f"Stages: {' → '.join(stages)}" if stages else "")
         if moved:
-            self._say(f"Solved again: {counted(len(moved), 'piece')} moved, outlined in green.")
-        elif self.currentMessage().startswith("Solved again"):
-            self.clearMessage()
+            self._say(f"Solved again: {what_moved(self._document.puzzle.board, moved)}.")
+        elif self.remark.text().startswith("Solved again"):
+            self.remark.clear()

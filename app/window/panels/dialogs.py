@@ -23,7 +23,7 @@ class Question(QDialog):
     def __init__(self, window: QWidget, title: str, verb: str, *items: Item) -> None:
         super().__init__(window)
         self.setWindowTitle(title)
-        self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
+        self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel, self)  # with a parent, its buttons get no icons
         self.buttons.button(Button.Ok).setText(verb)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)

@@ -33,7 +33,8 @@ def show_shortcuts(window: QWidget, menus: Mapping[str, Sequence[tuple[str, str]
         lines += len(keys) + 1
     page = named(QScrollArea(widgetResizable=True), "Shortcuts")
     page.setWidget(holding(row(*(column(*items, None, spacing=3) for items in columns), margin=8, spacing=36)))
-    dialog, buttons = QDialog(window), QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    dialog = QDialog(window)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, dialog)
     buttons.rejected.connect(dialog.reject)
     dialog.setWindowTitle("Keyboard Shortcuts")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

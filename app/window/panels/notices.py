@@ -20,6 +20,7 @@ class Notices(QWidget):
         self._workspace = workspace
         self._banners: dict[str, tuple[QWidget, QAction]] = {}
         self._advice: set[str] = set()  # what has been shown about the puzzle, so that it stays dismissed
+        self._until_next_solve: set[str] = set()
         self._ask_for_picture = Notice(
             "Have the box? With its picture, Jigsight places more pieces and is surer of them.",
             buttons=(("Choose Picture…", choose_picture),),
@@ -39,6 +40,8 @@ class Notices(QWidget):
     def add(self, notice: Notice) -> None:
         if notice.text in self._banners:
             return
+        if notice.until_next_solve:
+            self._until_next_solve.add(notice.text)
         dismiss = QAction("Dismiss")
         dismiss.triggered.connect(partial(self._remove, notice.text))
         buttons = [button(text, partial(self._answer, notice.text, run)) for text, run in notice.buttons]
@@ -69,6 +72,8 @@ class Notices(QWidget):
             banner.setVisible(age < MOST_SHOWN)
 
     def _follow_puzzle(self) -> None:
+        while self._until_next_solve and self._workspace.solver.working:
+            self._remove(self._until_next_solve.pop())
         puzzle = self._workspace.document.puzzle
         advice = [Notice(note) for note in puzzle.notes]
         unsure = any(not puzzle.board.is_sure(piece.id) for piece in puzzle.pieces if piece.id not in puzzle.aside)

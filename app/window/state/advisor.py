@@ -1,5 +1,6 @@
 """The runners-up for whatever is selected: other cells for a piece, pieces for a cell, mates for a side."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
@@ -8,7 +9,7 @@ from app.window.state.display import Display
 from app.window.state.document import Document
 from app.window.state.selection import Cell, Selection
 from app.window.state.worker import Worker
-from pipeline import drops
+from pipeline import drops, edits
 from pipeline.board import STEPS, Spot
 from pipeline.puzzle import Puzzle
 
@@ -63,6 +64,8 @@ def _suggest(puzzle: Puzzle, piece_id: int | None, side: int | None, cell: Cell 
         return [Suggestion(i, Spot(*cell, turn), chance) for i, turn, chance in best_pieces(puzzle, *cell, COUNT)]
     assert piece_id is not None
     if side is None:
+        if piece_id in puzzle.board.pins:  # or its pin would make any place look certain
+            puzzle = replace(puzzle, board=edits.to_tray(puzzle.board, [piece_id]))
         return [Suggestion(piece_id, spot, chance) for spot, chance in alternatives(puzzle, piece_id, COUNT)]
     return [
         Suggestion(mate, _beside(puzzle, piece_id, side, mate, mate_side), chance, mate_side)

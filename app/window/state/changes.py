@@ -43,7 +43,7 @@ def add_photos(sources: Sequence[Source], messages: Messages) -> Change:
         job.preview(replace(puzzle, photos=(*puzzle.photos, *photos)))
         return pipeline.add_photos(puzzle, photos, job)
 
-    return Change("Add Photos", apply)
+    return Change("Add Photos", apply, if_stopped="The photos were not added.")
 
 
 def remove_photo(photo: Photo) -> Change:

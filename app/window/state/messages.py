@@ -12,6 +12,7 @@ class Notice(NamedTuple):
     text: str
     is_error: bool = False
     buttons: tuple[tuple[str, Callable[[], object]], ...] = ()
+    until_next_solve: bool = False  # it is no longer true then
 
 
 class Messages(QObject):

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
@@ -20,6 +21,7 @@ class Change(NamedTuple):
     text: str
     apply: Callable[[Puzzle, Job], Puzzle]
     needs_solve: bool = True  # it makes the stored evidence stale
+    if_stopped: str = ""  # what to say on Cancel, with an offer to try again; only if it suits any later puzzle
 
 
 class Solver(QObject):
@@ -54,11 +56,20 @@ class Solver(QObject):
         self.request(Change("Solve Again", lambda puzzle, _job: puzzle))
 
     def cancel(self) -> None:
-        if self._solve_due and self._document.puzzle.evidence.ids:
-            buttons = (("Solve", self.solve_again),)
-            self._messages.noticed.emit(Notice("Stopped. The board still shows the solve before.", buttons=buttons))
+        dropped, stale = [change for change in self._changes if change.if_stopped], self._solve_due
         self._on_revised()
         self._document.show_preview(None)
+        if dropped:
+            self._say_stopped(dropped[0].if_stopped, "Try Again", partial(self._request_all, dropped))
+        elif stale and self._document.puzzle.evidence.ids:
+            self._say_stopped("The board still shows the solve before.", "Solve", self.solve_again)
+
+    def _request_all(self, changes: list[Change]) -> None:
+        for change in changes:
+            self.request(change)
+
+    def _say_stopped(self, outcome: str, verb: str, go_on: Callable[[], object]) -> None:
+        self._messages.noticed.emit(Notice(f"Stopped. {outcome}", buttons=((verb, go_on),), until_next_solve=True))
 
     def _advance(self) -> None:
         puzzle = self._document.puzzle

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from pipeline.board import Spot
+from pipeline.board import Board, Spot
 from pipeline.export.shown import as_shown, short_way
+from pipeline.export.words import counted
 from pipeline.puzzle import Aside, Puzzle
 
 WHY_ASIDE = {
@@ -30,6 +31,15 @@ def place(puzzle: Puzzle, spot: Spot) -> str:
 def percent(chance: float) -> str:
     """Rounded down, so that nothing short of sure reads as sure."""
     return f"{int(100 * chance + 1e-6)}%" if chance >= 0.01 else "Under 1%"
+
+
+def what_moved(board: Board, moved: frozenset[int]) -> str:
+    placed, lifted = len(moved & board.spots.keys()), len(moved - board.spots.keys())
+    parts = (
+        (placed, f"{counted(placed, 'piece')} moved, outlined in green"),
+        (lifted, f"{counted(lifted, 'piece')} went to the tray"),
+    )
+    return "; ".join(text for count, text in parts if count)
 
 
 def facts(puzzle: Puzzle, piece_id: int) -> str:

@@ -30,8 +30,9 @@ def draw_dial(painter: QPainter, middle: QPointF, degrees: int, size: int) -> No
 
 
 def draw_disc(painter: QPainter, middle: QPointF, size: int) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.INK)
+    """With a light rim, for dark pictures."""
+    painter.setPen(QPen(theme.faded(WHITE, 190), 1))
+    painter.setBrush(theme.faded(theme.INK, 235))
     painter.drawEllipse(middle, size / 2, size / 2)
 
 
@@ -83,7 +84,7 @@ def _painted(paint: Callable[..., None], width: int, height: int, ratio: float, 
 
 def _paint_dial(painter: QPainter, rect: QRectF, degrees: int) -> None:
     size, colour = rect.width(), theme.CLOCKWISE if degrees >= 0 else theme.ANTICLOCKWISE
-    head, stroke = min(0.2 * size, 2 + 0.055 * size), max(1.1, size / 20)
+    head, stroke = min(0.2 * size, 2 + 0.055 * size), max(1.1, size / 17)
     ring = rect.adjusted(head, head, -head, -head)
     tip = ring.center() + QPointF(sin(radians(degrees)), -cos(radians(degrees))) * ring.width() / 2
     to_tip = (

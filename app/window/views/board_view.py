@@ -23,6 +23,8 @@ GHOST_OPACITY = 0.45
 
 
 class BoardView(PieceView):
+    READ_FROM_PX: Mapping[Overlay, int] = {Overlay.ROTATION: badges.LEGIBLE_PX, Overlay.NUMBERS: LABELLED_PX}
+
     def __init__(self, workspace: Workspace, begin_drag: Callable[["BoardView", int, QPointF], Gesture]) -> None:
         super().__init__(workspace, "Board")
         self.cells = BoardLayout(workspace.document.shown)
@@ -85,10 +87,6 @@ class BoardView(PieceView):
             self.draw_outlines(painter, view, set(workspace.selection.pieces), theme.SELECTED)
         self.draw_all_badges(painter, view, seen)
         board_ground.draw_rulers(painter, view, self.cells, board, colours)
-        if Overlay.ROTATION in overlays:
-            self.draw_zoom_advice(painter, view, Overlay.ROTATION, badges.LEGIBLE_PX)
-        else:
-            self.draw_zoom_advice(painter, view, Overlay.NUMBERS, LABELLED_PX)
 
     def paint_marks(self, painter: QPainter) -> None:
         if not self._lifted:
@@ -129,7 +127,9 @@ class BoardView(PieceView):
             return None
         rows, cols = zip(*map(self.cells.cell_of, spots.values()), strict=True)
         rect = self.view.mapRect(self.cells.rect((min(rows), min(cols))) | self.cells.rect((max(rows), max(cols))))
-        corner = rect.topRight() + QPointF(6, -6)
+        corner = rect.topRight() + QPointF(1, -1) * (
+            6 if rect.width() > 2 * HANDLE_PX else 12
+        )  # clear of a small piece
         inside = QPointF(min(corner.x(), self.width() - HANDLE_PX / 2), max(corner.y(), HANDLE_PX / 2))
         return rect.center(), inside if (inside - corner).manhattanLength() < 2 * HANDLE_PX else corner
 

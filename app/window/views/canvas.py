@@ -2,7 +2,7 @@
 
 from time import perf_counter
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, QTimer
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QInputDevice,
@@ -59,6 +59,8 @@ class Canvas(QWidget):
     While the view moves, a slow scene is stretched from its last painting, and painted anew once the view rests.
     """
 
+    view_changed = Signal()  # or the scene in it
+
     def __init__(self, theme: Theme, name: str) -> None:
         super().__init__()
         self.theme = theme
@@ -66,7 +68,7 @@ class Canvas(QWidget):
         self.gesture: Gesture | None = None
         self._pressed_at: QPointF | None = None  # until the mouse has moved enough to drag
         self._space_held = False
-        self._fitted = True
+        self.fitted = True  # until it is zoomed or panned
         self._painting: tuple[QPixmap, QTransform] | None = None
         self._overview: tuple[QPixmap, QTransform] | None = None  # fills what a stretched painting leaves bare
         self._paint_seconds = 0.0
@@ -104,12 +106,13 @@ class Canvas(QWidget):
     def invalidate(self) -> None:
         """The scene has changed."""
         self._painting = self._overview = None
-        if self._fitted and not self.gesture:
+        if self.fitted and not self.gesture:
             self.view = self._view_of(self.bounds())
+        self.view_changed.emit()
         self.update()
 
     def fit(self) -> None:
-        self._fitted = True
+        self.fitted = True
         self.invalidate()
 
     def pan(self, shift: QPointF) -> None:
@@ -140,8 +143,9 @@ class Canvas(QWidget):
         # The scene may not leave the middle of the view, so that it cannot be lost.
         scene, middle = view.mapRect(self.bounds()), QRectF(self.rect()).center()
         x, y = _within(middle.x(), scene.left(), scene.right()), _within(middle.y(), scene.top(), scene.bottom())
-        self.view, self._fitted = view * QTransform.fromTranslate(middle.x() - x, middle.y() - y), False
+        self.view, self.fitted = view * QTransform.fromTranslate(middle.x() - x, middle.y() - y), False
         self._settle.start()
+        self.view_changed.emit()
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -15,7 +15,7 @@ from app.window.state.workspace import Workspace
 from app.window.views import badges
 from app.window.views.canvas import Gesture
 from app.window.views.gestures import KeyboardBox, PickOrPan, RubberBand
-from app.window.views.piece_view import EXTEND, LABELLED_PX, PieceView
+from app.window.views.piece_view import EXTEND, PieceView
 from app.window.views.placed import Placed, draw_pieces
 from pipeline.puzzle import Photo
 
@@ -43,6 +43,7 @@ class PhotoView(PieceView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Photo")
         self.frames: list[QRectF] = []  # where each photo lies in the scene
+        self._room = QSizeF(self.size())  # that the photos are laid out for
         self._new_box: KeyboardBox | None = None
         self._arranged: tuple[object, ...] = ()
         workspace.photo_art.changed.connect(self.invalidate)
@@ -51,7 +52,9 @@ class PhotoView(PieceView):
 
     def refresh(self) -> None:
         """The pieces lie still in their photos, whatever happens to the board."""
-        shown = self.workspace.document.shown.photos, self.workspace.piece_art.sprites, self.size()
+        if self.fitted:  # or a resize could slide another photo under a view that is zoomed in
+            self._room = QSizeF(self.size())
+        shown = self.workspace.document.shown.photos, self.workspace.piece_art.sprites, self._room
         if shown == self._arranged:
             self.invalidate()
         else:
@@ -60,7 +63,7 @@ class PhotoView(PieceView):
 
     def arrange(self, sprites: Mapping[int, Sprite]) -> Mapping[int, QTransform]:
         puzzle = self.workspace.document.shown
-        self.frames = lay_out(puzzle.photos, QSizeF(self.size()))
+        self.frames = lay_out(puzzle.photos, self._room)
         poses = [self._pose(index) for index in range(len(puzzle.photos))]
         return {piece_id: poses[sprite.piece.photo] for piece_id, sprite in sprites.items()}
 
@@ -70,9 +73,19 @@ class PhotoView(PieceView):
             bounds |= frame
         return bounds if self.frames else QRectF(0, 0, 1, 1)
 
+    def fit(self) -> None:
+        super().fit()
+        self.refresh()
+
     def show_photo(self, index: int) -> None:
         if 0 <= index < len(self.frames):
             self.bring_into_view(self.frames[index], least_scale=float("inf"))
+
+    def surroundings(self, placed: Placed, scale: float) -> QRectF:
+        """Its whole photo where that fits, since this shows where on the table it lies."""
+        frame = self.frames[placed.piece.photo]
+        fits = frame.width() * scale <= self.width() and frame.height() * scale <= self.height()
+        return frame if fits else super().surroundings(placed, scale)
 
     def paint_scene(self, painter: QPainter, view: QTransform, detailed: bool) -> None:
         self._paint_photos(painter, view, detailed)
@@ -87,7 +100,6 @@ class PhotoView(PieceView):
         if len(self.workspace.selection.pieces) > 1:
             self._spotlight(painter, view, set(self.workspace.selection.pieces), theme.SELECTED)
         self.draw_all_badges(painter, view, seen)
-        self.draw_zoom_advice(painter, view, Overlay.NUMBERS, LABELLED_PX)
 
     def paint_marks(self, painter: QPainter) -> None:
         if self._new_box:

@@ -15,16 +15,19 @@ from app.window.state.workspace import Workspace
 from app.window.views import badges
 from app.window.views.canvas import Canvas
 from app.window.views.placed import Placed, fill_pieces, side_near
+from app.window.views.zoom_offer import ZoomOffer
 
 EXTEND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 LOST_PX, FOUND_PX = 12, 32  # a selected piece smaller than the first is zoomed to the second
 LABELLED_PX = 22  # smaller pieces have no room for a label or a dial
+READ_PX = 44  # every overlay reads well on pieces of this size
 LARGEST_PX = 700
 FEW = 40  # more outlines than this are drawn plainly, for speed
 
 
 class PieceView(Canvas):
     DIAL_FROM_PX = LABELLED_PX  # smaller pieces get their dial only when pointed at or selected
+    READ_FROM_PX: Mapping[Overlay, int] = {Overlay.NUMBERS: LABELLED_PX}  # below this, the view offers to zoom in
 
     menu_requested = Signal(object)  # where on the screen
 
@@ -36,6 +39,9 @@ class PieceView(Canvas):
         self._typical_size = 1.0  # by which badges are sized, so that they are all alike
         self._hovered: int | None = None
         self._group: tuple[int, ...] = ()  # a selection of several, which is part of the cached scene
+        self.zoom_offer = ZoomOffer(self)
+        self.zoom_offer.clicked.connect(self._zoom_to_read)
+        self.view_changed.connect(self._offer_zoom)
         for source in (workspace.document, workspace.piece_art):
             source.changed.connect(self.refresh)
         workspace.display.changed.connect(self.invalidate)
@@ -100,9 +106,13 @@ class PieceView(Canvas):
     def show_piece(self, piece_id: int | None) -> None:
         """A piece under the mouse has been found already, and must not move away from it."""
         if piece_id in self.placed and not self._is_pointed_at(piece_id) and not self.gesture and self.isVisible():
-            _, _, middle, size = self.placed[piece_id]
-            around = QRectF(middle, middle).marginsAdded(QMarginsF(1, 1, 1, 1) * 0.6 * size)
-            self.bring_into_view(around, FOUND_PX / size if size * self.view.m11() < LOST_PX else 0)
+            placed = self.placed[piece_id]
+            scale = FOUND_PX / placed.size if placed.size * self.view.m11() < LOST_PX else self.view.m11()
+            self.bring_into_view(self.surroundings(placed, scale), scale)
+
+    def surroundings(self, placed: Placed, scale: float) -> QRectF:
+        """What to bring into view with a piece."""
+        return QRectF(placed.middle, placed.middle).marginsAdded(QMarginsF(1, 1, 1, 1) * 0.6 * placed.size)
 
     def draw_outlines(self, painter: QPainter, view: QTransform, ids: Collection[int], colour: QColor) -> None:
         seen = [placed for placed in self.pieces_in(QRectF(self.rect()), view) if placed.piece.id in ids] if ids else []
@@ -154,12 +164,14 @@ class PieceView(Canvas):
                 painter, middle, signed_rotation(self.workspace.document.shown, placed.piece.id), badges.CALLOUT_PX
             )
 
-    def draw_zoom_advice(self, painter: QPainter, view: QTransform, overlay: Overlay, least_px: int) -> None:
-        """Where an overlay is on, but the pieces are too small for it."""
-        if overlay in self.workspace.display.overlays and self.placed and self._typical_size * view.m11() < least_px:
-            foot = QPointF(self.width() / 2, self.height() - 11)
-            what = "turns, or point at a piece" if overlay is Overlay.ROTATION else "numbers"
-            badges.draw_label(painter, foot, f"Zoom in to read the {what}", height=16)
+    def _offer_zoom(self) -> None:
+        px, overlays = self._typical_size * self.view.m11(), self.workspace.display.overlays
+        cramped = (each for each, least in self.READ_FROM_PX.items() if each in overlays and px < least)
+        self.zoom_offer.offer(next(cramped, None) if self.placed else None)
+
+    def _zoom_to_read(self) -> None:
+        self.zoom(READ_PX / (self._typical_size * self.view.m11()))
+        self.show_piece(self.workspace.selection.piece)
 
     def _is_pointed_at(self, piece_id: int) -> bool:
         return piece_id == self._hovered and QRectF(self.rect()).contains(self.point_of(piece_id))

@@ -69,6 +69,8 @@ class TrayView(QListView):
         self.selectionModel().selectionChanged.connect(self._select)
         for source in (workspace.document, workspace.piece_art):
             source.changed.connect(self._reload)
+        for signal in (workspace.display.changed, workspace.solver.working_changed):
+            signal.connect(self.viewport().update)
         workspace.selection.changed.connect(self._follow_selection)
         workspace.document.revised.connect(self.cancel_gesture)
 
@@ -107,11 +109,10 @@ class TrayView(QListView):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self._model.ids and self._workspace.document.shown.pieces:
+            text = "Tray: drag a piece here to set it aside" if self._workspace.editable else "Tray: empty"
             with QPainter(self.viewport()) as painter:
                 painter.setPen(QColor(self._workspace.theme.colours.muted))
-                painter.drawText(
-                    self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, "Tray: drag a piece here to set it aside"
-                )
+                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, text)
 
     def _reload(self) -> None:
         self._model.reload()

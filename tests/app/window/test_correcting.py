@@ -35,7 +35,7 @@ def test_the_rest_is_solved_again_and_what_moved_is_shown(newcomer, true_puzzle)
     assert person.spots == true
     assert person.document.revision.moved == {1, 2, 3}
     assert shows(person.board, theme.MOVED)
-    assert "3 pieces moved" in person.window.statusBar().currentMessage()
+    assert "3 pieces moved" in person.window.statusBar().remark.text()
     person.press("Ctrl+Z")
     assert person.spots == wrong
 
@@ -132,6 +132,11 @@ def test_an_alternative_is_shown_and_then_taken(person):
     person.push("Put It There")
     person.wait()
     assert person.spots[piece_id] == spot
+
+
+def test_a_wrong_pin_does_not_hide_the_best_place(person):
+    person.drag(person.board, person.cell(0, 0), person.cell(1, 2))
+    assert person.inspector.choices.item(0).text().startswith("Row 1, column 1")
 
 
 def test_an_empty_cell_offers_its_best_pieces(newcomer, true_puzzle):

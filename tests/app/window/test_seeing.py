@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
 from app.window.look import theme
+from app.window.views.badges import LEGIBLE_PX
 from pipeline import edits
 from pipeline.puzzle import Aside
 from tests.app.window.person import SHIFT, pixels, shows
@@ -85,6 +86,40 @@ def test_each_overlay_key_changes_what_is_drawn(newcomer, true_puzzle):
         assert (pixels(view) != before).any(), key
         person.press(key)
         assert (pixels(view) == before).all(), key
+
+
+def test_pieces_too_small_for_their_turns_offer_to_zoom_in(person):
+    offer = person.board.zoom_offer
+    assert not offer.isVisible()
+    person.window.resize(person.window.minimumSizeHint())
+    person.wait()
+    person.press(*"-----")
+    assert offer.isVisible()
+    person.press("1")
+    assert not offer.isVisible()
+    person.press("1")
+    person.click(offer)
+    assert not offer.isVisible()
+    assert person.cell(0, 1).x() - person.cell(0, 0).x() > LEGIBLE_PX
+
+
+def test_photos_keep_their_places_while_zoomed_in(newcomer, true_puzzle):
+    person = newcomer.look_at(replace(true_puzzle, photos=true_puzzle.photos * 6))
+    frames = person.photo.frames
+    person.scroll(person.photo, person.photo.point_of(1), notches=3)
+    person.photo.resize(900, 200)
+    assert person.photo.frames == frames
+    person.photo.setFocus()
+    person.press("F")
+    assert person.photo.frames != frames
+
+
+def test_a_remark_can_be_seen(person):
+    foot = person.window.statusBar()
+    before = pixels(foot)
+    person.workspace.messages.said.emit("Saved")
+    person.wait()
+    assert (pixels(foot) != before).any()
 
 
 def test_the_verdict_and_the_tour_of_doubtful_pieces(newcomer, true_puzzle):

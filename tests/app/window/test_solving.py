@@ -106,6 +106,18 @@ def test_progress_previews_and_cancel(newcomer, chain, photo):
     assert len(newcomer.spots) == 12
 
 
+@pytest.mark.parametrize("by_banner", [True, False])
+def test_photos_dropped_by_cancel_are_offered_again(newcomer, chain, photo, by_banner):
+    newcomer.drop_files(photo)
+    newcomer.window.commands["Cancel"].trigger()
+    newcomer.wait()
+    assert newcomer.window.notices.texts == ["Stopped. The photos were not added."]
+    newcomer.push("Try Again") if by_banner else newcomer.drop_files(photo)
+    newcomer.wait()
+    assert (len(newcomer.document.puzzle.photos), len(newcomer.spots)) == (1, 12)
+    assert not newcomer.window.notices.texts
+
+
 def test_a_picture_given_in_mid_solve_joins_the_photos(newcomer, chain, photo):
     half_way(newcomer, chain, photo)
     newcomer.drop_files(photo, on=newcomer.window.workbench.setup.picture)
