@@ -40,6 +40,7 @@ class Registration:
     frame: Frame
     grid: Grid
     recognised: bool = True  # whether the pieces were seen in the picture at all
+    doubt: float = 0.0  # the chance that the rows and columns are miscounted
 
     @staticmethod
     def of(corners: Points, grid: Grid, aspect: float) -> "Registration":

@@ -7,12 +7,12 @@ from scipy.optimize import least_squares
 
 from models.arrays import Array, Points
 from pipeline.board import Grid
-from pipeline.matching.frame import SQUARE, Frame, warped
+from pipeline.matching.frame import SQUARE, Frame, Registration, warped
 
 SCATTER = 0.1  # of a piece's centre about its cell's, in cells
 PITCH_DOUBT = 0.035  # of the pitch that the pieces' sizes give
 EDGE_DOUBT = (0.15, 0.012)  # of a guessed edge: in cells, and per cell of the puzzle's length
-COUNT_DOUBT = 0.025  # of the count printed on a box
+COUNT_DOUBT = (0.015, 0.025)  # below and above the count printed on a box, which is seldom an overstatement
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +49,14 @@ def fit_grid(
     (x0, x1), (y0, y1) = across[col], down[row]
     corners = warped(np.linalg.inv(warp), SQUARE * (x1 - x0, y1 - y0) + (x0, y0)) * pitch + phase
     return Grid(int(y1 - y0), int(x1 - x0)), frame.in_picture(corners)
+
+
+def centred_on(where: Registration, places: Points, weights: Array) -> Registration:
+    """The same grid, moved so that these places, in units, lie more nearly in the middle of their cells."""
+    pitch, edges = np.divide(where.frame.size, where.grid[::-1]), SQUARE * where.grid[::-1]
+    warp = _fit_warp(places / pitch, np.floor(places / pitch) + 0.5, weights, edges)
+    corners = where.frame.in_picture(warped(np.linalg.inv(warp), edges) * pitch)
+    return Registration.of(corners, where.grid, where.aspect)
 
 
 def _axis(centres: Array, extents: Array, weights: Array, length: float) -> tuple[float, float]:
@@ -111,5 +119,5 @@ def _spans(
 def _count_cost(cells: Array, count: int | None, pieces: int) -> Array:
     cost = 2 * np.log1p(np.maximum(pieces - cells, 0)) - 2 * (cells == pieces)
     if count:
-        cost += 2 * np.log1p((np.log(cells / count) / COUNT_DOUBT) ** 2)
+        cost += 2 * np.log1p((np.log(cells / count) / np.where(cells < count, *COUNT_DOUBT)) ** 2)
     return cost

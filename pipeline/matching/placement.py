@@ -8,7 +8,7 @@ from scipy.special import logsumexp, softmax
 
 from models.arrays import Array
 from models.errors import BackboneError
-from pipeline.board import Grid
+from pipeline.board import SURE, Grid
 from pipeline.evidence import rounded
 from pipeline.images import decode
 from pipeline.job import Job
@@ -32,6 +32,7 @@ CHANCE_FIT = 0.35  # a piece's best fit in another puzzle's picture is seldom st
 # The chance that a logo or glare hides a piece's cell, which then looks like any other: for a piece that was
 # found nowhere in the picture, and for the rest.
 HIDDEN = (0.3, 2e-4)
+DOUBTFUL_GRID = "So few pieces leave the number of rows and columns in doubt. Give the grid, or add more pieces."
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,15 +77,18 @@ def match_picture(
     listed, foreign = listed_odds(signals), _foreign(signals, patches)
 
     def placement(listed: Array) -> Array:
-        fresh = iter(_placement(signals, listed, foreign, where.grid))
+        fresh = iter(_placement(signals, listed, foreign, where))
         return np.stack([known[piece.id] if piece.id in known else next(fresh) for piece in pieces])
 
-    match = replace(match, foreign=tuple(chosen[foreign]), stages=(CORRELATION,), placement=placement(listed))
+    notes = (DOUBTFUL_GRID,) if where.doubt > 1 - SURE else ()
+    match = replace(
+        match, foreign=tuple(chosen[foreign]), stages=(CORRELATION,), placement=placement(listed), notes=notes
+    )
     preview(match)
     try:
         listed = listed + weights.CLASSIFIER * second_opinion(asked, picture, where, signals, listed, job)
     except BackboneError as error:
-        return replace(match, notes=(str(error),))
+        return replace(match, notes=(*notes, str(error)))
     return replace(match, placement=placement(listed), stages=(CORRELATION, CLASSIFIER))
 
 
@@ -116,16 +120,16 @@ def second_opinion(
     return opinion
 
 
-def _placement(signals: Signals, listed: Array, foreign: Array, grid: Grid) -> Array:
+def _placement(signals: Signals, listed: Array, foreign: Array, where: Registration) -> Array:
     """The shortlist keeps the share that the broad signals gave it, and the closer look divides that up."""
     odds = signals.broad_odds()
     share = logsumexp(signals.listed(odds), axis=1, keepdims=True)
     np.put_along_axis(odds, signals.shortlist, listed - logsumexp(listed, axis=1, keepdims=True) + share, axis=1)
-    hidden = np.where(foreign, *HIDDEN).astype(np.float32)[:, None]
+    hidden = np.where(foreign, *HIDDEN).clip(where.doubt).astype(np.float32)[:, None]
     odds += np.log(1 - hidden) - logsumexp(odds, axis=1, keepdims=True)
     unknown = signals.shape - logsumexp(signals.shape, axis=1, keepdims=True) + np.log(hidden)
     odds = np.logaddexp(odds, unknown) + np.float32(np.log(odds.shape[1]))
-    return rounded(np.ascontiguousarray(odds.reshape(len(odds), 4, *grid).transpose(0, 2, 3, 1), np.float32))
+    return rounded(np.ascontiguousarray(odds.reshape(len(odds), 4, *where.grid).transpose(0, 2, 3, 1), np.float32))
 
 
 def _foreign(signals: Signals, patches: Patches) -> Array:

@@ -40,7 +40,7 @@ def register(
         guesses = _by_sight(patches.trimmed(), flat, picture, shapes, hints, job)
     if not guesses:
         return replace(_plain_guesses(*shapes[0], hints, patches)[0], recognised=False)
-    return best_fitting(guesses, patches, flat, picture, job)
+    return best_fitting(guesses, patches, flat, picture, job) if len(guesses) > 1 else guesses[0]
 
 
 def _by_sight(

@@ -35,6 +35,7 @@ class Signals:
     broad: list[Array]  # each (pieces, choices): pattern, colour, contrast
     shortlist: Array  # (pieces, k) choices, best first
     close: Array  # (pieces, k, 5): the three strengths of the aligned fit, and how far it slid and stretched
+    places: Array  # (pieces, k, 2): where the aligned fit put the piece's centre, in units
 
     @property
     def strengths(self) -> Array:
@@ -47,7 +48,7 @@ class Signals:
         return self.strengths.max(axis=1)
 
     def arrays(self) -> list[Array]:
-        return [self.shape, *self.broad, self.shortlist, self.close]
+        return [self.shape, *self.broad, self.shortlist, self.close, self.places]
 
     def broad_odds(self) -> Array:
         return _weighed(self.shape, self.broad)
@@ -107,17 +108,18 @@ def look_closely(
     broad = [pattern, colour, contrast_odds(whole.variance, variance, best, trust).reshape(count, -1)]
 
     shortlist = _best(_weighed(shape, broad), min(listed, pattern.shape[1]))
-    fine, close = picture.lab(where.frame, FINE), []
+    fine, close, places = picture.lab(where.frame, FINE), [], []
     for index, choices in enumerate(shortlist):
         job.report(STAGE, (count + index) // 2, count)
         turns, cells = np.divmod(choices, len(centres))
         fits = align(
             patches.lab[index], patches.mask[index], fine, centres[cells] + shifts[shift_of[index, choices]], turns
         )
-        slide = np.linalg.norm(fits.poses[:, :, 2] - centres[cells], axis=1)
+        places.append(fits.poses[:, :, 2])
+        slide = np.linalg.norm(places[-1] - centres[cells], axis=1)
         strain = np.linalg.norm(fits.poses[:, :, :2] - TURNS[turns], axis=(1, 2))
         close.append(np.column_stack([fits.strengths, -np.log1p((slide / 0.15) ** 2), -np.log1p((strain / 0.08) ** 2)]))
-    return Signals(shape, broad, shortlist, np.array(close, np.float32))
+    return Signals(shape, broad, shortlist, np.array(close, np.float32), np.array(places))
 
 
 def _weighed(shape: Array, broad: list[Array]) -> Array:

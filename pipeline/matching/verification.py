@@ -1,31 +1,55 @@
 """Choosing among grids by trying pieces in their cells. A repeating print can lead the free search astray."""
 
-import numpy as np
+from dataclasses import replace
+from typing import NamedTuple
 
-from models.arrays import Array
+import numpy as np
+from scipy.special import softmax
+
+from models.arrays import Array, Points
 from pipeline.job import Job
 from pipeline.matching.frame import Registration
+from pipeline.matching.lattice import centred_on
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
 from pipeline.matching.signals import REACH, look_closely
 
 PROBES, LISTED = 16, 20
 SLIDE_COST = 0.5  # a wrong grid fits too, but only by sliding pieces away from its cells
-CLEARLY_BETTER = 0.08
+CELL_SHARPNESS, GRID_SHARPNESS = 5, 2  # log-odds for a unit of one probe's merit
+POLISHED, POLISHES = 2, 2  # the best guesses, and how often each
+
+
+class Trial(NamedTuple):
+    where: Registration
+    merit: float
+    places: Points  # where each probe fitted best
+    certainty: Array  # that it lies there
 
 
 def best_fitting(
     guesses: list[Registration], patches: Patches, flat: Array, picture: Picture, job: Job
 ) -> Registration:
-    """The first guess stands unless another is clearly better."""
-    if len(guesses) == 1:
-        return guesses[0]
+    """The best of the guesses, each moved to where its pieces fit."""
     chosen = patches.telling(PROBES)
-    probes, photos = patches.take(chosen), np.arange(len(chosen))
+    probes, each = patches.take(chosen), np.arange(len(chosen))
 
-    def merit(guess: Registration) -> float:
-        signals = look_closely(probes, flat[chosen], photos, picture, guess, LISTED, REACH, job)
-        return float((signals.strengths + SLIDE_COST * signals.close[..., 3]).max(axis=1).mean())
+    def tried(guess: Registration) -> Trial:
+        signals = look_closely(probes, flat[chosen], each, picture, guess, LISTED, REACH, job)
+        merits = signals.strengths + SLIDE_COST * signals.close[..., 3]
+        certainty = softmax(CELL_SHARPNESS * merits, axis=1).max(axis=1)
+        return Trial(guess, float(merits.max(axis=1).mean()), signals.places[each, merits.argmax(axis=1)], certainty)
 
-    merits = [merit(guesses[0]) + CLEARLY_BETTER, *map(merit, guesses[1:])]
-    return guesses[int(np.argmax(merits))]
+    def polished(trial: Trial) -> Trial:
+        for _ in range(POLISHES):
+            again = tried(centred_on(trial.where, trial.places, trial.certainty))
+            if again.merit <= trial.merit:
+                break
+            trial = again
+        return trial
+
+    trials = sorted(map(tried, guesses), key=lambda trial: -trial.merit)
+    trials = sorted([*map(polished, trials[:POLISHED]), *trials[POLISHED:]], key=lambda trial: trial.merit)
+    merit_of_grid = {trial.where.grid: trial.merit for trial in trials}
+    chances = softmax(GRID_SHARPNESS * len(chosen) * np.array([*merit_of_grid.values()]))
+    return replace(trials[-1].where, doubt=float(1 - chances.max()))

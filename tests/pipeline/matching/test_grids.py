@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 
-from pipeline import Grid, Job
+from pipeline import Grid, Hints, Job, solve_puzzle
 from pipeline.images import decode
+from pipeline.matching import registration
 from pipeline.matching.frame import SQUARE, Registration
 from pipeline.matching.lattice import Seen, fit_grid
 from pipeline.matching.outlines import flat_odds
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
+from pipeline.matching.placement import DOUBTFUL_GRID
 from pipeline.matching.verification import best_fitting
 
 
@@ -26,3 +30,22 @@ def test_the_grid_whose_cells_the_pieces_fit_is_kept(make_true_puzzle):
     given = Patches.of(puzzle.pieces), flat_odds(puzzle.pieces), Picture(decode(puzzle.picture)), Job()
     assert best_fitting([wrong, right], *given).grid == (5, 6)
     assert best_fitting([right, wrong], *given).grid == (5, 6)
+    assert best_fitting([right, wrong], *given).doubt < 0.05
+
+
+def test_a_frame_that_is_a_little_out_is_moved_to_where_the_pieces_fit(make_true_puzzle):
+    puzzle = make_true_puzzle((5, 6), cells=[(3, 1), (2, 4), (4, 3), (3, 5), (4, 0), (1, 1), (0, 4)])
+    out = Registration.of(np.add(SQUARE, (0.2 / 6, -0.2 / 5)), Grid(5, 6), 1)
+    given = Patches.of(puzzle.pieces), flat_odds(puzzle.pieces), Picture(decode(puzzle.picture)), Job()
+    assert np.abs((best_fitting([out], *given).frame.corners - SQUARE) * (6, 5)).mean() < 0.08
+
+
+def test_no_piece_is_sure_while_two_grids_fit_alike(make_true_puzzle, monkeypatch):
+    puzzle = make_true_puzzle((5, 6), cells=[(3, 1), (2, 4), (3, 3)])
+    rivals = [Registration.of(SQUARE * (cols / 6, 1), Grid(5, cols), 1) for cols in (6, 7)]
+    assert all(map(solve_puzzle(puzzle).board.is_sure, puzzle.by_id))
+    monkeypatch.setattr(registration, "_by_sight", lambda *_: rivals)
+    solved = solve_puzzle(replace(puzzle, hints=Hints()))
+    assert solved.board.spots == puzzle.board.spots
+    assert not any(map(solved.board.is_sure, puzzle.by_id))
+    assert DOUBTFUL_GRID in solved.notes
