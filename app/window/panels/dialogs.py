@@ -23,6 +23,7 @@ class Question(QDialog):
     def __init__(self, window: QWidget, title: str, verb: str, *items: Item) -> None:
         super().__init__(window)
         self.setWindowTitle(title)
+        self.setMinimumWidth(280)  # room for the title
         self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel, self)  # with a parent, its buttons get no icons
         self.buttons.button(Button.Ok).setText(verb)
         self.buttons.accepted.connect(self.accept)

@@ -1,5 +1,7 @@
 """The side panel about the puzzle: its photos, its picture, its size, and what is missing."""
 
+import re
+
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QWidget
@@ -141,13 +143,18 @@ class Setup(Page):
             self.size_error.hide()
         rows, cols = puzzle.board.grid
         self.size_field.setPlaceholderText(f"{rows} × {cols}, worked out" if rows else "Optional, such as 6x9 or 500")
-        self.findings.setText("" if self._workspace.display.hint_mode else "\n\n".join(details(puzzle)))
+        findings = "" if self._workspace.display.hint_mode else "\n\n".join(details(puzzle))
+        self.findings.setText(re.sub(r"(\(\d+,) ", "\\1\N{NO-BREAK SPACE}", findings))  # a cell stays on one line
 
     def _show_thumbnails(self) -> None:
         for index, photo in enumerate(self._workspace.document.shown.photos):
             item = self.photos.item(index)
             if item and item.icon().isNull() and (image := self._workspace.photo_art.image(photo, 64)):
-                item.setIcon(untinted(QPixmap.fromImage(image)))
+                size = self.photos.iconSize() * 2  # cropped to one shape, so that the names line up
+                filled = image.scaled(
+                    size, Qt.AspectRatioMode.KeepAspectRatioByExpanding, Qt.TransformationMode.SmoothTransformation
+                )
+                item.setIcon(untinted(QPixmap.fromImage(filled.copy(0, 0, size.width(), size.height()))))
 
     def _remove_photo(self) -> None:
         self._workspace.solver.request(

@@ -12,13 +12,14 @@ from app.window.look.icons import draw_icon
 
 LEGIBLE_PX = 34  # the smallest dial that has room for its degrees
 CALLOUT_PX = 44
-LARGEST_PX = 52
+ROOMY_PX, LARGEST_PX = 52, 72  # beyond the first, a dial takes half of its piece at most
 WHITE = QColor("white")
 
 
 def dial_size(piece_px: float) -> int:
     """Where pieces are too small for figures, the dial shrinks to a bare arc."""
-    size = min(max(0.66 * piece_px, LEGIBLE_PX), LARGEST_PX) if piece_px >= LEGIBLE_PX else 0.7 * piece_px
+    most = min(max(0.5 * piece_px, ROOMY_PX), LARGEST_PX)
+    size = min(max(0.66 * piece_px, LEGIBLE_PX), most) if piece_px >= LEGIBLE_PX else 0.7 * piece_px
     return 2 * round(size / 2)
 
 
@@ -92,7 +93,7 @@ def _paint_dial(painter: QPainter, rect: QRectF, degrees: int) -> None:
     )
     arrow = to_tip.map(QPolygonF([QPointF(0.9, 0), QPointF(-0.5, 0.75), QPointF(-0.5, -0.75)]))
     if size >= LEGIBLE_PX:
-        text, figures = f"{abs(degrees)}°", font(9 if size < CALLOUT_PX else 10, bold=size >= CALLOUT_PX)
+        text, figures = f"{abs(degrees)}°", font(max(9, round(size / 4.6)), bold=size >= CALLOUT_PX)
         pill = QRectF(0, 0, QFontMetricsF(figures).horizontalAdvance(text) + 4, figures.pixelSize() + 4)
         pill.moveCenter(rect.center())
         painter.setBrush(theme.INK)

@@ -17,7 +17,9 @@ class _CornerDrag(Gesture):
         self._view, self._offset = view, view.point_of(view.current) - start
 
     def move(self, point: QPointF) -> None:
-        self._view.move_corner(point + self._offset)
+        """The corner stays in sight, where it can be taken again."""
+        at, view = point + self._offset, self._view
+        view.move_corner(QPointF(min(max(at.x(), 0), view.width()), min(max(at.y(), 0), view.height())))
 
 
 class CornersView(Canvas):

@@ -156,9 +156,11 @@ class PieceView(Canvas):
         """A full dial beside a piece that is too small to carry one."""
         px = placed.size * self.view.m11()
         too_small = self._typical_size * self.view.m11() < max(self.DIAL_FROM_PX, badges.LEGIBLE_PX)
-        if too_small and self._shows_rotation(placed.piece.id):
+        in_sight = QRectF(self.rect()).contains(self.view.map(placed.middle))
+        if too_small and in_sight and self._shows_rotation(placed.piece.id):
             middle, away = self.view.map(placed.middle), QPointF(0, 0.7 * px + badges.CALLOUT_PX / 2)
             middle += away if middle.y() + away.y() + badges.CALLOUT_PX / 2 < self.height() else -away
+            middle.setX(min(max(middle.x(), badges.CALLOUT_PX / 2 + 3), self.width() - badges.CALLOUT_PX / 2 - 3))
             badges.draw_disc(painter, middle, badges.CALLOUT_PX + 4)
             badges.draw_dial(
                 painter, middle, signed_rotation(self.workspace.document.shown, placed.piece.id), badges.CALLOUT_PX

@@ -140,7 +140,7 @@ def test_pieces_set_aside_notes_and_stages_are_named(newcomer, true_puzzle):
     person = newcomer.look_at(replace(true_puzzle, board=board, aside=aside, notes=(note,), stages=("YOLO", "crops")))
     model = person.tray.model()
     assert [model.index(row).data() for row in range(3)] == ["Stray", "Face down", "Second shot"]
-    assert "(1, 3)" in person.window.workbench.setup.findings.text()
+    assert "(1,\N{NO-BREAK SPACE}3)" in person.window.workbench.setup.findings.text()
     assert "YOLO → crops" in person.window.statusBar().stages.text()
     banner = person.window.notices.findChild(QLabel)
     assert (banner.text(), banner.textFormat()) == (note, Qt.TextFormat.PlainText)

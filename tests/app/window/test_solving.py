@@ -166,6 +166,8 @@ def test_the_corners_start_where_they_were_found_and_move_by_mouse_and_key(perso
     def adjust(dialog):
         view = dialog.view
         assert view.corners == found
+        person.drag(view, view.point_of(0), QPointF(view.point_of(0).x(), -300))
+        assert view.point_of(0).y() > -1, "a corner stays in sight"
         person.drag(view, view.point_of(0), view.view.map(QPointF(230, 170)))
         person.push("Solve", dialog)
         assert dialog.isVisible(), "crossed corners are refused"
