@@ -81,10 +81,10 @@ class BoardView(PieceView):
         if Overlay.CONFIDENCE in overlays:
             hatching = badges.hatching(round(min(max(view.m11() / 2.5, 6), 18)))
             fill_pieces(painter, view, (p for p in seen if not board.is_sure(p.piece.id)), theme.DOUBTFUL, hatching)
+        group = set(workspace.selection.pieces if len(workspace.selection.pieces) > 1 and not self._lifted else ())
         if workspace.document.shown is workspace.document.puzzle:
-            self.draw_outlines(painter, view, workspace.document.revision.moved, theme.MOVED)
-        if len(workspace.selection.pieces) > 1 and not self._lifted:
-            self.draw_outlines(painter, view, set(workspace.selection.pieces), theme.SELECTED)
+            self.draw_outlines(painter, view, workspace.document.revision.moved - group, theme.MOVED)
+        self.draw_outlines(painter, view, group, theme.SELECTED)
         self.draw_all_badges(painter, view, seen)
         board_ground.draw_rulers(painter, view, self.cells, board, colours)
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF, QResizeEvent, QTransform
+from PySide6.QtGui import QBrush, QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF, QResizeEvent, QTransform
 
 from app.window.look import theme
 from app.window.state import changes
@@ -15,7 +15,7 @@ from app.window.state.workspace import Workspace
 from app.window.views import badges
 from app.window.views.canvas import Gesture
 from app.window.views.gestures import KeyboardBox, PickOrPan, RubberBand
-from app.window.views.piece_view import EXTEND, PieceView
+from app.window.views.piece_view import EXTEND, FEW, LOST_PX, PieceView
 from app.window.views.placed import Placed, draw_pieces
 from pipeline.puzzle import Photo
 
@@ -92,7 +92,7 @@ class PhotoView(PieceView):
         if not detailed:
             return
         seen = self.pieces_in(QRectF(self.rect()), view)
-        _draw_boxes(painter, view, seen)
+        _draw_boxes(painter, view, seen, BOX, QBrush())
         if Overlay.EDGES in self.workspace.display.overlays:
             edges = {p.piece.id for p in seen if p.sprite.is_edge}
             self._spotlight(painter, view, edges, theme.MOVED)
@@ -199,8 +199,12 @@ class PhotoView(PieceView):
     def _spotlight(self, painter: QPainter, view: QTransform, ids: Collection[int], colour: QColor) -> None:
         for frame in self.frames:
             painter.fillRect(view.mapRect(frame) & QRectF(self.rect()), VEIL)
-        draw_pieces(painter, view, (self.placed[piece_id] for piece_id in ids if piece_id in self.placed))
-        self.draw_outlines(painter, view, ids, colour)
+        lit = [placed for placed in self.pieces_in(QRectF(self.rect()), view) if placed.piece.id in ids] if ids else []
+        if len(lit) > FEW and self._typical_size * view.m11() < LOST_PX:  # too small to have a shape, and slow
+            _draw_boxes(painter, view, lit, colour, QBrush(theme.faded(colour, 110)))
+        else:
+            draw_pieces(painter, view, lit)
+            self.draw_outlines(painter, view, ids, colour)
 
     def _show_trial(self) -> None:
         if trial := self.workspace.advisor.trial:
@@ -218,15 +222,15 @@ class PhotoView(PieceView):
         self.workspace.solver.request(changes.add_piece(index, (box.left(), box.top(), box.right(), box.bottom())))
 
 
-def _draw_boxes(painter: QPainter, view: QTransform, pieces: Sequence[Placed]) -> None:
+def _draw_boxes(painter: QPainter, view: QTransform, pieces: Sequence[Placed], line: QColor, fill: QBrush) -> None:
     """A photo at a time, since freeing a Qt object for each piece would give up the interpreter lock each time."""
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    painter.setBrush(Qt.BrushStyle.NoBrush)
     for _, group in groupby(pieces, lambda placed: placed.piece.photo):
         fellows = list(group)
-        for colour, shift in ((VEIL, 1), (BOX, 0)):
+        for colour, brush, shift in ((VEIL, QBrush(), 1), (line, fill, 0)):
             painter.setTransform(fellows[0].pose * view * QTransform.fromTranslate(shift, shift))
             painter.setPen(QPen(colour, 0))
+            painter.setBrush(brush)
             painter.drawRects([placed.sprite.box for placed in fellows])
     painter.restore()

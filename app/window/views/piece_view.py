@@ -117,7 +117,8 @@ class PieceView(Canvas):
     def draw_outlines(self, painter: QPainter, view: QTransform, ids: Collection[int], colour: QColor) -> None:
         seen = [placed for placed in self.pieces_in(QRectF(self.rect()), view) if placed.piece.id in ids] if ids else []
         if len(seen) > FEW:
-            fill_pieces(painter, view, seen, colour, QBrush(theme.faded(colour, 50)))
+            roomy = self._typical_size * view.m11() >= LABELLED_PX  # or the lines alone tint them
+            fill_pieces(painter, view, seen, colour, QBrush(theme.faded(colour, 50)) if roomy else None)
         else:
             for placed in seen:
                 placed.highlight(painter, view, colour, 2)

@@ -52,10 +52,13 @@ def draw_pieces(painter: QPainter, view: QTransform, pieces: Iterable[Placed]) -
     painter.restore()
 
 
-def fill_pieces(painter: QPainter, view: QTransform, pieces: Iterable[Placed], line: QColor, fill: QBrush) -> None:
+def fill_pieces(
+    painter: QPainter, view: QTransform, pieces: Iterable[Placed], line: QColor, fill: QBrush | None
+) -> None:
     """Quick enough for a thousand: only the hairline round each is smoothed."""
     outlines = [placed.outline(view) for placed in pieces]
-    for pen, brush, smooth in ((QPen(Qt.PenStyle.NoPen), fill, False), (QPen(line, 0), QBrush(), True)):
+    passes = [] if fill is None else [(QPen(Qt.PenStyle.NoPen), fill, False)]
+    for pen, brush, smooth in (*passes, (QPen(line, 0), QBrush(), True)):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
         painter.setPen(pen)
         painter.setBrush(brush)
