@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QSplitter, QTabWidget, QWidget
 
@@ -22,6 +22,7 @@ from pipeline.job import Progress
 HEADER_PX = 36
 TRAY_PX = 106
 SIDE_PX = 284
+BAR_MS = 50
 PIECE_MENU = (
     *("Turn Clockwise", "Turn Anticlockwise", "Move to Cell", "Move to Tray", "Not Here", None),
     *("Pin", "Laid", "Select Island", None, "Add a Missed Piece", "Delete"),
@@ -36,6 +37,9 @@ class Workbench(QWidget):
         self._piece_count, self.verdict, self._tray_count = Line("strong"), Line("strong"), Line("strong")
         self._bar = named(QProgressBar(textVisible=False), "Progress")
         self._bar.setFixedWidth(120)
+        # Moving the bar repaints the whole window at once, which must not add to the time that a preview takes.
+        self._bar_timer, self._done = QTimer(self, singleShot=True, interval=BAR_MS), 0
+        self._bar_timer.timeout.connect(lambda: self._bar.setValue(self._done))
         self._cancel = action_button("Cancel", actions["Cancel"])
         self._solve = action_button("Solve", actions["Solve Again"], "primary")
         self.inspector, self.setup = (
@@ -113,7 +117,9 @@ class Workbench(QWidget):
         stage, done, total = progress
         self.verdict.setText(f"{stage}: {done:,} of {total:,}" if total > 1 else f"{stage}…")
         self._bar.setRange(0, total if total > 1 else 0)
-        self._bar.setValue(done)
+        self._done = done
+        if not self._bar_timer.isActive():
+            self._bar_timer.start()
 
     def _show_inspector(self) -> None:
         if self._workspace.selection.pieces or self._workspace.selection.cell or self._workspace.display.hint_mode:

@@ -6,7 +6,7 @@ from threading import Event
 import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QProgressBar
 
 import pipeline
 from app.window.state.images import to_image
@@ -95,6 +95,7 @@ def test_one_bad_photo_does_not_lose_the_rest(newcomer, chain, photo, tmp_path):
 def test_progress_previews_and_cancel(newcomer, chain, photo):
     half_way(newcomer, chain, photo)
     assert len(newcomer.photo.placed) == len(newcomer.board.placed) == 12
+    newcomer.wait(lambda: newcomer.window.findChild(QProgressBar).value() == 3)
     newcomer.push("Cancel")
     assert not newcomer.workspace.solver.working
     assert not newcomer.board.placed
