@@ -18,6 +18,7 @@ from pipeline.job import Job
 from pipeline.joined import are_joined
 from pipeline.loading import loaded
 from pipeline.refine import refine_outlines
+from pipeline.shadows import without_shadows
 from pipeline.threads import in_parallel
 from pipeline.tracing import trace_corners, trace_outline
 
@@ -74,16 +75,22 @@ def find_outlines(photo: Pixels, job: Job, report: Report) -> list[Traced]:
 
     sighted = sight(find_boxes(photo, detect, merit))
     sighted += sight(_second_looks(sighted, _believable(sighted, photo.shape[:2])))
-    traced = _finish(photo, _believable(sighted, photo.shape[:2]), report)
-    loose = ~are_joined(photo, [each.outline for each in traced])
-    return _in_reading_order(list(compress(traced, loose)))
+    sighted = _believable(sighted, photo.shape[:2])
+    outlines = refine_outlines(photo, [each.outline for each in sighted], report) if sighted else []
+    loose, traced = ~are_joined(photo, outlines), []
+    for outline, each in zip(
+        without_shadows(photo, [*compress(outlines, loose)]), compress(sighted, loose), strict=True
+    ):
+        report()
+        traced.append(_with_corners(photo, outline, each))
+    return _in_reading_order(traced)
 
 
 def trace_box(photo: Pixels, box: Array, job: Job, report: Report) -> Traced | None:
     """The piece in a box that the person has drawn."""
     looks = _sight(photo, np.append(box, 1), loaded("outline", Outliner, job))
     sighted = max(looks, key=lambda each: each.merit, default=None)
-    return _finish(photo, [sighted], report)[0] if sighted else None
+    return _with_corners(photo, refine_outlines(photo, [sighted.outline], report)[0], sighted) if sighted else None
 
 
 def _sight(photo: Pixels, box: Array, outliner: Outliner) -> Iterator[_Sighted]:
@@ -142,15 +149,10 @@ def _believable(sighted: list[_Sighted], shape: tuple[int, ...]) -> list[_Sighte
     return kept
 
 
-def _finish(photo: Pixels, sighted: list[_Sighted], report: Report) -> list[Traced]:
+def _with_corners(photo: Pixels, outline: Points, sighted: _Sighted) -> Traced:
     """Corners come last, since a part that the network missed and refining restores often holds one."""
-    outlines = refine_outlines(photo, [each.outline for each in sighted], report) if sighted else []
-    traced = []
-    for outline, each in zip(outlines, sighted, strict=True):
-        report()
-        corners, _ = trace_corners(outline * each.to_view[0, 0] + each.to_view[:, 2], each.heat)
-        traced.append(Traced(outline, _in_photo(corners, each.to_view, photo)))
-    return traced
+    corners, _ = trace_corners(outline * sighted.to_view[0, 0] + sighted.to_view[:, 2], sighted.heat)
+    return Traced(outline, _in_photo(corners, sighted.to_view, photo))
 
 
 def _in_photo(points: Points, to_view: Array, photo: Pixels) -> Points:

@@ -22,6 +22,7 @@ from pipeline.matching.settled import Settled, settled_in, source_of
 from pipeline.piece import Piece
 from pipeline.puzzle import Aside, Photo, Puzzle
 from pipeline.seams import with_seams
+from pipeline.seams.calibration import calibrated
 
 TELLING_SEAMS = 3.0  # log-odds
 OTHER_PICTURE = (
@@ -109,6 +110,7 @@ def _by_picture_and_seams(puzzle: Puzzle, foreign: set[int], job: Job) -> Puzzle
     pieces = [puzzle.by_id[piece_id] for piece_id in puzzle.evidence.ids]
     evidence, stage = with_seams(puzzle.evidence, pieces, puzzle.hints, job)
     job.report("Assembling")
+    evidence = calibrated(evidence)
     trial = assemble(evidence, puzzle.board) if foreign else puzzle.board
     strays = {piece_id for piece_id in foreign - trial.pins if not _vouched(piece_id, trial, evidence)}
     evidence = tile_tokens.with_tokens(evidence.without(strays) if strays else evidence, pieces, job)

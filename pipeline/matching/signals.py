@@ -3,7 +3,9 @@
 A choice is a turn and a cell, numbered `turn * cells + row * cols + col`.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.special import softmax
@@ -19,7 +21,7 @@ from pipeline.matching.patches import FINE, Patches
 from pipeline.matching.picture import Picture
 from pipeline.matching.weights import BROAD
 
-STAGE = "Matching pieces to cells"
+STAGE, SECOND_TRY = "Matching pieces to cells", "Looking again at poor matches"
 SHORTLIST = (10, 80)  # fewest and most choices that a piece tries closely
 CLOSE_LOOKS = 4000  # in all, where that allows more than the fewest
 REACH = 0.25  # units about a cell's centre in which a piece is sought
@@ -27,6 +29,8 @@ LOOSE_REACH = 0.42  # where the cells may be well out, far from the few pieces t
 CELLS_PER_PIECE = 20  # beyond which the pieces are that few
 WEAK_FIT, CLEARLY_BETTER = 0.7, 0.2
 PAIRS_AT_ONCE = 3_000_000
+
+Report = Callable[[int, int], None]  # pieces done, and their total
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,10 +71,11 @@ def measure(
     cells = where.grid.rows * where.grid.cols
     listed = int(np.clip(min(CLOSE_LOOKS / len(patches), cells / 8), *SHORTLIST))
     reach = LOOSE_REACH if cells > CELLS_PER_PIECE * (len(patches) + settled) else REACH
-    signals = look_closely(patches, flat, photos, picture, where, listed, reach, job)
+    signals = look_closely(patches, flat, photos, picture, where, listed, reach, partial(job.report, STAGE))
     if not len(weak := np.flatnonzero(signals.fit < WEAK_FIT)):
         return signals
-    again = look_closely(patches.take(weak).trimmed(), flat[weak], photos[weak], picture, where, listed, reach, job)
+    trimmed, report = patches.take(weak).trimmed(), partial(job.report, SECOND_TRY)
+    again = look_closely(trimmed, flat[weak], photos[weak], picture, where, listed, reach, report)
     better = again.fit > signals.fit[weak] + CLEARLY_BETTER
     for own, other in zip(signals.arrays(), again.arrays(), strict=True):
         own[weak[better]] = other[better]
@@ -85,7 +90,7 @@ def look_closely(
     where: Registration,
     listed: int,
     reach: float,
-    job: Job,
+    report: Report,
 ) -> Signals:
     """Sweep every cell, then align each piece in its best `listed` choices."""
     grid, count = where.grid, len(patches)
@@ -96,7 +101,7 @@ def look_closely(
     labs = [picture.lab(where.frame, px, detail=kind) for kind in (False, True)]
     steps = np.arange(-round(reach * px), round(reach * px) + 1) / px
     shifts = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
-    pattern, shift_of = (a.reshape(count, -1) for a in _sweep([whole, detail], labs, centres, shifts, job))
+    pattern, shift_of = (a.reshape(count, -1) for a in _sweep([whole, detail], labs, centres, shifts, report))
     shape = shape_odds(flat, patches.bodies, grid, where.aspect).reshape(count, -1)
 
     means, variance = whole.moments(whole.windows(labs[0], centres))
@@ -110,7 +115,7 @@ def look_closely(
     shortlist = _best(_weighed(shape, broad), min(listed, pattern.shape[1]))
     fine, close, places = picture.lab(where.frame, FINE), [], []
     for index, choices in enumerate(shortlist):
-        job.report(STAGE, (count + index) // 2, count)
+        report((count + index) // 2, count)
         turns, cells = np.divmod(choices, len(centres))
         fits = align(
             patches.lab[index], patches.mask[index], fine, centres[cells] + shifts[shift_of[index, choices]], turns
@@ -126,14 +131,16 @@ def _weighed(shape: Array, broad: list[Array]) -> Array:
     return shape + sum(weight * signal for weight, signal in zip(BROAD, broad, strict=False))
 
 
-def _sweep(kinds: list[Templates], labs: list[Array], centres: Points, shifts: Points, job: Job) -> tuple[Array, Array]:
+def _sweep(
+    kinds: list[Templates], labs: list[Array], centres: Points, shifts: Points, report: Report
+) -> tuple[Array, Array]:
     """(templates, cells): the strength of the best correlation about each cell, and the shift at which it lies."""
     templates = len(kinds[0].kernels)
     best, shift_of = np.zeros((templates, len(centres)), np.float32), np.zeros((templates, len(centres)), np.uint8)
     step = max(1, min(PAIRS_AT_ONCE // templates, 4000) // len(shifts))
     far = (0.4 * (shifts**2).sum(axis=1)).astype(np.float32)
     for start in range(0, len(centres), step):
-        job.report(STAGE, templates // 8 * start // len(centres), templates // 4)
+        report(templates // 8 * start // len(centres), templates // 4)
         places = (centres[start : start + step, None] + shifts).reshape(-1, 2)
         first, second = (kind.correlate(kind.windows(lab, places)) for kind, lab in zip(kinds, labs, strict=True))
         scores = (first + second).reshape(templates, -1, len(shifts))

@@ -12,6 +12,7 @@ from pipeline.matching.frame import Registration
 from pipeline.matching.lattice import centred_on
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
+from pipeline.matching.search import STAGE
 from pipeline.matching.signals import REACH, look_closely
 
 PROBES, LISTED = 16, 20
@@ -35,7 +36,7 @@ def best_fitting(
     probes, each = patches.take(chosen), np.arange(len(chosen))
 
     def tried(guess: Registration) -> Trial:
-        signals = look_closely(probes, flat[chosen], each, picture, guess, LISTED, REACH, job)
+        signals = look_closely(probes, flat[chosen], each, picture, guess, LISTED, REACH, lambda *_: job.report(STAGE))
         merits = signals.strengths + SLIDE_COST * signals.close[..., 3]
         certainty = softmax(CELL_SHARPNESS * merits, axis=1).max(axis=1)
         return Trial(guess, float(merits.max(axis=1).mean()), signals.places[each, merits.argmax(axis=1)], certainty)

@@ -1,0 +1,50 @@
+"""What seams are worth in these photos, going by the neighbours that the picture alone has placed.
+
+With small or blurred pieces, or with most of the puzzle missing, true mates can score below chance. Taken at their
+word, such seams would push each piece away from its neighbours.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+
+from models.arrays import Array
+from pipeline.assembly import assemble
+from pipeline.evidence import Evidence, rounded
+from pipeline.poses import board_seams
+
+LIKELY = 0.6  # confidence from which a piece is taken to be in its cell
+FEWEST_SEAMS = 12
+MOST_MISSED = 0.15  # share of true seams that may score below chance
+KNOTS = np.array([-9, -7, -6, -5, -3.5, -2, 0, 3, 7, 12.0])  # log-odds, between which the new ones are interpolated
+PRIOR_SEAMS = 10  # how many seams' worth the scores' own word counts for
+SAMPLED = 200_000  # pairs of sides
+
+
+def calibrated(evidence: Evidence) -> Evidence:
+    """Seams that the picture bears out are left as they are."""
+    assert evidence.seams is not None
+    true = evidence.seams[*_likely_seams(evidence)]
+    if len(true) < FEWEST_SEAMS or np.mean(true < 0) <= MOST_MISSED:
+        return evidence
+    by_chance = _shares(np.random.default_rng(0).choice(evidence.seams.ravel(), SAMPLED)) + 1 / SAMPLED
+    claimed = by_chance * np.exp(KNOTS)
+    among_true = (len(true) * _shares(true) + PRIOR_SEAMS * claimed / claimed.sum()) / (len(true) + PRIOR_SEAMS)
+    odds = np.log(isotonic_regression(among_true / by_chance, weights=by_chance).x)
+    seams = np.stack([np.interp(row, KNOTS, odds).astype(np.float32) for row in evidence.seams])
+    return replace(evidence, seams=rounded(seams))
+
+
+def _likely_seams(evidence: Evidence) -> tuple[Array, Array, Array, Array]:
+    """Piece, side, piece, side, as indices into the evidence."""
+    board = assemble(replace(evidence, seams=None))
+    likely = {i: board.spots[i] for i in evidence.ids if board.confidence.get(i, 0) >= LIKELY}
+    indices = np.flatnonzero([i in likely for i in evidence.ids])
+    first, first_side, second, second_side = board_seams(replace(board, spots=likely)).T
+    return indices[first], first_side, indices[second], second_side
+
+
+def _shares(odds: Array) -> Array:
+    """Of the scores, near each knot."""
+    return np.array([np.interp(odds, KNOTS, tent).mean() for tent in np.eye(len(KNOTS))])
