@@ -1,7 +1,8 @@
 """Looking at the pixels, once: every stage that applies to this puzzle adds its evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -40,15 +41,15 @@ def gather(puzzle: Puzzle, job: Job) -> Puzzle:
     if not puzzle.pieces:
         return replace(puzzle, board=Board())
     job.report("Looking at the pieces")
-    patches = Patches.of(puzzle.pieces)
+    patches = cache(partial(Patches.of, puzzle.pieces))  # one photo with no picture has no use for them
     puzzle = replace(puzzle, aside={} if puzzle.hints.tile else _set_aside(puzzle, patches))
     _check_room(puzzle)
-    return _by_picture(puzzle, puzzle.picture, patches, settled, job) if puzzle.picture else _by_seams(puzzle, job)
+    return _by_picture(puzzle, puzzle.picture, patches(), settled, job) if puzzle.picture else _by_seams(puzzle, job)
 
 
-def _set_aside(puzzle: Puzzle, patches: Patches) -> dict[int, Aside]:
+def _set_aside(puzzle: Puzzle, patches: Callable[[], Patches]) -> dict[int, Aside]:
     backs = face_down(puzzle.pieces, decode(puzzle.picture, longest=512) if puzzle.picture else None)
-    repeats = second_shots(puzzle.pieces, patches)
+    repeats = second_shots(puzzle.pieces, patches()) if len({piece.photo for piece in puzzle.pieces}) > 1 else {}
     aside = dict.fromkeys(repeats, Aside.DUPLICATE) | dict.fromkeys(backs, Aside.FACE_DOWN)
     if len(aside) == len(puzzle.pieces):
         name = puzzle.photos[0].name

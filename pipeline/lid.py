@@ -6,6 +6,7 @@ import numpy as np
 from models.arrays import Array, Pixels
 from pipeline.lid_frames import find_frames
 from pipeline.lid_lines import find_lines
+from pipeline.matching.frame import SQUARE
 from pipeline.puzzle import Corners
 
 GUESSES = 5
@@ -39,9 +40,8 @@ def true_aspect(corners: Corners, image_size: tuple[int, int]) -> float:
 
     The focal length is the one that makes its angles right, held near a phone's where the corners cannot tell.
     """
-    square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
     seen = (np.array(corners) - np.divide(image_size, 2)) / max(image_size)
-    warp = cv2.getPerspectiveTransform(square, seen.astype(np.float32))
+    warp = cv2.getPerspectiveTransform(SQUARE, seen.astype(np.float32))
     doubt = np.linspace(-1.2, 1.8, 121)
     lenses = np.stack([np.ones_like(doubt), np.ones_like(doubt), FOCAL * np.exp(doubt)], axis=1)
     across, down = warp[:, 0] * lenses, warp[:, 1] * lenses

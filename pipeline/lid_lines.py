@@ -71,9 +71,8 @@ def _strongest(gradient: Array) -> Array:
         for _ in range(3):
             near = aligned[np.abs(points[aligned] @ normal - offset) < 2]
             if len(near) > 1:
-                along_x, along_y, *through = cv2.fitLine(points[near].astype(np.float32), cv2.DIST_L2, 0, 0.01, 0.01)[
-                    :, 0
-                ]
+                fitted = cv2.fitLine(points[near].astype(np.float32), cv2.DIST_L2, 0, 0.01, 0.01)
+                along_x, along_y, *through = fitted[:, 0]
                 normal = np.array([along_y, -along_x])
                 offset = float(normal @ through)
         lines.append((*normal, offset))
