@@ -4,13 +4,18 @@ import os
 from pathlib import Path
 
 from platformdirs import user_pictures_path
-from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QFileDialog, QToolButton, QWidget
 
 from pipeline.images import SUFFIXES
 
 IMAGES = f"Images ({' '.join(f'*{suffix} *{suffix.upper()}' for suffix in SUFFIXES)});;All files (*)"
 PROJECT = {".jigsight": "Jigsight project (*.jigsight)"}
+ARROWS = {
+    "backButton": Qt.ArrowType.LeftArrow,
+    "forwardButton": Qt.ArrowType.RightArrow,
+    "toParentButton": Qt.ArrowType.UpArrow,
+}
 
 
 def ask_to_open(parent: QWidget, title: str, kinds: str, several: bool = False) -> list[Path]:
@@ -38,6 +43,10 @@ def _last_folder() -> str:
 
 
 def _chosen(dialog: QFileDialog) -> list[Path]:
+    # Where the system has no dialog of its own, Qt's has black arrows, even in the dark theme.
+    for name, arrow in ARROWS.items():
+        if button := dialog.findChild(QToolButton, name):
+            button.setArrowType(arrow)
     paths = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
     dialog.deleteLater()
     if paths:

@@ -12,6 +12,7 @@ from app.window.views.corners_view import CornersView
 from pipeline.checks import check_corners
 from pipeline.drops import may_grow
 from pipeline.errors import InputError
+from pipeline.export.shown import as_shown
 from pipeline.images import decode
 from pipeline.puzzle import Hints
 
@@ -105,10 +106,11 @@ class MoveDialog(Question):
 
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
         self._workspace, self._held = workspace, workspace.selection.pieces[-1]
-        board = workspace.document.puzzle.board
-        rows, cols = board.grid[::-1] if board.turn % 2 else board.grid
-        growth = int(may_grow(workspace.document.puzzle))
-        self.row, self.col = (QSpinBox(minimum=1 - growth, maximum=most + growth, value=1) for most in (rows, cols))
+        shown, growth = as_shown(workspace.document.puzzle).board, int(may_grow(workspace.document.puzzle))
+        self.row, self.col = (QSpinBox(minimum=1 - growth, maximum=most + growth, value=1) for most in shown.grid)
+        if (spot := shown.spots.get(self._held)) and not spot.island:
+            self.row.setValue(spot.row + 1)
+            self.col.setValue(spot.col + 1)
         form = QFormLayout()
         form.addRow("&Row:", self.row)
         form.addRow("&Column:", self.col)

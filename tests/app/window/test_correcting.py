@@ -113,6 +113,19 @@ def test_moving_by_key(person):
     assert person.piece_in(0, 0) == held
 
 
+def test_moving_by_key_starts_from_the_cell_as_shown(person):
+    def note_the_cell(dialog):
+        offered.append(f"Row {dialog.row.value()}, column {dialog.col.value()}")
+        person.push("Cancel", dialog)
+
+    offered = []
+    person.click(person.board, person.cell(1, 2))
+    person.press("Ctrl+R")
+    person.will_answer(note_the_cell)
+    person.press("M")
+    assert offered[0] in person.inspector.facts.text()
+
+
 def test_not_here_keeps_the_piece_out_of_that_cell(person):
     person.click(person.board, person.cell(1, 1))
     piece_id = person.selection.piece
