@@ -40,14 +40,25 @@ def weights_in(folder):
     return {path.relative_to(folder) for path in folder.glob("models/*/*.safetensors")}
 
 
-def test_a_wheel_solves_the_sample_with_no_network(tmp_path):
+def built_wheel(folder):
+    pip("wheel", ROOT, "--wheel-dir", folder)
+    return next(folder.glob("*.whl"))
+
+
+def git_url(_folder):
+    if not (shutil.which("git") and (ROOT / ".git").exists()):
+        pytest.skip("not a git checkout")
+    return f"git+{ROOT.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [built_wheel, git_url])
+def test_an_installed_copy_solves_the_sample_with_no_network(tmp_path, source):
+    pip("install", source(tmp_path), "--target", site := tmp_path / "site")
+    assert weights_in(site) == weights_in(ROOT)
     try:
         backbone_folder(SHIPPED.backbone)  # the one download, which must not be repeated below
     except BackboneError as error:
         pytest.skip(str(error))
-    pip("wheel", ROOT, "--wheel-dir", tmp_path)
-    pip("install", *tmp_path.glob("*.whl"), "--target", site := tmp_path / "site")
-    assert weights_in(site) == weights_in(ROOT)
     # Without the mark by which libraries know that they are under test, and keep quiet.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST")}
     command = [sys.executable, "-c", WATCHED, next(site.glob("bin/jigsight*")), "solve", "--sample", "--json", "a.json"]
@@ -59,10 +70,3 @@ def test_a_wheel_solves_the_sample_with_no_network(tmp_path):
     assert "NETWORK" not in run.stderr
     pieces = json.loads((tmp_path / "a.json").read_text())["pieces"]
     assert {(piece["row"], piece["col"]) for piece in pieces} == {(row, col) for row in range(5) for col in range(5)}
-
-
-@pytest.mark.skipif(not (shutil.which("git") and (ROOT / ".git").exists()), reason="not a git checkout")
-def test_a_git_url_installs_the_weights_and_the_sample(tmp_path):
-    pip("install", f"git+{ROOT.as_uri()}", "--target", tmp_path)
-    assert weights_in(tmp_path) == weights_in(ROOT)
-    assert (tmp_path / "assets/sample/photo.jpg").exists()
