@@ -3,7 +3,7 @@
 A point is a complex number, x + y * i.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -75,10 +75,13 @@ def slants_by_photo(pieces: Sequence[Piece]) -> Iterator[tuple[Array, Slant]]:
         yield chosen, fit_slant([pieces[index] for index in chosen.tolist()])
 
 
-def levelled_sides(pieces: Sequence[Piece]) -> Array:
-    """(pieces, 4, SIDE_POINTS): each outline as seen from straight above, about its middle, in typical piece sizes."""
+def levelled_sides(pieces: Sequence[Piece], slants: Iterable[tuple[Array, Slant]] | None = None) -> Array:
+    """(pieces, 4, SIDE_POINTS): each outline as seen from straight above, about its middle, in typical piece sizes.
+
+    `slants` spares a caller that has them from fitting them again.
+    """
     points = np.array([piece.sides for piece in pieces]) @ np.array([1, 1j])
-    for chosen, slant in slants_by_photo(pieces):
+    for chosen, slant in slants or slants_by_photo(pieces):
         points[chosen] = slant.level(points[chosen])
     return points - points[:, :, :1].mean(axis=1, keepdims=True)
 

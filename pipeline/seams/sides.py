@@ -14,7 +14,7 @@ from models.arrays import Array
 from pipeline.job import Job
 from pipeline.piece import SIDE_POINTS, Piece
 from pipeline.rim import colours_at, rim_places
-from pipeline.slant import slants_by_photo
+from pipeline.slant import levelled_sides, slants_by_photo
 
 INSETS = np.array([0.02, 0.045, 0.075])  # of a piece's size: clear of the cut's bevel, and further in
 BLUR = 0.009  # of a piece's size, against grain and print dots
@@ -54,17 +54,15 @@ class Sides:
 
 
 def read_sides(pieces: Sequence[Piece], job: Job, stage: str) -> Sides:
-    points = np.array([piece.sides for piece in pieces]) @ np.array([1, 1j])
-    photo, place = np.zeros(len(pieces), int), points[:, :, 0].mean(axis=1)
-    for number, (here, slant) in enumerate(slants_by_photo(pieces)):
-        points[here] = slant.level(points[here])
+    slants = list(slants_by_photo(pieces))
+    photo, place = np.zeros(len(pieces), int), np.array([complex(*piece.center) for piece in pieces])
+    for number, (here, slant) in enumerate(slants):
         photo[here], place[here] = number, (place[here] - slant.middle) / slant.radius
-    points -= points[:, :, :1].mean(axis=1, keepdims=True)
     rgb = []
     for piece, places in zip(pieces, rim_places(pieces, INSETS), strict=True):
         job.report(stage)
         rgb.append(colours_at(cv2.GaussianBlur(piece.crop, (0, 0), BLUR * piece.size), places))
-    points = points.reshape(-1, SIDE_POINTS).astype(np.complex64)
+    points = levelled_sides(pieces, slants).reshape(-1, SIDE_POINTS).astype(np.complex64)
     return Sides(points, np.concatenate(rgb).astype(np.float32), photo.repeat(4), place.repeat(4))
 
 
