@@ -83,8 +83,9 @@ class BoardView(PieceView):
             fill_pieces(painter, view, (p for p in seen if not board.is_sure(p.piece.id)), theme.DOUBTFUL, hatching)
         group = set(workspace.selection.pieces if len(workspace.selection.pieces) > 1 and not self._lifted else ())
         if workspace.document.shown is workspace.document.puzzle:
-            self.draw_outlines(painter, view, workspace.document.revision.moved - group, theme.MOVED)
-        self.draw_outlines(painter, view, group, theme.SELECTED)
+            moved = self.in_sight(workspace.document.revision.moved - group, view)
+            self.draw_outlines(painter, view, moved, theme.MOVED)
+        self.draw_outlines(painter, view, self.in_sight(group, view), theme.SELECTED)
         self.draw_all_badges(painter, view, seen)
         board_ground.draw_rulers(painter, view, self.cells, board, colours)
 
@@ -127,9 +128,8 @@ class BoardView(PieceView):
             return None
         rows, cols = zip(*map(self.cells.cell_of, spots.values()), strict=True)
         rect = self.view.mapRect(self.cells.rect((min(rows), min(cols))) | self.cells.rect((max(rows), max(cols))))
-        corner = rect.topRight() + QPointF(1, -1) * (
-            6 if rect.width() > 2 * HANDLE_PX else 12
-        )  # clear of a small piece
+        gap = 6 if rect.width() > 2 * HANDLE_PX else 12  # clear of a small piece
+        corner = rect.topRight() + QPointF(gap, -gap)
         inside = QPointF(min(corner.x(), self.width() - HANDLE_PX / 2), max(corner.y(), HANDLE_PX / 2))
         return rect.center(), inside if (inside - corner).manhattanLength() < 2 * HANDLE_PX else corner
 

@@ -199,12 +199,12 @@ class PhotoView(PieceView):
     def _spotlight(self, painter: QPainter, view: QTransform, ids: Collection[int], colour: QColor) -> None:
         for frame in self.frames:
             painter.fillRect(view.mapRect(frame) & QRectF(self.rect()), VEIL)
-        lit = [placed for placed in self.pieces_in(QRectF(self.rect()), view) if placed.piece.id in ids] if ids else []
+        lit = self.in_sight(ids, view)
         if len(lit) > FEW and self._typical_size * view.m11() < LOST_PX:  # too small to have a shape, and slow
             _draw_boxes(painter, view, lit, colour, QBrush(theme.faded(colour, 110)))
         else:
             draw_pieces(painter, view, lit)
-            self.draw_outlines(painter, view, ids, colour)
+            self.draw_outlines(painter, view, lit, colour)
 
     def _show_trial(self) -> None:
         if trial := self.workspace.advisor.trial:

@@ -1,6 +1,6 @@
 """What the photo and the board have in common: pieces that can be pointed at, selected and labelled."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt, Signal
@@ -114,8 +114,10 @@ class PieceView(Canvas):
         """What to bring into view with a piece."""
         return QRectF(placed.middle, placed.middle).marginsAdded(QMarginsF(1, 1, 1, 1) * 0.6 * placed.size)
 
-    def draw_outlines(self, painter: QPainter, view: QTransform, ids: Collection[int], colour: QColor) -> None:
-        seen = [placed for placed in self.pieces_in(QRectF(self.rect()), view) if placed.piece.id in ids] if ids else []
+    def in_sight(self, ids: Collection[int], view: QTransform) -> list[Placed]:
+        return [placed for placed in self.pieces_in(QRectF(self.rect()), view) if placed.piece.id in ids] if ids else []
+
+    def draw_outlines(self, painter: QPainter, view: QTransform, seen: Sequence[Placed], colour: QColor) -> None:
         if len(seen) > FEW:
             roomy = self._typical_size * view.m11() >= LABELLED_PX  # or the lines alone tint them
             fill_pieces(painter, view, seen, colour, QBrush(theme.faded(colour, 50)) if roomy else None)
