@@ -56,6 +56,17 @@ def placed(network: Network) -> Network:
         return network.cpu()
 
 
+def quickened(network: Network) -> Network:
+    """The network in bfloat16, where it lies on a CPU that has instructions for that: it then runs twice as fast.
+
+    Any other CPU would emulate them, slowly. The network must cast its own input, and cannot be trained afterwards.
+    """
+    import torch
+
+    is_native = torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()
+    return network.bfloat16() if is_native and next(network.parameters()).is_cpu else network
+
+
 def run_on_device(network: "torch.nn.Module", work: Callable[["torch.device"], Result]) -> Result:
     """Do `work` where the network lies. If a GPU fails at it, the network goes to the CPU for good and tries again.
 

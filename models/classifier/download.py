@@ -2,6 +2,7 @@
 
 import errno
 import io
+import os
 from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from http import HTTPStatus
@@ -9,8 +10,8 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from huggingface_hub import HfApi, constants, snapshot_download, try_to_load_from_cache
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+import huggingface_hub as hub  # its client is imported on first use, which a cached copy does not wait for
+from huggingface_hub import constants
 from tqdm import tqdm
 
 from models.errors import BackboneError
@@ -35,6 +36,14 @@ def backbone_folder(name: str, on_download: OnDownload | None = None) -> Path:
     """A folder with the model `name`, which may itself be a folder."""
     if Path(name).is_dir():
         return Path(name)
+    if name in REVISIONS:
+        copy = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots", REVISIONS[name])
+        if all(os.path.isfile(copy / file) for file in FILES):  # noqa: PTH113 - Path's raises where access is denied
+            return copy
+    return _downloaded(name, on_download)
+
+
+def _downloaded(name: str, on_download: OnDownload | None) -> Path:
     bars: list[tqdm] = []
     stop = Event()
 
@@ -72,14 +81,14 @@ def backbone_folder(name: str, on_download: OnDownload | None = None) -> Path:
 def _fetch(name: str, bar: type[tqdm]) -> Path:
     """The hub's client resumes a broken transfer, waits out a 429 and obeys the proxy settings."""
     revision = REVISIONS.get(name)
-    is_new = not all(isinstance(try_to_load_from_cache(name, file, revision=revision), str) for file in FILES)
+    is_new = not all(isinstance(hub.try_to_load_from_cache(name, file, revision=revision), str) for file in FILES)
     if is_new:  # fail here, or the client first logs each file that it cannot write
         Path(constants.HF_HUB_CACHE).mkdir(parents=True, exist_ok=True)
-    folder = Path(snapshot_download(name, revision=revision, allow_patterns=FILES, token=False, tqdm_class=bar))
+    folder = Path(hub.snapshot_download(name, revision=revision, allow_patterns=FILES, token=False, tqdm_class=bar))
     if is_new:  # by itself it checks only the sizes
         is_sound = False
         try:
-            is_sound = not HfApi().verify_repo_checksums(name, revision=folder.name, token=False).mismatches
+            is_sound = not hub.HfApi().verify_repo_checksums(name, revision=folder.name, token=False).mismatches
         finally:
             for file in () if is_sound else FILES:
                 (folder / file).resolve().unlink(missing_ok=True)
@@ -90,6 +99,8 @@ def _fetch(name: str, bar: type[tqdm]) -> Path:
 
 
 def _explain(name: str, error: BaseException) -> str:
+    from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+
     if isinstance(error, BackboneError):
         return str(error)
     if isinstance(error, HFValidationError):

@@ -109,7 +109,7 @@ def classifier_logits(
     pieces: Sequence[Piece], picture: Picture, where: Registration, signals: Signals, listed: Array, job: Job
 ) -> Array:
     """(pieces, k) logits of the classifier about their mean, and 0 for what it was not asked."""
-    from pipeline.matching.cells.rerank import rerank  # loads transformers, so the first board does not wait for it
+    from pipeline.matching.cells.rerank import rerank  # loads the classifier, which the first board need not
 
     certainty = softmax(listed, axis=1).max(axis=1)
     asked = np.argsort(certainty)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import torch
 from models.arrays import Array, Pixels
 from models.classifier.network import Classifier, as_tensor, load_classifier
 from models.classifier.views import cell_views, piece_view
-from models.devices import placed, run_on_device
+from models.devices import placed, quickened, run_on_device
 from pipeline.board import Grid
 from pipeline.matching.axes import piece_axes
 from pipeline.piece import Piece
@@ -47,7 +48,12 @@ def classifier(job: Job) -> Classifier:
     def on_download(done: int, total: int) -> None:
         job.report("Downloading DINOv2 (MB)", done // 10**6, total // 10**6)
 
-    return loaded("classifier", lambda path: placed(load_classifier(path, on_download)), job)
+    def load(path: Path) -> Classifier:
+        network = placed(load_classifier(path, on_download))
+        quickened(network.backbone)
+        return network
+
+    return loaded("classifier", load, job)
 
 
 def view_of(piece: Piece, view: int, axes: Array | None = None) -> Pixels:

@@ -24,7 +24,7 @@ def test_from_the_sample_through_all_four_stages_to_a_drag_and_an_export(newcome
         found = newcomer.photo.piece_at(pose.map(QPointF(*answer["center"])))
         assert newcomer.spots[found][:2] == (answer["row"], answer["col"])
     assert newcomer.window.workbench.verdict.text() == "25 of 25 sure"
-    for network in ("ultralytics", "models.outline", "modeling_dinov2", "models.classifier.head", "modeling_bart"):
+    for network in ("ultralytics", "models.outline", "classifier.backbone", "classifier.head", "modeling_bart"):
         assert any(network in module for module in ran), (network, newcomer.window.notices.texts)
 
     held = newcomer.piece_in(1, 1)

@@ -75,8 +75,10 @@ def hub(tmp_path, monkeypatch):
         server.starts, server.faults = [], {}
         server.flowing.set()
         address = server.address = f"http://127.0.0.1:{server.server_port}"
-        monkeypatch.setattr(download, "snapshot_download", partial(download.snapshot_download, endpoint=address))
-        monkeypatch.setattr(download, "HfApi", partial(download.HfApi, endpoint=address))
+        monkeypatch.setattr(
+            download.hub, "snapshot_download", partial(download.hub.snapshot_download, endpoint=address)
+        )
+        monkeypatch.setattr(download.hub, "HfApi", partial(download.hub.HfApi, endpoint=address))
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
         monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", CHUNK)
