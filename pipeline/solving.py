@@ -90,16 +90,16 @@ def solve_from(puzzle: Puzzle, settled: "Settled | None", job: Job) -> Puzzle:
 
     # Where does each piece go?
     job.report("Assembling")
-    puzzle = gathering.set_aside_misfits(reassemble(puzzle), left_open.weak, left_open.gaps)
+    puzzle = gathering.set_aside_misfits(reassemble(puzzle, job), left_open.weak, left_open.gaps)
     return gathering.turn_upright(gathering.set_aside_left_over(puzzle), before, job)
 
 
-def reassemble(puzzle: Puzzle) -> Puzzle:
+def reassemble(puzzle: Puzzle, job: Job | None = None) -> Puzzle:
     """Assemble the stored evidence within the puzzle's constraints: pins, bans, laid pieces and groups."""
     from pipeline.assembly import assemble  # loads scipy, which the window's start must not wait for
     from pipeline.geometry.poses import board_aspect
 
-    board = assemble(puzzle.evidence, puzzle.board, puzzle.groups)
+    board = assemble(puzzle.evidence, puzzle.board, puzzle.groups, job)
     puzzle = replace(puzzle, board=board)
     return replace(puzzle, cell_aspect=board_aspect(puzzle)) if puzzle.evidence.placement is None else puzzle
 

@@ -74,15 +74,24 @@ class EdgeNetwork(nn.Module):
 
     def score(self, sides: Tensor, possible: Tensor) -> tuple[Tensor, Tensor]:
         """Rough and final log-odds that two sides are mates, each (puzzles, sides, sides) and symmetric."""
-        own, wanted = self.keys(sides).chunk(2, 3)
-        rough = pair_scores(own.flatten(2), wanted.flip(2).flatten(2)) / 2 + self.continuity(sides[..., :3], sides)
+        rough = pair_scores(*self.keys_of(sides)) / 2 + self.continuity(sides[..., :3], sides)
         best = rough.masked_fill(~possible, IMPOSSIBLE).topk(min(self.size.shortlist, rough.shape[2])).indices
-        mates = sides.flip(2).flatten(2).gather(1, best.flatten(1)[..., None].expand(-1, -1, sides[0, 0].numel()))
-        mates = mates.view(*best.shape, *sides.shape[2:])
-        ours = sides[:, :, None].expand_as(mates)
-        pairs = torch.cat([ours, mates, (ours - mates).abs()], 4).flatten(0, 2)[:, :, None].permute(0, 3, 1, 2)
-        change = torch.zeros_like(rough).scatter(2, best, 4 * self.closer(pairs).float().view_as(best))
+        mates = sides.flatten(2).gather(1, best.flatten(1)[..., None].expand(-1, -1, sides[0, 0].numel()))
+        change = torch.zeros_like(rough).scatter(
+            2, best, self.look_closer(sides, mates.view(*best.shape, *sides.shape[2:]))
+        )
         return rough, rough + (change + change.mT) / 2
+
+    def keys_of(self, sides: Tensor) -> tuple[Tensor, Tensor]:
+        """What each side is, and what it wants of a mate: both (..., sides, width)."""
+        own, wanted = self.keys(sides).chunk(2, -1)
+        return own.flatten(-2), wanted.flip(-2).flatten(-2)
+
+    def look_closer(self, sides: Tensor, mates: Tensor) -> Tensor:
+        """(..., mates): changes to the rough log-odds of (..., mates, SIDE_SAMPLES, features) for each of `sides`."""
+        ours, mates = sides.unsqueeze(-3).expand_as(mates), mates.flip(-2)
+        pairs = torch.cat([ours, mates, (ours - mates).abs()], -1).flatten(0, -3)[:, :, None].permute(0, 3, 1, 2)
+        return 4 * self.closer(pairs).float().view(mates.shape[:-2])
 
     def _view(self, tiles: Tensor, side: int) -> Tensor:
         """The tiles with `side` facing right, and their far part squeezed."""
@@ -90,10 +99,19 @@ class EdgeNetwork(nn.Module):
         return torch.cat([turned[..., :-near].unflatten(4, (near, -1)).mean(5), turned[..., -near:]], 4)
 
 
-def standardise(tiles: Tensor) -> Tensor:
-    """(puzzles, tiles, 3, TILE, TILE) RGB in 0..1 as lightness and chroma, without each puzzle's mean and contrast."""
-    centred = tiles - tiles.mean((1, 3, 4), keepdim=True)
-    return opponent(centred / (centred.square().mean((1, 2, 3, 4), keepdim=True).sqrt() + 0.04), 2)
+def standardise(tiles: Tensor, tone: tuple[Tensor, Tensor] | None = None) -> Tensor:
+    """(puzzles, tiles, 3, TILE, TILE) RGB in 0..1 as lightness and chroma, without each puzzle's mean and contrast.
+
+    Where `tiles` are only a part of each puzzle, `tone` is that of the whole.
+    """
+    mean, contrast = tone or tone_of(tiles)
+    return opponent((tiles - mean) / (contrast + 0.04), 2)
+
+
+def tone_of(tiles: Tensor) -> tuple[Tensor, Tensor]:
+    """Each puzzle's mean colour and contrast."""
+    mean = tiles.mean((1, 3, 4), keepdim=True)
+    return mean, (tiles - mean).square().mean((1, 2, 3, 4), keepdim=True).sqrt()
 
 
 def save_edges(network: EdgeNetwork, path: Path) -> None:

@@ -1,9 +1,18 @@
 """A head start for learning seams: colours tend to carry on across them."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 
-ROWS_AT_ONCE = 256  # sides that are compared with all others at a time, to bound memory
+
+class Forecasts(NamedTuple):
+    """At each sample, `ours` of one side times `theirs` of another is how far the second is from the forecast."""
+
+    ours: Tensor  # (..., sides, samples, 7)
+    theirs: Tensor
+    weight: Tensor  # (..., sides, samples)
+    bonus: Tensor  # (..., sides), for a narrow forecast
 
 
 class Continuity(nn.Module):
@@ -18,17 +27,21 @@ class Continuity(nn.Module):
 
     def forward(self, colours: Tensor, features: Tensor) -> Tensor:
         """Symmetric (puzzles, sides, sides) scores from (puzzles, sides, samples, ...), clockwise along each side."""
-        shift, log_precision, gate = self.forecast(features).float().clamp(max=5).split([3, 3, 1], 3)
-        seen, expected, precision = colours.flip(2), colours + 0.3 * shift, (log_precision + 1.5).exp()
-        # The weighted squared distance expands into one matrix product. Its logarithm forgives a few bad samples.
-        ours = torch.cat([precision, -2 * precision * expected, (precision * expected**2).sum(3, keepdim=True) + 1], 3)
-        theirs = torch.cat([seen**2, seen, torch.ones_like(gate)], 3).permute(0, 2, 3, 1)
-        weight = self.weight * gate.sigmoid()
+        ours, theirs, weight, bonus = self.forecasts(colours, features)
         with torch.autocast(colours.device.type, enabled=False):
-            parts = zip(*(values.transpose(1, 2).split(ROWS_AT_ONCE, 2) for values in (ours, weight)), strict=True)
-            misses = torch.cat([((rows @ theirs).clamp(min=1).log() * share).sum(1) for rows, share in parts], 1)
-        scores = (weight * (1.2 + log_precision.sum(3, keepdim=True) / 4)).sum(2) - misses
+            misses = (ours.transpose(1, 2) @ theirs.permute(0, 2, 3, 1)).clamp(min=1).log()
+        scores = bonus[..., None] - (misses * weight.mT[..., None]).sum(1)
         return (scores + scores.mT) / 2
+
+    def forecasts(self, colours: Tensor, features: Tensor) -> Forecasts:
+        shift, log_precision, gate = self.forecast(features).float().clamp(max=5).split([3, 3, 1], -1)
+        seen, expected, precision = colours.flip(-2), colours + 0.3 * shift, (log_precision + 1.5).exp()
+        # The weighted squared distance expands into one product. Its logarithm forgives a few bad samples.
+        constant = (precision * expected**2).sum(-1, keepdim=True) + 1
+        ours = torch.cat([precision, -2 * precision * expected, constant], -1)
+        theirs = torch.cat([seen**2, seen, torch.ones_like(gate)], -1)
+        weight = self.weight * gate.sigmoid()[..., 0]
+        return Forecasts(ours, theirs, weight, (weight * (1.2 + log_precision.sum(-1) / 4)).sum(-1))
 
 
 def opponent(rgb: Tensor, axis: int) -> Tensor:

@@ -10,18 +10,21 @@ from pipeline.board import Board
 from pipeline.core.card import Group
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
+from pipeline.system.job import Job
 
 __all__ = ["alternatives", "assemble", "best_mates", "best_pieces"]
 
 
-def assemble(evidence: Evidence, board: Board | None = None, groups: Iterable[Group] = ()) -> Board:
+def assemble(
+    evidence: Evidence, board: Board | None = None, groups: Iterable[Group] = (), job: Job | None = None
+) -> Board:
     """The best board that keeps the pins, bans and laid pieces of `board`, and leaves the groups their cells."""
-    board = board or Board()
+    board, job = board or Board(), job or Job()
     constraints, grid, matched = Constraints.of(board, groups), evidence.grid, None
     if evidence.placement is not None and grid:
         constraints = constraints.within(grid)
         board = replace(board, pins=board.pins & constraints.held, parked={})
-        board = matched = assemble_cells(evidence, board, constraints)
+        board = matched = assemble_cells(evidence, board, constraints, job)
     elif grid and not any(map(constraints.fit, (grid, grid.transposed))):
         grid = None  # without a picture the person can make the board larger than the grid that was worked out
 
@@ -31,4 +34,4 @@ def assemble(evidence: Evidence, board: Board | None = None, groups: Iterable[Gr
         return assemble_sequence(evidence, board, constraints, matched=matched is not None)
     if matched or evidence.seams is None:
         return board
-    return assemble_clusters(replace(evidence, grid=grid), board, constraints)
+    return assemble_clusters(replace(evidence, grid=grid), board, constraints, job)

@@ -1,19 +1,21 @@
 """Assembly with a picture: sure pieces take their cells, and their seams add evidence for the cells beside them."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
 from models.arrays import Array
-from pipeline.assembly.matchings import Candidates, best_matching, cell_chances
+from pipeline.assembly.candidates import Odds, candidates
+from pipeline.assembly.matchings import best_matching, cell_chances
 from pipeline.board import STEPS, Board, Grid, Spot
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
-from pipeline.core.shortlists import Seams, batches, list_length, sides_of
+from pipeline.core.shortlists import sides_of
+from pipeline.system.job import Job
 
 TRAY_ODDS = -14.0  # log-odds below which a piece is better left out
 FORBIDDEN = -1e4  # log-odds
+LEAST_REST = -60.0  # log-odds of an unlisted spot; from lower ones a listed spot's would differ too inexactly
 SEATING_CHANCE = 0.97  # chance from which a piece is seated without waiting for more neighbours
 SEAM_RANGE = (-5.0, 7.0)  # log-odds: one poor outline must not outvote the picture
 SEAM_WEIGHT = 0.8  # against 1 for the picture
@@ -47,23 +49,30 @@ class Seating:
         free[self.cell[self.cell >= 0]] = False
         return np.flatnonzero(free)
 
-    def odds(self, pieces: Array, cells: Array) -> Array:
-        """(turn, pieces, cells): log-odds from the picture, and from each seated neighbour as far as it is sure."""
-        odds = np.zeros((4, len(pieces), len(cells)), np.float32)
+    def odds(self, pieces: Array, cells: Array) -> Odds:
+        """From the picture, and from each seated neighbour as far as it is sure."""
+        of_piece, of_cell, entries = np.zeros(len(pieces), np.float32), np.zeros(len(cells), np.float32), []
         if self.placement is not None:
-            odds[:] = self.placement.rest[pieces, None]
-            piece, column, listed = self.placement.listed_in(pieces, (4 * cells[:, None] + np.arange(4)).ravel())
-            odds[column % 4, piece, column // 4] = listed
-        if self.seams is not None:
-            self._add_seams(odds, self.seams, pieces, cells)
-        for banned, cell in self.bans:
-            odds[:, pieces == banned] += np.where(cells == cell, FORBIDDEN, 0).astype(np.float32)
-        return odds
+            of_piece = np.maximum(self.placement.rest[pieces], LEAST_REST)
+            piece, spot, listed = self.placement.listed_in(pieces, (4 * cells[:, None] + np.arange(4)).ravel())
+            entries.append((piece, spot, listed - of_piece[piece]))
+        if self.seams is not None and (self.cell >= 0).any():
+            direction, place, facing = self._sides_facing(cells)
+            chance = self.chance[facing // 4].astype(np.float32)
+            side, seam, listed = self.seams.listed_in(sides_of(pieces).ravel(), facing)
+            unlisted = _from_neighbour(self.seams.rest[facing], chance)
+            np.add.at(of_cell, place, unlisted)
+            spot = 4 * place[seam] + ((direction[seam] - side) & 3)
+            entries.append((side >> 2, spot, _from_neighbour(listed, chance[seam]) - unlisted[seam]))
+        for banned, banned_cell in self.bans:
+            piece, cell = np.flatnonzero(pieces == banned), np.flatnonzero(cells == banned_cell)
+            if len(piece) and len(cell):
+                entries.append((piece.repeat(4), 4 * cell + np.arange(4), np.full(4, FORBIDDEN, np.float32)))
+        return Odds(of_piece, of_cell, entries)
 
-    def _add_seams(self, odds: Array, seams: Seams, pieces: Array, cells: Array) -> None:
+    def _sides_facing(self, cells: Array) -> tuple[Array, Array, Array]:
+        """For each seated neighbour of one of the cells: its direction, the place in `cells`, and its side there."""
         seated = np.flatnonzero(self.cell >= 0)
-        if not len(seated):
-            return
         occupant = np.full((self.grid.rows + 2, self.grid.cols + 2), -1)
         occupant[1:-1, 1:-1][np.divmod(self.cell[seated], self.grid.cols)] = seated
         row, col = np.divmod(cells, self.grid.cols)
@@ -71,62 +80,49 @@ class Seating:
         beside = occupant[row + 1 + down, col + 1 + across]  # (direction, cells)
         direction, place = np.nonzero(beside >= 0)
         others = beside[direction, place]
-        facing = 4 * others + (direction + 2 - self.turn[others]) % 4
-        table = seams.block(sides_of(pieces).T.ravel(), facing).reshape(4, len(pieces), len(others))
-        chance = self.chance[others].astype(np.float32)
-        table = np.log(chance * np.exp(SEAM_WEIGHT * table.clip(*SEAM_RANGE)) + (1 - chance))
-        for way, (start, stop) in enumerate(pairwise(np.searchsorted(direction, range(5)))):
-            odds[:, :, place[start:stop]] += table[(way - np.arange(4)) % 4, :, start:stop]
-
-    def candidates(self, pieces: Array, cells: Array) -> Candidates:
-        """The best of `cells` for each piece, worked out a few pieces at a time."""
-        length, parts = min(list_length(len(pieces)), len(cells)), []
-        for batch in batches(len(pieces), 8 * len(cells)):
-            by_turn = self.odds(pieces[batch], cells)
-            best = by_turn.max(axis=0)
-            odds = best + np.log(np.exp(by_turn - best).sum(axis=0))
-            ranked = np.argpartition(-odds, length - 1, axis=1)
-            each, listed = np.arange(len(odds))[:, None], ranked[:, :length]
-            others = np.exp(odds[each, ranked[:, length:]], dtype=float).sum(axis=1)
-            turns = by_turn[:, each, listed].argmax(axis=0)
-            parts.append((cells[listed], turns, best[each, listed], odds[each, listed], np.log(others + 1e-300)))
-        return Candidates(*map(np.concatenate, zip(*parts, strict=True)))
+        return direction, place, 4 * others + (direction + 2 - self.turn[others]) % 4
 
     def seat(self, pieces: Array, cells: Array, share: float) -> int:
         """Seat those of `pieces` that are sure of one of `cells`, and at least the best `share` of them."""
-        listed = self.candidates(pieces, cells)
-        who, where = best_matching(listed.cells, listed.best_odds - TRAY_ODDS)
-        if not len(who):
+        listed = candidates(self.odds(pieces, cells), TRAY_ODDS)
+        if not len(listed.pieces):
             return 0
-        chances = cell_chances(listed.cells, listed.odds, listed.unlisted, TRAY_ODDS)
-        chance = chances[who, where] * np.exp(listed.best_odds[who, where] - listed.odds[who, where])
+        chosen = best_matching(listed.pieces, listed.cells, listed.best_odds - TRAY_ODDS)
+        chances = cell_chances(listed.pieces, listed.cells, listed.odds, listed.unlisted, TRAY_ODDS)
+        chance = (chances * np.exp(listed.best_odds - listed.odds))[chosen]
         ready = chance >= min(SEATING_CHANCE, np.quantile(chance, 1 - share))
-        who, where, seated = who[ready], where[ready], pieces[who[ready]]
-        self.cell[seated], self.turn[seated] = listed.cells[who, where], listed.turns[who, where]
+        seated = pieces[listed.pieces[chosen[ready]]]
+        self.cell[seated], self.turn[seated] = cells[listed.cells[chosen[ready]]], listed.turns[chosen[ready]]
         self.chance[seated] = chance[ready]
         return len(seated)
 
-    def grow(self, share: float) -> None:
+    def grow(self, share: float, job: Job) -> None:
         while len(pieces := np.flatnonzero(self.movable & (self.cell < 0))) and len(cells := self.free_cells()):
+            job.check()
             if not self.seat(pieces, cells, share):
                 return
 
-    def revise(self, parity: int) -> None:
+    def revise(self, parity: int, job: Job) -> None:
         """Lift one colour of a chequerboard and seat it again: its cells do not touch, so the best way is exact."""
         self.cell[self.movable & (np.add(*np.divmod(self.cell, self.grid.cols)) % 2 == parity)] = -1
-        self.grow(share=1)
+        self.grow(1, job)
 
 
-def assemble_cells(evidence: Evidence, board: Board, constraints: Constraints) -> Board:
+def _from_neighbour(seams: Array, chance: Array) -> Array:
+    """What seams say of a cell, where the neighbour is the right one with this chance."""
+    return np.log(chance * np.exp(SEAM_WEIGHT * seams.clip(*SEAM_RANGE)) + (1 - chance))
+
+
+def assemble_cells(evidence: Evidence, board: Board, constraints: Constraints, job: Job) -> Board:
     """The constraints must lie within the evidence's grid."""
     grid = evidence.grid
     assert evidence.placement is not None and grid is not None
     seating = Seating(evidence, grid, constraints)
-    seating.grow(share=1 if evidence.seams is None else GROWTH_SHARE)
+    seating.grow(1 if evidence.seams is None else GROWTH_SHARE, job)
     for _ in range(REVISIONS if evidence.seams is not None else 0):
         before = seating.cell.copy()
-        seating.revise(0)
-        seating.revise(1)
+        seating.revise(0, job)
+        seating.revise(1, job)
         if np.array_equal(before, seating.cell):
             break
     seated = {evidence.ids[index]: index for index in np.flatnonzero(seating.cell >= 0)}

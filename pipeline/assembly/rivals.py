@@ -90,7 +90,7 @@ class Rivals:
         return self._seating.turn[pieces[piece]], piece, cell
 
     def _other_odds(self, pieces: Array, cells: Array) -> Array:
-        odds = self._seating.odds(pieces, cells) + self._vacancy[cells]
+        odds = self._seating.odds(pieces, cells).dense() + self._vacancy[cells]
         odds[self._own(pieces, cells)] = FORBIDDEN
         return odds
 

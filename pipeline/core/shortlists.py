@@ -190,6 +190,24 @@ def sides_of(pieces: Array) -> Array:
     return 4 * pieces[:, None] + np.arange(4)
 
 
+def ranks_in_rows(rows: Array, odds: Array) -> Array:
+    """For entries in the order of their rows: how many of the same row come before each, the best being first."""
+    ranks = np.empty(len(rows), int)
+    ranks[best_first(rows, odds)] = places_in_rows(rows)
+    return ranks
+
+
+def best_first(rows: Array, odds: Array) -> Array:
+    """The order of entries row by row, and by falling log-odds within each."""
+    return np.argsort(rows * (np.ptp(odds) + 1.0 if len(odds) else 1.0) - odds.astype(float))
+
+
+def places_in_rows(rows: Array) -> Array:
+    """For entries in the order of their rows: 0 for the first of a row, 1 for the next, and so on."""
+    lengths = np.bincount(rows)
+    return np.arange(len(rows)) - (lengths.cumsum() - lengths).repeat(lengths)
+
+
 def _best(table: Array, length: int) -> Array:
     """Which entries are among the best `length` of their row. Those that tie for the last place are all left out."""
     best = np.ones(table.shape, bool)

@@ -22,7 +22,7 @@ def compare_seams(puzzle: Puzzle, job: Job) -> Puzzle:
 def calibrate_seams(puzzle: Puzzle, job: Job) -> Puzzle:
     """Weigh the seams by how well they agree with the neighbours that the picture alone has placed."""
     job.report("Assembling")
-    return puzzle if puzzle.evidence.seams is None else replace(puzzle, evidence=calibrated(puzzle.evidence))
+    return puzzle if puzzle.evidence.seams is None else replace(puzzle, evidence=calibrated(puzzle.evidence, job))
 
 
 def read_tokens(puzzle: Puzzle, job: Job) -> Puzzle:

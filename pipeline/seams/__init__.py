@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pipeline.core.evidence import Evidence, sparse_seams
+from pipeline.core.evidence import Evidence
 from pipeline.geometry.shape import are_tiles, flat_evidence
 from pipeline.piece import Piece
 from pipeline.puzzle import Hints
@@ -17,5 +17,5 @@ __all__ = ["flat_evidence", "seam_evidence", "with_seams"]
 def with_seams(evidence: Evidence, pieces: Sequence[Piece], hints: Hints, job: Job) -> tuple[Evidence, str]:
     """The evidence with seams measured as suits these pieces, and the name under which the user sees that stage."""
     if hints.tile or are_tiles(pieces):
-        return replace(evidence, seams=sparse_seams(tile_seams(pieces, hints, job))), tile_stage(hints)
+        return replace(evidence, seams=tile_seams(pieces, hints, job)), tile_stage(hints)
     return replace(evidence, seams=seam_evidence(pieces, job), flat=flat_evidence(pieces)), "Seams"

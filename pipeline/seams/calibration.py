@@ -13,6 +13,7 @@ from models.arrays import Array
 from pipeline.assembly import assemble
 from pipeline.core.evidence import Evidence, rounded
 from pipeline.geometry.poses import board_seams
+from pipeline.system.job import Job
 
 LIKELY = 0.6  # confidence from which a piece is taken to be in its cell
 FEWEST_SEAMS = 12
@@ -22,11 +23,11 @@ PRIOR_SEAMS = 10  # how many seams' worth the uncalibrated scores count for
 SAMPLED = 200_000  # pairs of sides
 
 
-def calibrated(evidence: Evidence) -> Evidence:
+def calibrated(evidence: Evidence, job: Job | None = None) -> Evidence:
     """Seams that the picture bears out are left as they are."""
     seams = evidence.seams
     assert seams is not None
-    true = seams.at(*_likely_seams(evidence))
+    true = seams.at(*_likely_seams(evidence, job))
     if len(true) < FEWEST_SEAMS or np.mean(true < 0) <= MOST_MISSED:
         return evidence
     by_chance = _shares(seams.at(*np.random.default_rng(0).integers(len(seams), size=(2, SAMPLED)))) + 1 / SAMPLED
@@ -36,9 +37,9 @@ def calibrated(evidence: Evidence) -> Evidence:
     return replace(evidence, seams=seams.mapped(lambda scores: rounded(np.interp(scores, KNOTS, odds))))
 
 
-def _likely_seams(evidence: Evidence) -> tuple[Array, Array]:
+def _likely_seams(evidence: Evidence, job: Job | None) -> tuple[Array, Array]:
     """The two sides of each, numbered as in the evidence."""
-    board = assemble(replace(evidence, seams=None))
+    board = assemble(replace(evidence, seams=None), job=job)
     likely = {i: board.spots[i] for i in evidence.ids if board.confidence.get(i, 0) >= LIKELY}
     indices = np.flatnonzero([i in likely for i in evidence.ids])
     first, first_side, second, second_side = board_seams(replace(board, spots=likely)).T

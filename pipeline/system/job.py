@@ -27,10 +27,14 @@ class Job:
 
     def report(self, stage: str, done: int = 0, total: int = 0) -> None:
         """Tell of progress. Stages call this at least twice a second, since it is also where they are cancelled."""
-        if self.stop.is_set():
-            raise Cancelled
+        self.check()
         if self.on_progress:
             self.on_progress(Progress(stage, done, total))
+
+    def check(self) -> None:
+        """Be cancelled, without a word of progress: for work that is a part of several stages."""
+        if self.stop.is_set():
+            raise Cancelled
 
     def preview(self, puzzle: Puzzle) -> None:
         if self.on_preview:

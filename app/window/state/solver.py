@@ -100,7 +100,7 @@ class Solver(QObject):
         elif self._solve_due:
             self.worker.submit(lambda job: pipeline.solve_puzzle(puzzle, job), self._on_solved)
         elif not self._document.revision.settled:
-            self.worker.submit(lambda _job: pipeline.reassemble(puzzle), self._document.amend)
+            self.worker.submit(lambda job: pipeline.reassemble(puzzle, job), self._document.amend)
         else:
             self.worker.cancel()
         self.working_changed.emit()

@@ -9,12 +9,13 @@ import numpy as np
 from models.arrays import Array
 from pipeline.assembly.clusters.confidence import blocks, confidence
 from pipeline.assembly.clusters.growth import grow
-from pipeline.assembly.clusters.layout import NEVER, RULED_OUT, Layout, Problem
+from pipeline.assembly.clusters.layout import NEVER, RULED_OUT, Layout, Problem, ranked_mates
 from pipeline.assembly.clusters.repair import repair
 from pipeline.assembly.clusters.seating import seat, to_board
 from pipeline.board import STEPS, Board, Grid
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
+from pipeline.system.job import Job
 
 MOST_OBLONG = 2.5  # the longer side over the shorter, of a grid of tiles that has to be guessed
 GRIDS_TRIED = 4
@@ -22,13 +23,13 @@ SURE_BLOCK = 2.0  # log-odds
 EMPTY_CELL = -2.0  # log-odds for each tile that a guessed grid lacks
 
 
-def assemble_clusters(evidence: Evidence, board: Board, constraints: Constraints) -> Board:
+def assemble_clusters(evidence: Evidence, board: Board, constraints: Constraints, job: Job) -> Board:
     """The result stays the way round that `board` is."""
     evidence = evidence.without(constraints.withheld)
     if not evidence.ids:
         grid = _holding(evidence.grid or Grid(0, 0), constraints)
         return constraints.completed(replace(board, grid=grid, spots={}, confidence={}))
-    problem = _clues(evidence, _banned_seams(evidence.ids, board, constraints))
+    problem = _clues(evidence, _banned_seams(evidence.ids, board, constraints), job.check)
     if problem.fills and problem.grid is None:
         cells = len(evidence.ids) + len(constraints.closed_cells(ignoring=set(evidence.ids)))
         keeps_grid = constraints.held and board.grid.rows * board.grid.cols >= cells
@@ -49,7 +50,7 @@ def assemble_clusters(evidence: Evidence, board: Board, constraints: Constraints
 
 def sure_seams(evidence: Evidence, on_round: Callable[[], None]) -> tuple[Array, Array]:
     """The two sides, numbered `4 * piece + side`, of each seam within a block that holds together."""
-    problem = replace(_clues(evidence, banned=[]), on_round=on_round)
+    problem = _clues(evidence, [], on_round)
     layout = _solve(problem)
     labels, (first, second) = blocks(layout, problem, SURE_BLOCK), layout.seams()
     within = labels[first // 4] == labels[second // 4]
@@ -73,12 +74,13 @@ def _solve_best_grid(problem: Problem, grids: list[Grid]) -> tuple[Layout, Probl
     return layout, guess
 
 
-def _clues(evidence: Evidence, banned: list[tuple[int, int]]) -> Problem:
+def _clues(evidence: Evidence, banned: list[tuple[int, int]], on_round: Callable[[], None]) -> Problem:
     if evidence.seams is None:
         raise ValueError("Assembly by clusters needs seam evidence")
     seams = evidence.seams.with_odds(np.array(banned).T, RULED_OUT) if banned else evidence.seams
     flat = None if evidence.flat is None else evidence.flat.ravel()
-    return Problem(seams.mapped(lambda odds: odds.clip(NEVER, -NEVER / 2)), flat, evidence.grid, evidence.upright)
+    seams = seams.mapped(lambda odds: odds.clip(NEVER, -NEVER / 2))
+    return Problem(seams, ranked_mates(seams, evidence.upright), flat, evidence.grid, evidence.upright, on_round)
 
 
 def _banned_seams(ids: Sequence[int], board: Board, constraints: Constraints) -> list[tuple[int, int]]:

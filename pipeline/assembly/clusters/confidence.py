@@ -6,14 +6,16 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from models.arrays import Array
+from pipeline.assembly.clusters.fits import fit_in, fits_in
 from pipeline.assembly.clusters.layout import NEVER, Layout, Problem, next_side
-from pipeline.core.shortlists import batches, sides_of
 
 LEVELS = (12, 8, 7, 6, 4.5, 3, 2, 1, 0, -1.5, -3)  # log-odds at which blocks are tested for holding together
 PLAIN_SEAM_ODDS = 1.0  # log-odds that wrong seams reach all along a plain area, and that must not add up
 TEMPERATURE = 1.5  # divides log-odds, since the seams of one piece are not independent
 UNMATED_ODDS = -6.0  # log-odds against a block's holding together, were no side mated
 MISSING_PIECE_ODDS = 0.0  # log-odds of the seams that the right piece would have, were it lost
+SWAP_RIVALS = 8  # mates of each neighbour's side that are tried in a cell
+SWAP_MARGIN = 8.0  # log-odds by which one of them may fit worse than the cell's own piece
 
 
 def confidence(layout: Layout, problem: Problem) -> Array:
@@ -62,6 +64,7 @@ def _block_odds(layout: Layout, problem: Problem) -> Array:
     labels, history = np.arange(count), []
     for level in LEVELS:
         # Once all is one block, the lower levels have nothing left to join.
+        problem.on_round()
         labels = blocks(layout, problem, level, labels) if np.ptp(labels) else labels
         history.append(labels)
     # The bulk is found from the loosest level down, by following the largest block.
@@ -75,29 +78,26 @@ def _block_odds(layout: Layout, problem: Problem) -> Array:
     return hold
 
 
-def cell_fits(problem: Problem, around: Array, pieces: Array) -> Array:
-    """(turn, cells, pieces): log-odds of each piece in each cell. `around` is rows of `Layout.facing_mates`."""
-    seams = np.zeros((len(around), 4, 4 * len(pieces)), np.float32)
-    seams[around >= 0] = problem.block(around[around >= 0], sides_of(pieces).T.ravel())
-    by_side = seams.reshape(len(around), 4, 4, len(pieces))
-    return np.stack([sum(by_side[:, way, (way - turn) % 4] for way in range(4)) for turn in range(4)])
-
-
 def _against_swaps(layout: Layout, problem: Problem) -> Array:
     """(pieces,): the chance that no swap with another piece, and no other turn, is the truth."""
     around, pieces = layout.facing_mates(), np.arange(len(layout.cluster))
-    facing = 4 * pieces[:, None] + (np.arange(4) - layout.turn[:, None]) % 4
-    own = np.where(around >= 0, problem.odds(facing, around.clip(0)), 0).sum(axis=1)
-    rivals = np.zeros(len(pieces))
-    for batch in batches(len(pieces), 8 * len(pieces)):
-        # Each pair is weighed once, in the batch of its earlier piece.
-        mine, later, each = pieces[batch], pieces[batch.start :], np.arange(len(pieces[batch]))
-        fits = cell_fits(problem, around[mine], later)
-        fits[layout.turn[mine], each, each] = NEVER
-        here = fits.max(axis=0) - own[mine, None]
-        gains = here + cell_fits(problem, around[later], mine).max(axis=0).T - own[later]
-        gains[each, each] = here[each, each]
-        weights = np.exp(np.clip(gains, -60, 60) / TEMPERATURE)
-        rivals[mine] += weights.sum(axis=1)
-        rivals[batch.stop :] += weights[:, len(mine) :].sum(axis=0)
-    return 1 / (1 + rivals + (0 if problem.fills else np.exp(np.minimum(MISSING_PIECE_ODDS - own, 60) / TEMPERATURE)))
+    fits = fits_in(problem, around, pieces)
+    own = fits[layout.turn, pieces]
+    fits[layout.turn, pieces] = NEVER
+    rivals = _weight(fits.max(axis=0) - own)
+
+    # The pieces that a cell's neighbours like best, at the turn that they ask for
+    cell, way = np.nonzero(around >= 0)
+    liked = problem.ranked[around[cell, way], :SWAP_RIVALS]
+    asked, rank = np.nonzero((liked >= 0) & (liked // 4 != cell[:, None]))
+    cell, side = cell[asked], liked[asked, rank]
+    # In a swap that could be the truth, one of the two pieces at least fits nearly as well.
+    near = fit_in(problem, around[cell], side // 4, (way[asked] - side) % 4) > own[cell] - SWAP_MARGIN
+    first, second = np.unique(np.sort([cell[near], side[near] // 4], axis=0), axis=1)
+    there, back = (fits_in(problem, around[a], b).max(axis=0) - own[a] for a, b in ((first, second), (second, first)))
+    np.add.at(rivals, np.r_[first, second], np.tile(_weight(there + back), 2))
+    return 1 / (1 + rivals + (0 if problem.fills else _weight(MISSING_PIECE_ODDS - own)))
+
+
+def _weight(gain: Array) -> Array:
+    return np.exp(np.clip(gain, -60, 60) / TEMPERATURE)

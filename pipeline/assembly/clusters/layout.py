@@ -10,13 +10,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from models.arrays import Array
+from pipeline.assembly.matchings import highest
 from pipeline.board import Grid
-from pipeline.core.shortlists import Seams
+from pipeline.core.shortlists import Seams, best_first, places_in_rows
 
 TURNS = np.array([1, 1j, -1, -1j])
 OUTWARD = -1j * TURNS  # the step to the neighbour in each direction
 NEVER = -1000.0  # log-odds of a seam that cannot be
 RULED_OUT = -20.0  # and of one that the person has banned
+RANKED = 160  # mates of each side that are ever proposed
 FRAME_PRIOR = -2.5  # log-odds that a cluster ends at the frame in a given direction
 
 
@@ -25,6 +27,7 @@ class Problem:
     """The evidence as this search reads it."""
 
     seams: Seams
+    ranked: Array  # from `ranked_mates`
     flat: Array | None  # (sides,) log-odds
     grid: Grid | None
     upright: bool
@@ -37,18 +40,34 @@ class Problem:
 
     def odds(self, first: Array, second: Array) -> Array:
         """Log-odds that each of the sides `first` meets its side of `second`."""
-        return self._upright_only(self.seams.at(first, second), first, second)
+        odds = self.seams.at(first, second)
+        return np.where(are_opposite(first, second), odds, np.float32(NEVER)) if self.upright else odds
 
     def block(self, first: Array, second: Array) -> Array:
         """(first, second): the same for all pairs of them."""
-        return self._upright_only(self.seams.block(first, second), first[:, None], second)
+        odds = self.seams.block(first, second)
+        if self.upright:
+            odds[(first & 3).astype(np.int8)[:, None] != ((second + 2) & 3).astype(np.int8)] = NEVER
+        return odds
 
-    def may_meet(self, first: Array, second: Array) -> Array:
-        """Upright pieces meet only at opposite sides."""
-        return (first ^ second) & 3 == 2 if self.upright else np.array(True)
 
-    def _upright_only(self, odds: Array, first: Array, second: Array) -> Array:
-        return np.where(self.may_meet(first, second), odds, np.float32(NEVER)) if self.upright else odds
+def ranked_mates(seams: Seams, upright: bool) -> Array:
+    """(sides, at most RANKED): each side's listed mates from the best down, and then -1."""
+    rows = seams.rows()
+    order = best_first(rows, seams.odds)
+    mates = seams.columns[order]
+    possible = (rows >> 2 != mates >> 2) & (are_opposite(rows, mates) | (not upright))
+    rows, mates = rows[possible], mates[possible]
+    places = places_in_rows(rows)
+    ranked = np.full((len(seams), min(places.max(initial=0) + 1, RANKED)), -1, np.int32)
+    kept = places < RANKED
+    ranked[rows[kept], places[kept]] = mates[kept]
+    return ranked
+
+
+def are_opposite(first: Array, second: Array) -> Array:
+    """Upright pieces meet only at such sides."""
+    return (first ^ second) & 3 == 2
 
 
 @dataclass
@@ -79,13 +98,13 @@ class Layout:
 
     def facing(self) -> Array:
         """(sides,): the direction that each side faces."""
-        return ((np.arange(4) + self.turn[:, None]) % 4).ravel()
+        return ((np.arange(4) + self.turn[:, None]) & 3).ravel()
 
-    def mates(self) -> Array:
-        """(sides,): the side that each side touches, or -1."""
+    def mates(self, index: "CellIndex | None" = None) -> Array:
+        """(sides,): the side that each side touches, or -1. `index` spares making one."""
         facing = self.facing()
-        other = CellIndex(self).find(self.cluster.repeat(4), self.cell.repeat(4) + OUTWARD[facing])
-        return np.where(other < 0, -1, 4 * other + (facing + 2 - self.turn[other]) % 4)
+        other = (index or CellIndex(self)).beside(facing.reshape(-1, 4)).ravel()
+        return np.where(other < 0, -1, 4 * other + ((facing + 2 - self.turn[other]) & 3))
 
     def facing_mates(self) -> Array:
         """(pieces, direction): the side that touches each piece from that direction, or -1."""
@@ -99,17 +118,13 @@ class Layout:
 
     def reach(self) -> Array:
         """(clusters, direction): how far each cluster's cells go."""
-        reach = np.full((len(self.cluster), 4), -np.inf)
-        np.maximum.at(reach, self.cluster, along(self.cell))
-        return reach
+        return np.stack([highest(self.cluster, far, len(self.cluster)) for far in along(self.cell).T], axis=1)
 
     def framed(self, flat: Array) -> Array:
         """(clusters, direction): summed log-odds that the outermost sides are flat."""
         outermost = along(self.cell) == self.reach()[self.cluster]
         facing_flat = np.take_along_axis(flat.reshape(-1, 4), (np.arange(4) - self.turn[:, None]) % 4, axis=1)
-        framed = np.zeros((len(self.cluster), 4))
-        np.add.at(framed, self.cluster, facing_flat * outermost)
-        return framed
+        return np.stack([np.bincount(self.cluster, odds, len(odds)) for odds in (facing_flat * outermost).T], axis=1)
 
     def has_room(self, hosts: Array, reach: Array, problem: Problem) -> Array:
         """Whether each of the clusters `hosts` may grow to the given reach."""
@@ -140,7 +155,13 @@ class CellIndex:
         areas = self.width * np.maximum(up + down + 1, 0)
         self.zero = np.cumsum(areas) - areas + up * self.width + left
         self.table = np.full(areas.sum(), -1)
-        self.table[self._index(layout.cluster, layout.cell)] = np.arange(len(layout.cluster))
+        self._places = self._index(layout.cluster, layout.cell)
+        self._steps = OUTWARD.real.astype(int) + OUTWARD.imag.astype(int) * self.width[layout.cluster, None]
+        self.table[self._places] = np.arange(len(layout.cluster))
+
+    def beside(self, directions: Array) -> Array:
+        """(pieces, 4): the piece next to each in each of its (pieces, 4) directions, or -1."""
+        return self.table[self._places[:, None] + np.take_along_axis(self._steps, directions, axis=1)]
 
     def find(self, cluster: Array, cell: Array) -> Array:
         return self.table[self._index(cluster, cell)]

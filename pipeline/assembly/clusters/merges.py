@@ -7,6 +7,8 @@ import numpy as np
 from models.arrays import Array
 from pipeline.assembly.clusters.layout import NEVER, OUTWARD, TURNS, CellIndex, Layout, Problem, along, frame_score
 
+SPAN = 2**16  # cells: more than any shift
+
 
 class Merges(NamedTuple):
     """Each joins a side of the host cluster to a side of the guest, whose cells go to `cell * TURNS[turn] + shift`."""
@@ -19,7 +21,7 @@ class Merges(NamedTuple):
     score: Array  # log-odds from every seam that the two would share, and from the frame
 
 
-def list_merges(layout: Layout, problem: Problem, pairs: Array, open_sides: Array) -> Merges:
+def list_merges(layout: Layout, index: CellIndex, problem: Problem, pairs: Array, open_sides: Array) -> Merges:
     """The merge that each of (2, count) pairs of open sides implies, less those that are impossible."""
     rank = layout.sizes()
     rank[list(layout.anchored)] = len(rank) + 1
@@ -27,7 +29,7 @@ def list_merges(layout: Layout, problem: Problem, pairs: Array, open_sides: Arra
     swap = (rank[first] < rank[second]) | ((rank[first] == rank[second]) & (first > second))
     pairs = np.where(swap, pairs[::-1], pairs)[:, (first != second) & (rank[[first, second]].min(axis=0) <= len(rank))]
     host, guest = layout.cluster[pairs // 4]
-    facing, index = layout.facing(), CellIndex(layout)
+    facing = layout.facing()
     turn = (facing[pairs[0]] + 2 - facing[pairs[1]]) % 4
     shift = layout.cell[pairs[0] // 4] + OUTWARD[facing[pairs[0]]] - layout.cell[pairs[1] // 4] * TURNS[turn]
 
@@ -36,7 +38,11 @@ def list_merges(layout: Layout, problem: Problem, pairs: Array, open_sides: Arra
     joint = np.maximum(reach, index.reach[host])
     possible = np.flatnonzero(layout.has_room(host, joint, problem))
     score = np.full(len(turn), NEVER)
-    score[possible] = _contact(layout, index, problem, open_sides, *(v[possible] for v in (host, guest, turn, shift)))
+    # Two long rims propose the same merge many times over.
+    move = ((host * len(rank) + guest) * 4 + turn) * SPAN**2 + shift.real.astype(int) * SPAN + shift.imag.astype(int)
+    _, once, same = np.unique(move[possible], return_index=True, return_inverse=True)
+    moves = (values[possible[once]] for values in (host, guest, turn, shift))
+    score[possible] = _contact(layout, index, problem, open_sides, *moves)[same]
     if problem.flat is not None:
         framed = layout.framed(problem.flat)
         both = framed[host] * (index.reach[host] == joint) + framed[guest[:, None], unturned] * (reach == joint)

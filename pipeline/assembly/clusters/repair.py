@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from pipeline.assembly.clusters.confidence import blocks, cell_fits
+from pipeline.assembly.clusters.confidence import blocks
+from pipeline.assembly.clusters.fits import all_fits, fit_in
 from pipeline.assembly.clusters.growth import grow
 from pipeline.assembly.clusters.layout import RULED_OUT, Layout, Problem
 
 CUT_LEVELS = (4.0, 8.0, 4.0)  # log-odds below which joins are undone, in each attempt
 SWAP_PASSES = 2  # over both colours of the chessboard
+MOST_SWAPPED = 500  # tiles of one colour: those that fit worst
 LEAST_SEAM_ODDS = -2.0  # the least log-odds of a seam, when the leftovers are fitted in
 MOST_FLAT_ODDS = 4.0  # and the most, either way, that a side is flat
 
@@ -39,8 +41,12 @@ def _swap(layout: Layout, problem: Problem) -> Layout:
     for _ in range(SWAP_PASSES if problem.fills else 0):
         cells, turns = layout.cell.copy(), layout.turn.copy()
         for colour in (0, 1):
+            problem.on_round()
             pieces = np.flatnonzero((layout.cell.real + layout.cell.imag) % 2 == colour)
-            fits = cell_fits(problem, layout.facing_mates()[pieces], pieces)
+            around = layout.facing_mates()
+            own = fit_in(problem, around[pieces], pieces, layout.turn[pieces])
+            pieces = pieces[np.sort(np.argsort(own)[:MOST_SWAPPED])]
+            fits = all_fits(problem, around[pieces], pieces)
             places, chosen = linear_sum_assignment(fits.max(axis=0), maximize=True)
             layout.cluster[pieces[chosen]], layout.cell[pieces[chosen]] = layout.cluster[pieces], layout.cell[pieces]
             layout.turn[pieces[chosen]] = fits[:, places, chosen].argmax(axis=0)

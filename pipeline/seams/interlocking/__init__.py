@@ -17,7 +17,7 @@ from pipeline.seams.interlocking.measures import WEIGHTS, measure
 from pipeline.seams.interlocking.shortlist import shortlist
 from pipeline.seams.interlocking.sides import Sides, read_sides
 from pipeline.seams.interlocking.weighing import fit_weights, known_choices
-from pipeline.seams.normalise import one_mate_of_listed
+from pipeline.seams.normalise import one_mate_each
 from pipeline.system.job import Job
 from pipeline.system.threads import in_parallel
 
@@ -67,7 +67,8 @@ def _normalised(pairs: Array, scores: Array, flat: Array, complete: float) -> Se
     """`complete` is the share of sides whose mate is thought to be in the photos."""
     unmated = np.exp(UNMATED_LOG_WEIGHT * (1 - complete)) + flat
     unlisted = UNLISTED - np.log(len(flat))
-    return one_mate_of_listed(pairs[:, scores > unlisted], scores[scores > unlisted], unlisted, unmated)
+    kept = scores > unlisted
+    return one_mate_each(pairs[:, kept], scores[kept], np.full(len(flat), unlisted), unmated, len(flat))
 
 
 def compare(sides: Sides, flat: Array, mates: Array, report: Callable[[float], None]) -> tuple[Array, Array]:

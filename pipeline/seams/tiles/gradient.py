@@ -1,8 +1,14 @@
 """Seam evidence for clean tiles: whether the gradient at one tile's edge carries on into the other."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 
 from models.arrays import Array
+from models.tiling.shortlist import shortlist
+from pipeline.core.shortlists import Seams, batches, list_length
 from pipeline.seams.normalise import one_mate_each
 
 SEGMENTS = 3  # parts of a side that are scored apart, so that one edge in the picture cannot veto a seam
@@ -15,48 +21,58 @@ EXTRAPOLATION = 0.6  # how much of the last step towards the edge is expected ag
 LEAST_COST = 0.3  # squared deviations; keeps two saturated sides from seeming a perfect match
 
 
-def gradient_seams(tiles: Array, upright: bool) -> Array:
-    """(n, 4, n, 4) log-odds for (n, size, size, 3) tiles that were cut with no pixel lost."""
+class Cost(NamedTuple):
+    """Of one segment: `ours[a] @ theirs[b]` is how far side `b` is from what side `a` expects."""
+
+    ours: Array  # (sides, terms), in doubles because the terms nearly cancel
+    theirs: Array
+
+
+def gradient_seams(tiles: Array, upright: bool, on_progress: Callable[[int], None] = lambda done: None) -> Seams:
+    """For (n, size, size, 3) tiles that were cut with no pixel lost. `on_progress` hears how many are done."""
     count = len(tiles)
-    # (piece, side, depth, along, colour), each side read clockwise
+    # (sides, depth, along, colour), each side read clockwise
     strips = np.stack([np.rot90(tiles, side, axes=(1, 2))[:, :2] for side in range(4)], axis=1).astype(np.float32)
-    scores: Array
-    if upright:
-        scores = np.full((count, 4, count, 4), -np.inf, np.float32)
-        for side in range(4):
-            scores[:, side, :, (side + 2) % 4] = _scores(strips[:, side], strips[:, (side + 2) % 4], 1)
-    else:
-        sides = strips.reshape(4 * count, *strips.shape[2:])
-        scores = _scores(sides, sides, 4)
-    scores = scores.reshape(4 * count, -1)
-    odds = one_mate_each((scores + scores.T) / 2, UNMATED_WEIGHT, count * (1 if upright else 4))
-    return odds.reshape(count, 4, count, 4)
+    strips = strips.reshape(4 * count, *strips.shape[2:])
+    across = strips[:, 0], strips[:, 0] - strips[:, 1], strips[:, 0, ::-1]
+    scores = partial(_scores, _costs(*across), _costs(*(np.diff(values, axis=1) for values in across)))
+    mates, forth, rest = listed = shortlist(scores, count, upright, list_length(4 * count), on_progress)
+    if not mates.size:
+        return Seams.of_pairs(np.zeros((2, 0), int), np.zeros(0), np.zeros(4))
+
+    back, sides = np.zeros_like(forth), np.arange(4 * count)[:, None]
+    for rows in batches(len(mates), mates.shape[1] * strips[0].size):
+        on_progress(count)
+        back[rows] = scores(mates[rows], sides[rows])[..., 0]
+    runner_up = np.sort(forth, axis=1)[:, -min(RUNNER_UP, mates.shape[1])]
+    pairs, pair = listed.pairs()
+    both = np.zeros(pairs.shape[1], np.float32)
+    both[pair] = (forth - runner_up[sides] + back - runner_up[mates]) / 2
+    return one_mate_each(pairs, both, rest - runner_up, UNMATED_WEIGHT, count * (1 if upright else 4))
 
 
-def _scores(sides: Array, others: Array, per_tile: int) -> Array:
-    """(sides, others): how well each side predicts each other's edge, against its runner-up."""
-    edge, slope, beyond = sides[:, 0], sides[:, 0] - sides[:, 1], others[:, 0, ::-1]
-    scores = -_log_cost(edge, slope, beyond)
-    scores -= ALONG_WEIGHT * _log_cost(*(np.diff(values, axis=1) for values in (edge, slope, beyond)))
-    tile = np.arange(len(sides)) // per_tile
-    scores[tile[:, None] == tile] = -1e3
-    rank = min(RUNNER_UP, max(1, len(others) - per_tile))
-    return ODDS_PER_LOG_COST * (scores - np.partition(scores, -rank, axis=1)[:, -rank, None])
+def _scores(across: list[Cost], along: list[Cost], sides: Array, others: Array | slice) -> Array:
+    """(..., sides, others): how well each side predicts each other's edge."""
+
+    def log_product(costs: list[Cost]) -> Array:
+        product = np.float32(1)
+        for ours, theirs in costs:
+            product *= (ours[sides] @ theirs[others].swapaxes(-1, -2)).astype(np.float32)
+        return np.log(product)
+
+    return -ODDS_PER_LOG_COST / SEGMENTS * (log_product(across) + ALONG_WEIGHT * log_product(along))
 
 
-def _log_cost(edge: Array, slope: Array, beyond: Array) -> Array:
-    """Mean log Mahalanobis distance of the step across the seam from the side's own steps towards it."""
+def _costs(edge: Array, slope: Array, beyond: Array) -> list[Cost]:
+    """Mean squared Mahalanobis distances of the step across the seam from the side's own steps towards it."""
     spread = slope - slope.mean(axis=1, keepdims=True)
     precision = np.linalg.inv(spread.swapaxes(1, 2) @ spread / slope.shape[1] + NOISE**2 * np.eye(3, dtype=np.float32))
-    expected, beyond = edge + EXTRAPOLATION * slope - 128, beyond - 128
-    total = np.zeros((len(edge), len(beyond)), np.float32)
+    expected, beyond, count, costs = edge + EXTRAPOLATION * slope - 128, beyond - 128, len(edge), []
     for part in np.array_split(np.arange(edge.shape[1]), min(SEGMENTS, edge.shape[1])):
-        # The squared distance expands into one matrix product, in doubles because its terms nearly cancel.
         mine, theirs = expected[:, part].astype(float), beyond[:, part].astype(float)
         weighted = mine @ precision
-        ours = np.c_[-2 * weighted.reshape(len(edge), -1), precision.reshape(-1, 9), (weighted * mine).sum(axis=(1, 2))]
-        other = np.c_[
-            theirs.reshape(len(beyond), -1), (theirs.swapaxes(1, 2) @ theirs).reshape(-1, 9), np.ones(len(beyond))
-        ]
-        total += np.log((ours @ other.T).astype(np.float32) / len(part) + LEAST_COST)
-    return total / SEGMENTS
+        constant = (weighted * mine).sum(axis=(1, 2)) + LEAST_COST * len(part)
+        ours = np.c_[-2 * weighted.reshape(count, -1), precision.reshape(-1, 9), constant] / len(part)
+        other = np.c_[theirs.reshape(count, -1), (theirs.swapaxes(1, 2) @ theirs).reshape(-1, 9), np.ones(count)]
+        costs.append(Cost(ours, other))
+    return costs

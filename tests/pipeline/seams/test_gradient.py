@@ -13,7 +13,7 @@ def test_true_mates_rank_first(upright):
     picture = cv2.resize(rng.integers(0, 256, (12, 16, 3), np.uint8), (80, 60), interpolation=cv2.INTER_CUBIC)
     spots = [Spot(*cell, 0 if upright else int(rng.integers(4))) for cell in np.ndindex(3, 4)]
     tiles = np.stack([np.rot90(picture[20 * s.row :, 20 * s.col :][:20, :20], s.turn) for s in spots])
-    seams = gradient_seams(tiles, upright)
+    seams = gradient_seams(tiles, upright).by_piece()
     a, side_a, b, side_b = board_seams(Board(Grid(3, 4), dict(enumerate(spots)))).T
     assert np.array_equal(seams[a, side_a].reshape(len(a), -1).argmax(axis=1), 4 * b + side_b)
     assert seams[a, side_a, b, side_b].min() > 1
@@ -22,6 +22,6 @@ def test_true_mates_rank_first(upright):
 
 @pytest.mark.parametrize(("count", "size"), [(1, 8), (2, 2), (9, 8)])
 def test_blank_tiles_say_little(count, size):
-    seams = gradient_seams(np.full((count, size, size, 3), 255, np.uint8), upright=False)
+    seams = gradient_seams(np.full((count, size, size, 3), 255, np.uint8), upright=False).dense()
     assert np.isfinite(seams).all()
     assert seams.max() < 1

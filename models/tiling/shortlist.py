@@ -1,0 +1,53 @@
+"""Each side's likeliest mates, found without a table of all pairs. Side `s` of tile `t` is number `4 * t + s`."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import Array
+
+BLOCK_ENTRIES = 500_000  # scored at one time
+NO_MATE = -1e3  # the score of a pair that cannot meet
+
+
+class Shortlist(NamedTuple):
+    mates: Array  # (sides, length), in no order
+    scores: Array  # (sides, length)
+    rest: Array  # (sides,): the log of the mean exponential of the other scores, or NO_MATE if there are none
+
+    def pairs(self) -> tuple[Array, Array]:
+        """(2, pairs) of sides, each pair once, and (sides, length): which pair each entry of the lists is."""
+        count, sides = len(self.mates), np.arange(len(self.mates))[:, None]
+        keys, pair = np.unique(
+            np.minimum(sides, self.mates) * count + np.maximum(sides, self.mates), return_inverse=True
+        )
+        return np.array(np.divmod(keys, count)), pair
+
+
+def shortlist(
+    score: Callable[[Array, slice], Array], tiles: int, upright: bool, length: int, on_progress: Callable[[int], None]
+) -> Shortlist:
+    """`score` gives a block of some sides against a slice of them. `on_progress` hears how many tiles are done."""
+    per_tile = 1 if upright else 4
+    choices = per_tile * (tiles - 1)
+    length, step = min(length, choices), max(1, BLOCK_ENTRIES // (per_tile * tiles))
+    mates, scores = np.zeros((4 * tiles, length), int), np.zeros((4 * tiles, length), np.float32)
+    rest = np.full(4 * tiles, NO_MATE, np.float32)
+    for side in range(4 if length else 0):
+        facing = slice((side + 2) % 4, None, 4) if upright else slice(None)
+        for start in range(0, tiles, step):
+            on_progress((side * tiles + start) // 4)
+            own = np.arange(start, min(start + step, tiles))
+            rows, each = 4 * own + side, np.arange(len(own))[:, None]
+            block = score(rows, facing)
+            block[each, per_tile * own[:, None] + np.arange(per_tile)] = NO_MATE
+            best = np.argpartition(block, -length, axis=1)[:, -length:]
+            mates[rows], scores[rows] = np.arange(4 * tiles)[facing][best], block[each, best]
+            if length < choices:
+                block[each, best] = NO_MATE
+                top = block.max(axis=1)
+                block -= top[:, None]
+                np.exp(block.clip(-60, out=block), out=block)  # tiny numbers are slow
+                rest[rows] = top + np.log(block.sum(axis=1) / (choices - length))
+    return Shortlist(mates, scores, rest)

@@ -1,0 +1,76 @@
+"""The log-odds of pieces in cells without a table of them all, and the few choices that are worth weighing."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from models.arrays import Array
+from pipeline.assembly.matchings import highest
+from pipeline.core.shortlists import list_length, ranks_in_rows
+
+MARGIN = 8.0  # log-odds by which a choice may trail both the best of its piece and the best of its cell
+BLIND_CHOICES = 10_000  # shared among the pieces: cells that are offered to them though nothing speaks for it
+
+
+class Odds(NamedTuple):
+    """A piece in a cell at a turn has the sum of three terms, of which the last is mostly 0."""
+
+    of_piece: Array  # (pieces,)
+    of_cell: Array  # (cells,)
+    entries: list[tuple[Array, Array, Array]]  # piece, `4 * cell + turn` and log-odds; those that coincide add up
+
+    def dense(self) -> Array:
+        """(turn, pieces, cells)"""
+        odds = np.tile(self.of_piece[:, None] + self.of_cell, (4, 1, 1))
+        for piece, spot, more in self.entries:
+            np.add.at(odds, (spot % 4, piece, spot // 4), more)
+        return odds
+
+
+class Candidates(NamedTuple):
+    """Choices of a piece and a cell. All are (choices,) but the last."""
+
+    pieces: Array
+    cells: Array
+    turns: Array  # the best in that cell
+    best_odds: Array  # log-odds at that turn
+    odds: Array  # log-odds at any turn
+    unlisted: Array  # (pieces,): log-odds of all the other cells together
+
+
+def candidates(odds: Odds, least: float) -> Candidates:
+    """The likely choices, of those whose log-odds exceed `least`."""
+    count = len(odds.of_piece)
+    piece, cell, by_turn = _listed(odds)
+    most = by_turn.max(axis=0)
+    best = odds.of_piece[piece] + odds.of_cell[cell] + most
+    total = best + np.log(np.exp(by_turn - most).sum(axis=0))
+
+    rival = np.minimum(highest(piece, best, count)[piece], highest(cell, best, len(odds.of_cell))[cell])
+    kept = np.flatnonzero(best > np.maximum(rival - MARGIN, least))
+    if np.bincount(piece[kept], minlength=1).max() > list_length(count):
+        kept = kept[ranks_in_rows(piece[kept], total[kept]) < list_length(count)]
+
+    dropped, weights = np.exp(total, dtype=float), np.exp(odds.of_cell, dtype=float)
+    dropped[kept] = 0
+    never_listed = (weights.sum() * (1 - 1e-12) - np.bincount(piece, weights[cell], count)).clip(0)
+    others = np.bincount(piece, dropped, count) + 4 * np.exp(odds.of_piece, dtype=float) * never_listed
+    turns = by_turn[:, kept].argmax(axis=0)
+    return Candidates(piece[kept], cell[kept], turns, best[kept], total[kept], np.log(others + 1e-300))
+
+
+def _listed(odds: Odds) -> tuple[Array, Array, Array]:
+    """The piece and the cell of each choice that has an entry or is offered blindly, and (turn, choices) of those."""
+    count, cells = len(odds.of_piece), len(odds.of_cell)
+    offered = min(max(BLIND_CHOICES // count, 1), cells)
+    blind = np.arange(count * offered)
+    entries = [*odds.entries, (blind // offered, 4 * (blind % cells), np.zeros(len(blind), np.float32))]
+    rows, spots, more = map(np.concatenate, zip(*entries, strict=True))
+    table = csr_array((more, (rows, spots)), (count, 4 * cells))
+    piece, cell = np.arange(count).repeat(np.diff(table.indptr)), table.indices >> 2
+    is_first = np.r_[True, (piece[1:] != piece[:-1]) | (cell[1:] != cell[:-1])]
+    choice = is_first.cumsum() - 1
+    by_turn = np.zeros((4, choice[-1] + 1), np.float32)
+    by_turn[table.indices & 3, choice] = table.data
+    return piece[is_first], cell[is_first].astype(int), by_turn
