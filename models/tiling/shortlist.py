@@ -1,5 +1,6 @@
 """Each side's likeliest mates, found without a table of all pairs. Side `s` of tile `t` is number `4 * t + s`."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ def shortlist(
             rows, each = 4 * own + side, np.arange(len(own))[:, None]
             block = score(rows, facing)
             block[each, per_tile * own[:, None] + np.arange(per_tile)] = NO_MATE
-            best = np.argpartition(block, -length, axis=1)[:, -length:]
+            best = best_columns(block, length)
             mates[rows], scores[rows] = np.arange(4 * tiles)[facing][best], block[each, best]
             if length < choices:
                 block[each, best] = NO_MATE
@@ -51,3 +52,20 @@ def shortlist(
                 np.exp(block.clip(-60, out=block), out=block)  # tiny numbers are slow
                 rest[rows] = top + np.log(block.sum(axis=1) / (choices - length))
     return Shortlist(mates, scores, rest)
+
+
+def best_columns(table: Array, count: int) -> Array:
+    """(rows, count): where each row's highest entries are, in no order.
+
+    Selecting is far slower than taking a maximum, so in a wide table only the best groups of columns are searched.
+    """
+    rows, width = table.shape
+    size = math.isqrt(width // count)
+    if size < 3:
+        return np.argpartition(table, -count, axis=1)[:, -count:]
+    groups = width // size
+    tops = table[:, : size * groups].reshape(rows, size, groups).max(axis=1)
+    members = np.argpartition(tops, -count, axis=1)[:, None, -count:] + groups * np.arange(size)[:, None]
+    columns = np.hstack([members.reshape(rows, -1), np.tile(np.arange(size * groups, width), (rows, 1))])
+    best = np.argpartition(np.take_along_axis(table, columns, axis=1), -count, axis=1)[:, -count:]
+    return np.take_along_axis(columns, best, axis=1)

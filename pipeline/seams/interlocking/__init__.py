@@ -24,9 +24,10 @@ from pipeline.system.threads import in_parallel
 STAGE = "Comparing sides"
 ROUNDS = 3
 CANDIDATES, RIVALS = 48, 16  # mates looked at closely, for a side without a sure mate and for any side
+CLOSE_LOOKS = 40_000  # pairs that a large puzzle's sides share, where a quarter of those mates will do
 BATCH = 1000  # pairs measured at a time
-SIDES_AT_ONCE = 500  # shortlisted at a time
 SURELY_FLAT = 0.98  # the chance from which a side gets no mates
+SETTLED = 0.9  # the share of sides with a sure mate from which a further round would learn nothing more
 FEWEST_SEAMS = 8  # to learn from
 WEIGHT_PRIOR = 3.0  # the precision of the usual weights, against those that this puzzle's sure seams suggest
 UNLISTED = -12.0  # log-odds of a pair that is not on the shortlist
@@ -37,7 +38,8 @@ OWN_LEVEL_WEIGHT = 0.35  # how far a side's own wrong mates set its level, rathe
 def seam_evidence(pieces: Sequence[Piece], job: Job) -> Seams:
     """Log-odds that two sides are mates, never below about -8."""
     count = len(pieces)
-    flat = expit(flat_evidence(pieces)).ravel()
+    flat_odds = flat_evidence(pieces)
+    flat = expit(flat_odds).ravel()
     if count < 2:
         return Seams.of_dense(np.zeros((4 * count, 4 * count)))
     sides = as_photographed = read_sides(pieces, job, STAGE)
@@ -46,21 +48,28 @@ def seam_evidence(pieces: Sequence[Piece], job: Job) -> Seams:
     mates, complete = np.full(4 * count, -1), min(1, flat.sum() ** 2 / (16 * count))
     for number in range(ROUNDS):
         report = partial(_report, job, number)
-        pairs, measures = compare(sides, flat, mates, report)
-        weights = fit_weights(known_choices(pairs, measures, mates), usual, WEIGHT_PRIOR)
+        # The first round has only to find enough seams to learn from.
+        candidates = CANDIDATES if number else _rationed(CANDIDATES, len(flat))
+        pairs, measures = compare(sides, flat, mates, report, candidates)
+        weights = fit_weights(known_choices(pairs, measures, mates), usual, WEIGHT_PRIOR, job.check)
         scores = _against_runners_up(pairs, measures @ weights, flat)
         nearly_done = partial(report, 0.9)
-        if number + 1 == ROUNDS:
+        if number + 1 == ROUNDS or (mates >= 0).sum() > SETTLED * (1 - flat).sum():
             break
         seams = _normalised(pairs, scores, flat, complete)
-        first, second = sure_seams(Evidence(tuple(range(count)), seams=seams, flat=flat_evidence(pieces)), nearly_done)
+        first, second = sure_seams(Evidence(tuple(range(count)), seams=seams, flat=flat_odds), nearly_done)
         complete = min(1, max(complete, 2 * len(first) / (1 - flat).sum()))
-        if len(first) < FEWEST_SEAMS:
+        if len(first) >= FEWEST_SEAMS:
+            mates[:] = -1
+            mates[first], mates[second] = second, first
+            sides = correct(as_photographed, first, second, nearly_done)
+        elif candidates == CANDIDATES:
             break
-        mates[:] = -1
-        mates[first], mates[second] = second, first
-        sides = correct(as_photographed, first, second, nearly_done)
     return _normalised(pairs, scores, flat, complete).mapped(rounded)
+
+
+def _rationed(mates: int, sides: int) -> int:
+    return int(np.clip(CLOSE_LOOKS // sides, mates // 4, mates))
 
 
 def _normalised(pairs: Array, scores: Array, flat: Array, complete: float) -> Seams:
@@ -71,18 +80,16 @@ def _normalised(pairs: Array, scores: Array, flat: Array, complete: float) -> Se
     return one_mate_each(pairs[:, kept], scores[kept], np.full(len(flat), unlisted), unmated, len(flat))
 
 
-def compare(sides: Sides, flat: Array, mates: Array, report: Callable[[float], None]) -> tuple[Array, Array]:
+def compare(sides: Sides, flat: Array, mates: Array, report: Callable[[float], None], candidates: int = CANDIDATES) -> tuple[Array, Array]:
     """(2, pairs) of sides that might be mates, and (pairs, measures) of how they fit.
 
     A side that has one of `mates` needs only a few rivals, and the others look further among themselves.
     """
     joinable, mated = np.flatnonzero(flat < SURELY_FLAT), np.flatnonzero(mates >= 0)
     listed = [np.stack([mated, mates[mated]])]
-    searches = [(joinable, RIVALS), (joinable[mates[joinable] < 0], CANDIDATES)]
-    for among, count in searches if len(mated) else searches[1:]:
-        for start in range(0, len(among), SIDES_AT_ONCE):
-            report(0)
-            listed.append(shortlist(sides, among[start : start + SIDES_AT_ONCE], among, count))
+    if len(mated):
+        listed.append(shortlist(sides, joinable, _rationed(RIVALS, len(flat)), partial(report, 0)))
+    listed.append(shortlist(sides, joinable[mates[joinable] < 0], candidates, partial(report, 0)))
     low, high = np.sort(np.hstack(listed), axis=0)
     pairs = np.array(np.divmod(np.unique(low * len(flat) + high), len(flat)))
     batches = [pairs[:, start : start + BATCH] for start in range(0, pairs.shape[1], BATCH)]

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from models.arrays import Array
+from pipeline.core.shortlists import batches
 from pipeline.geometry.least_squares import Equations, solve_sparse
 from pipeline.piece import SIDE_POINTS
 from pipeline.seams.interlocking.alignment import PROBES, Alignment, align, opposite
@@ -13,28 +14,31 @@ from pipeline.seams.interlocking.sides import Sides, unit
 
 SHAPE_PRIOR = 1.0  # the weight that holds a photo's corrections near those of all photos, and those near none
 LIGHT_PRIOR = 2.0  # the same for exposure and shading
+SEAMS_A_PHOTO, FEWEST_LEARNT = 30, 800  # seams that are enough to learn from
 BLACK_OFFSET = 12.0  # grey levels added before taking logs
 
 
 def correct(sides: Sides, first: Array, second: Array, on_step: Callable[[], None] = lambda: None) -> Sides:
     """`first` and `second` are mates."""
+    most = max(FEWEST_LEARNT, SEAMS_A_PHOTO * (sides.photo.max() + 1))
+    learnt = np.linspace(0, len(first) - 1, min(most, len(first))).round().astype(int)
+    first, second = first[learnt], second[learnt]
     fit = align(sides, first, second)
-    on_step()
-    points = _straightened(sides, first, second, fit)
+    points = _straightened(sides, first, second, fit, on_step)
     return replace(sides, points=points, rgb=_evened(sides, first, second, opposite(fit.across), on_step))
 
 
-def _straightened(sides: Sides, first: Array, second: Array, fit: Alignment) -> Array:
-    fields, across = _distortions(sides), opposite(fit.across)
-    turn = unit(fit.factor)[:, None]
+def _straightened(sides: Sides, first: Array, second: Array, fit: Alignment, on_step: Callable[[], None]) -> Array:
+    across, turn = opposite(fit.across), unit(fit.factor)[:, None]
     # The probes must meet across the seam, and the corners, less strictly, along it.
     mine = first[:, None], np.r_[PROBES, 0, -1]
     theirs = second[:, None], np.c_[across, np.tile([-1, 0], (len(first), 1))]
-    towards = sides.tangents[theirs].conj() * np.r_[np.full(len(PROBES), -1j), 0.2, 0.2]
+    towards = sides.tangents[theirs].conj() * np.r_[np.full(len(PROBES), -1j), 0.2, 0.2].astype(np.complex64)
     targets = np.c_[sides.fine[second[:, None], fit.across], sides.points[theirs][:, -2:]]
     placed = sides.points[mine] * turn
     placed += (targets - placed).mean(axis=1, keepdims=True)
-    moves = np.concatenate([fields[mine] * turn[..., None], -fields[theirs], (targets - placed)[..., None]], axis=2)
+    fields = _distortions(sides, *mine) * turn[..., None], -_distortions(sides, *theirs)
+    moves = np.concatenate([*fields, (targets - placed)[..., None]], axis=2)
     moves = (moves * towards[..., None]).real
 
     # What a rigid motion could explain says nothing.
@@ -42,48 +46,49 @@ def _straightened(sides: Sides, first: Array, second: Array, fit: Alignment) -> 
     moves -= rigid @ (rigid.swapaxes(1, 2) @ moves)
     terms, gaps = moves[..., :-1], moves[..., -1]
     # Gaps count relative to the pieces' size, or the best correction would shrink every piece to nothing.
-    scalings = _places(sides)
-    for start, side in ((0, first), (fields.shape[2], second)):
+    scalings = _places(sides.place)
+    for start, side in ((0, first), (terms.shape[2] // 2, second)):
         terms[..., start : start + scalings.shape[1]] += gaps[..., None] * scalings[side, None] / 2
-    amounts = _fit_by_photo(sides, first, second, terms, gaps, SHAPE_PRIOR)
-    return (sides.points + (fields @ amounts[..., None].astype(np.float32))[..., 0]).astype(np.complex64)
+    amounts = _fit_by_photo(sides, first, second, terms, gaps, SHAPE_PRIOR, on_step)
+    points, every = sides.points.copy(), np.arange(len(amounts))[:, None]
+    for batch in batches(len(points), SIDE_POINTS * amounts.shape[1]):
+        points[batch] += (_distortions(sides, every[batch], np.arange(SIDE_POINTS)) @ amounts[batch, :, None])[..., 0]
+    return points
 
 
-def _distortions(sides: Sides) -> Array:
-    """(sides, SIDE_POINTS, kinds): how each kind of distortion moves each point. The scalings come first."""
-    outward, points = -1j * sides.tangents, sides.points
+def _distortions(sides: Sides, side: Array, point: Array) -> Array:
+    """(sides, points, kinds): how each kind of distortion moves points of (sides, 1) sides. The scalings come first."""
+    outward, points = -1j * sides.tangents[side, point], sides.points[side, point]
     # Perspective scales and shears a piece. The card's wall and its shadow thicken the outline, more on some
     # sides than others; a wall on one side only looks like half a wall on both, and a shift.
     twice = outward**2
     kinds = [points.conj(), 1j * points.conj(), outward, outward * twice.real, outward * twice.imag]
-    places = _places(sides)[:, None]
-    radial = outward * np.abs((outward * sides.place[:, None].conj()).real)
+    places = _places(sides.place[side])
+    radial = outward * np.abs((outward * sides.place[side].conj()).real)
     fields = [points[..., None] * places, *(kind[..., None] * places[..., :3] for kind in kinds), radial[..., None]]
     return np.concatenate(fields, axis=2, dtype=np.complex64)
 
 
-def _places(sides: Sides) -> Array:
-    """(sides, 4): the ways in which an effect may vary over a photo."""
-    place = sides.place
-    return np.stack([np.ones(len(place)), place.real, place.imag, np.abs(place) ** 2], axis=1, dtype=np.float32)
+def _places(place: Array) -> Array:
+    """(..., 4): the ways in which an effect may vary over a photo."""
+    return np.stack([np.ones(place.shape), place.real, place.imag, np.abs(place) ** 2], axis=-1, dtype=np.float32)
 
 
 def _evened(sides: Sides, first: Array, second: Array, across: Array, on_step: Callable[[], None]) -> Array:
     """Undo each photo's exposure, the fall of light over it, and the shading of the rounded rim."""
-    places = _places(sides)[:, None].repeat(SIDE_POINTS, axis=1)
+    places = _places(sides.place)[:, None].repeat(SIDE_POINTS, axis=1)
     fields = np.dstack([places, sides.tangents.real, sides.tangents.imag])
     mine, theirs = (first[:, None], PROBES), (second[:, None], across)
     terms = np.concatenate([fields[mine], -fields[theirs]], axis=2)
     logs = np.log(sides.rgb + BLACK_OFFSET)
     for inset, channel in np.ndindex(logs.shape[2:]):
-        on_step()
         values = logs[:, :, inset, channel]
-        amounts = _fit_by_photo(sides, first, second, terms, values[theirs] - values[mine], LIGHT_PRIOR)
+        amounts = _fit_by_photo(sides, first, second, terms, values[theirs] - values[mine], LIGHT_PRIOR, on_step)
         values += (fields @ amounts[..., None])[..., 0]
     return np.maximum(np.exp(logs) - BLACK_OFFSET, 0)
 
 
-def _fit_by_photo(sides: Sides, first: Array, second: Array, terms: Array, targets: Array, prior: float) -> Array:
+def _fit_by_photo(sides: Sides, first: Array, second: Array, terms: Array, targets: Array, prior: float, on_step: Callable[[], None]) -> Array:
     """(sides, kinds): the amounts for each side's photo. `terms` has the first side's kinds, then the second's."""
     kinds, photos = terms.shape[2] // 2, sides.photo.max() + 1
     unknowns = np.arange((photos + 1) * kinds).reshape(-1, kinds)  # the last row is what all photos share
@@ -95,8 +100,9 @@ def _fit_by_photo(sides: Sides, first: Array, second: Array, terms: Array, targe
     near_none = Equations(unknowns[-1:], np.eye(kinds)[None] * prior / 2, np.zeros((1, kinds)))
     involved, misfit = np.hstack([unknowns[sides.photo[first]], unknowns[sides.photo[second]]]), targets
     for _ in range(2):
+        on_step()
         weights = 1 / np.sqrt(1 + (misfit / (3 * np.median(np.abs(misfit)) + 1e-6)) ** 2)
         seams = Equations(involved, terms * weights[..., None], targets * weights)
-        amounts = solve_sparse(unknowns.size, seams, near_shared, near_none)
+        amounts = solve_sparse(unknowns.size, seams, near_shared, near_none).astype(np.float32)
         misfit = targets - (terms @ amounts[involved][..., None])[..., 0]
     return amounts[unknowns[sides.photo]]

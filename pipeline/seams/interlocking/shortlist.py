@@ -1,35 +1,56 @@
 """The few mates of each side that are worth a close look, by two matrix products."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from models.arrays import Array
-from pipeline.seams.interlocking.sides import Sides
+from models.tiling.shortlist import best_columns
+from pipeline.core.shortlists import batches
+from pipeline.piece import SIDE_POINTS
+from pipeline.seams.interlocking.sides import Sides, unit
+from pipeline.system.threads import in_parallel
 
 COLOUR_WEIGHT = 0.8  # against 1 for shape
 SHAPE_NOISE, COLOUR_NOISE = 0.015, 4  # piece sizes, and grey levels
 CHANNEL_WEIGHTS = np.array([1, 2, 2], np.float32)  # glare shifts lightness, so chroma counts for more
 
 
-def shortlist(sides: Sides, rows: Array, joinable: Array, count: int) -> Array:
-    """(2, pairs): each of `rows` with its `count` nearest among `joinable`, in shape and colour together."""
-    shapes = sides.points[:, 1::4], sides.points[joinable, -2::-4]
-    mine, theirs = (shape - shape.mean(axis=1, keepdims=True) for shape in shapes)
-    # The least squared distance over all rotations, in closed form
-    shape = _squares(mine[rows])[:, None] + _squares(theirs) - 2 * np.abs(mine[rows] @ theirs.conj().T)
+def shortlist(sides: Sides, among: Array, count: int, on_step: Callable[[], None]) -> Array:
+    """(2, pairs): each of the sides `among` with its `count` nearest of them, in shape and colour together."""
+    if not len(among):
+        return np.zeros((2, 0), int)
+    points, profile, count = sides.points[among], _profiles(sides)[among], min(count, len(among))
+    shape, shape_back = _distances(_laid_flat(points[:, 1::4]), _laid_flat(points[:, -2::-4]), SHAPE_NOISE)
+    colour, colour_back = _distances(profile, profile[:, ::-1], COLOUR_NOISE)
+    piece = (among // 4).astype(np.int32)
 
-    profile = sides.colours.reshape(-1, 3, len(mine), len(mine[0]), 4).mean(axis=(0, 4)).transpose(1, 2, 0)
-    profile = (profile - 0.5 * (profile.mean(axis=1, keepdims=True) + profile.mean(axis=(0, 1)))) * CHANNEL_WEIGHTS
-    mine, theirs = profile[rows].reshape(len(rows), -1), profile[joinable, ::-1].reshape(len(joinable), -1)
-    colour = _squares(mine)[:, None] + _squares(theirs) - 2 * mine @ theirs.T
+    def nearest(rows: slice) -> Array:
+        likeness = -COLOUR_WEIGHT * np.log(colour[rows] @ colour_back.T) - np.log(shape[rows] @ shape_back.T)
+        likeness[piece[rows, None] == piece] = -np.inf
+        return best_columns(likeness, count)
 
-    length = profile.shape[1]
-    cost = np.log(shape / length + SHAPE_NOISE**2) + COLOUR_WEIGHT * np.log(colour / length + COLOUR_NOISE**2)
-    cost[rows[:, None] // 4 == joinable // 4] = np.inf
-    count = min(count, len(joinable))
-    best = np.argpartition(cost, count - 1, axis=1)[:, :count]
-    pairs = np.stack([rows.repeat(count), joinable[best.ravel()]])
+    best = np.concatenate(in_parallel(nearest, batches(len(among), len(among)), lambda done: on_step()))
+    pairs = np.stack([among.repeat(count), among[best.ravel()]])
     return pairs[:, pairs[0] // 4 != pairs[1] // 4]
 
 
-def _squares(vectors: Array) -> Array:
-    return (np.abs(vectors) ** 2).sum(axis=1)
+def _laid_flat(points: Array) -> Array:
+    """(sides, samples, 2): each curve about its middle, turned so that it runs along x."""
+    points = points - points.mean(axis=1, keepdims=True)
+    points = points * unit(points @ np.linspace(-1, 1, points.shape[1])).conj()[:, None]
+    return np.stack([points.real, points.imag], axis=2)
+
+
+def _profiles(sides: Sides) -> Array:
+    """(sides, samples, 3): the colours along each, with less weight on their mean."""
+    profile = sides.colours.mean(axis=0).reshape(3, -1, SIDE_POINTS // 4, 4).sum(axis=3).transpose(1, 2, 0) / 4
+    return (profile - 0.5 * (profile.mean(axis=1, keepdims=True) + profile.mean(axis=(0, 1)))) * CHANNEL_WEIGHTS
+
+
+def _distances(mine: Array, theirs: Array, noise: float) -> tuple[Array, Array]:
+    """Two tables whose product is the mean squared distance between (sides, samples, ...) values, with the noise."""
+    mine, theirs = (values.reshape(len(values), -1) / values.shape[1] ** 0.5 for values in (mine, theirs))
+    ones = np.ones(len(mine))
+    first = np.c_[-2 * mine, (mine**2).sum(axis=1) + noise**2, ones]
+    return first.astype(np.float32), np.c_[theirs, ones, (theirs**2).sum(axis=1)].astype(np.float32)

@@ -15,6 +15,7 @@ from pipeline.geometry.rim import colours_at, rim_places
 from pipeline.geometry.slant import levelled_sides, slants_by_photo
 from pipeline.piece import SIDE_POINTS, Piece
 from pipeline.system.job import Job
+from pipeline.system.threads import in_parallel
 
 INSETS = np.array([0.02, 0.045, 0.075])  # of a piece's size: clear of the cut's bevel, and further in
 BLUR = 0.009  # of a piece's size, against grain and print dots
@@ -56,14 +57,16 @@ class Sides:
 
 
 def read_sides(pieces: Sequence[Piece], job: Job, stage: str) -> Sides:
-    slants = list(slants_by_photo(pieces))
-    photo, place = np.zeros(len(pieces), int), np.array([complex(*piece.center) for piece in pieces])
-    for number, (here, slant) in enumerate(slants):
-        photo[here], place[here] = number, (place[here] - slant.middle) / slant.radius
-    rgb = []
-    for piece, places in zip(pieces, rim_places(pieces, INSETS), strict=True):
+    slants, photo, place = [], np.zeros(len(pieces), int), np.array([complex(*piece.center) for piece in pieces])
+    for number, (here, slant) in enumerate(slants_by_photo(pieces)):
         job.report(stage)
-        rgb.append(colours_at(cv2.GaussianBlur(piece.crop, (0, 0), BLUR * piece.size), places))
+        slants.append((here, slant))
+        photo[here], place[here] = number, (place[here] - slant.middle) / slant.radius
+
+    def rim_colours(piece: Piece) -> Array:
+        return colours_at(cv2.GaussianBlur(piece.crop, (0, 0), BLUR * piece.size), rim_places([piece], INSETS)[0])
+
+    rgb = in_parallel(rim_colours, pieces, lambda done: job.report(stage))
     points = levelled_sides(pieces, slants).reshape(-1, SIDE_POINTS).astype(np.complex64)
     return Sides(points, np.concatenate(rgb).astype(np.float32), photo.repeat(4), place.repeat(4))
 

@@ -1,5 +1,6 @@
 """Fit the measures' weights to known mates: a white puzzle goes by shape, and one with repeated cuts by colour."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ def known_choices(pairs: Array, measures: Array, mates: Array) -> Choices:
     return Choices(side[kept], measures[kept % len(measures)], (mates[side] == other)[kept])
 
 
-def fit_weights(choices: Choices, start: Array, prior: float) -> Array:
+def fit_weights(choices: Choices, start: Array, prior: float, on_step: Callable[[], None] = lambda: None) -> Array:
     """Make each side's mate the likeliest of its candidates, by Newton's method, staying near `start`."""
     if not len(choices.side):
         return start
@@ -35,6 +36,7 @@ def fit_weights(choices: Choices, start: Array, prior: float) -> Array:
     measures = choices.measures - (sum_by_side @ (choices.measures * choices.is_mate[:, None]))[side]
     weights = start.copy()
     for _ in range(NEWTON_STEPS):
+        on_step()
         chances = np.exp(np.minimum(measures @ weights, 50))
         totals = sum_by_side @ chances
         chances /= totals[side]
