@@ -85,6 +85,7 @@ def solve_from(puzzle: Puzzle, settled: "Settled | None", job: Job) -> Puzzle:
         puzzle = gathering.place_plain_groups(puzzle, left_open.ballots)
     else:  # no picture, or another puzzle's
         puzzle = gathering.start_without_picture(puzzle)
+        job = job.showing(puzzle)
         puzzle = gathering.compare_seams(puzzle, job)
     puzzle = gathering.read_tokens(puzzle, job)
 

@@ -41,7 +41,7 @@ def solve_sheet(photo: Photo, hints: Hints | None = None, job: Job | None = None
         puzzle = gathering.compare_seams(puzzle, job)
     puzzle = gathering.read_tokens(puzzle, job)
     job.report("Assembling")
-    return replace(puzzle, board=assemble(puzzle.evidence, Board(), job=job))
+    return replace(puzzle, board=assemble(puzzle.evidence, Board(), job=job.showing(puzzle)))
 
 
 def cut_sheet(photo: Photo, tile: int) -> tuple[Grid, tuple[Piece, ...]]:

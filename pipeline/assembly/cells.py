@@ -125,7 +125,8 @@ def assemble_cells(evidence: Evidence, board: Board, constraints: Constraints, j
         seating.revise(1, job)
         if np.array_equal(before, seating.cell):
             break
-    seated = {evidence.ids[index]: index for index in np.flatnonzero(seating.cell >= 0)}
-    spots = {i: Spot(*divmod(int(seating.cell[n]), grid.cols), int(seating.turn[n])) for i, n in seated.items()}
-    confidence = {i: float(seating.chance[n]) * evidence.grid_chance for i, n in seated.items()}
+    seats = zip(evidence.ids, seating.cell.tolist(), seating.turn.tolist(), strict=True)
+    spots = {i: Spot(*divmod(cell, grid.cols), turn) for i, cell, turn in seats if cell >= 0}
+    chances = zip(evidence.ids, (seating.chance * evidence.grid_chance).tolist(), strict=True)
+    confidence = {i: chance for i, chance in chances if i in spots}
     return constraints.completed(replace(board, grid=grid, spots=spots, confidence=confidence))

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from models.arrays import Array
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 TABLE_ENTRIES = 250_000  # shared among the rows, so that a small table is kept whole
 SHORTEST_LIST = 96  # entries in a row, however many rows there are
@@ -101,11 +104,11 @@ class Shortlists:
 
     def at(self, rows: Array | int, columns: Array | int) -> Array:
         """The log-odds at each row and column; the two are broadcast together."""
-        keys, rest = np.asarray(rows, np.int64) * self.width + columns, self._unlisted(rows, columns)
-        if not len(self.odds):
-            return np.broadcast_to(rest, keys.shape)
-        entry = np.searchsorted(self._keys, keys).clip(max=len(self.odds) - 1)
-        return np.where(self._keys[entry] == keys, self.odds[entry], rest)
+        rest, (rows, columns) = self._unlisted(rows, columns), np.broadcast_arrays(rows, columns)
+        if not (len(self.odds) and rows.size):
+            return np.broadcast_to(rest, rows.shape)
+        entry = self._numbers[rows.ravel(), columns.ravel()].reshape(rows.shape) - 1
+        return np.where(entry >= 0, self.odds[entry], rest)
 
     def block(self, rows: Array, columns: Array) -> Array:
         """(rows, columns), written out in full. No column may be asked for twice."""
@@ -145,8 +148,12 @@ class Shortlists:
         return counts, np.arange(counts.sum()) + (self.starts[rows + 1] - counts.cumsum()).repeat(counts)
 
     @cached_property
-    def _keys(self) -> Array:
-        return self.rows() * self.width + self.columns
+    def _numbers(self) -> "csr_array":
+        """The number of each entry, counted from 1."""
+        from scipy.sparse import csr_array  # the window's start must not wait for it
+
+        numbers = np.arange(1, len(self.odds) + 1, dtype=np.int32)
+        return csr_array((numbers, self.columns, self.starts.astype(np.int32)), (len(self), self.width))
 
 
 class Seams(Shortlists):

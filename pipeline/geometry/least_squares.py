@@ -31,7 +31,9 @@ def solve_sparse(count: int, *systems: Equations) -> Array:
         rows.append(np.repeat(unknowns, width, axis=1).ravel())
         cols.append(np.tile(unknowns, width).ravel())
         np.add.at(right, unknowns, np.einsum("gew,ge->gw", terms, targets))
-    normal = coo_array((np.concatenate(values, dtype=float), (np.concatenate(rows), np.concatenate(cols))), (count, count))
+    normal = coo_array(
+        (np.concatenate(values, dtype=float), (np.concatenate(rows), np.concatenate(cols))), (count, count)
+    )
     if count**2 < normal.nnz:  # few unknowns, each in many equations
         return np.linalg.solve(normal.toarray(), right)
     factors = splu(normal.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})

@@ -1,11 +1,12 @@
 """What a long task needs from its caller: where the models are, whom to tell, and when to stop."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
+from pipeline.board import Board
 from pipeline.errors import Cancelled
 from pipeline.puzzle import Puzzle
 
@@ -24,6 +25,7 @@ class Job:
     on_progress: Callable[[Progress], None] | None = None
     on_preview: Callable[[Puzzle], None] | None = None  # boxes, then a first board, as soon as they exist
     stop: Event = field(default_factory=Event)
+    on_board: Callable[[Board], None] | None = None  # set by `showing`
 
     def report(self, stage: str, done: int = 0, total: int = 0) -> None:
         """Tell of progress. Stages call this at least twice a second, since it is also where they are cancelled."""
@@ -39,3 +41,9 @@ class Job:
     def preview(self, puzzle: Puzzle) -> None:
         if self.on_preview:
             self.on_preview(puzzle)
+
+    def showing(self, puzzle: Puzzle) -> "Job":
+        """For stages that know only evidence: their unfinished boards are previewed, if the puzzle has none yet."""
+        if puzzle.board.spots or not self.on_preview:
+            return self
+        return replace(self, on_board=lambda board: self.preview(replace(puzzle, board=board)))

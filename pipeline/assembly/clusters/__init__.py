@@ -1,18 +1,19 @@
 """Assembly from seams alone, for tiles and interlocking pieces alike: grow clusters, mend them, and seat them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from operator import itemgetter
 
 import numpy as np
 
 from models.arrays import Array
-from pipeline.assembly.clusters.confidence import blocks, confidence
+from pipeline.assembly.clusters.blocks import Blocks
+from pipeline.assembly.clusters.confidence import confidence
 from pipeline.assembly.clusters.growth import grow
-from pipeline.assembly.clusters.layout import NEVER, RULED_OUT, Layout, Problem, ranked_mates
+from pipeline.assembly.clusters.layout import NEVER, RULED_OUT, Layout, Problem, joined, ranked_mates
 from pipeline.assembly.clusters.repair import repair
 from pipeline.assembly.clusters.seating import seat, to_board
-from pipeline.board import STEPS, Board, Grid
+from pipeline.board import STEPS, Board, Grid, Spot
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
 from pipeline.system.job import Job
@@ -20,6 +21,7 @@ from pipeline.system.job import Job
 MOST_OBLONG = 2.5  # the longer side over the shorter, of a grid of tiles that has to be guessed
 GRIDS_TRIED = 4
 SURE_BLOCK = 2.0  # log-odds
+NEARLY_WHOLE = 0.8  # the share of the pieces that have a spot
 EMPTY_CELL = -2.0  # log-odds for each tile that a guessed grid lacks
 
 
@@ -29,16 +31,16 @@ def assemble_clusters(evidence: Evidence, board: Board, constraints: Constraints
     if not evidence.ids:
         grid = _holding(evidence.grid or Grid(0, 0), constraints)
         return constraints.completed(replace(board, grid=grid, spots={}, confidence={}))
-    problem = _clues(evidence, _banned_seams(evidence.ids, board, constraints), job.check)
+    problem = _clues(evidence, _banned_seams(evidence.ids, board, constraints), job)
+    corrected = constraints.fixed or constraints.bans or constraints.filled or (constraints.withheld and board.spots)
+    cells = len(evidence.ids) + len(constraints.closed_cells(ignoring=set(evidence.ids)))
+    if problem.fills and problem.grid is None and constraints.held and board.grid.rows * board.grid.cols >= cells:
+        problem = replace(problem, grid=board.grid)
     if problem.fills and problem.grid is None:
-        cells = len(evidence.ids) + len(constraints.closed_cells(ignoring=set(evidence.ids)))
-        keeps_grid = constraints.held and board.grid.rows * board.grid.cols >= cells
-        layout, problem = _solve_best_grid(
-            problem, [board.grid] if keeps_grid else _likely_grids(cells, problem.upright)
-        )
+        layout, problem = _solve_best_grid(problem, _likely_grids(cells, problem.upright))
     else:
-        layout = _solve(problem)
-    if constraints.fixed or constraints.bans or constraints.filled or (constraints.withheld and board.spots):
+        layout = _solve(problem, _nearly_whole(board, problem) if corrected else None)
+    if corrected:
         if problem.grid:
             is_turned = board.grid == problem.grid.transposed or not constraints.fit(problem.grid)
             grid = problem.grid.transposed if is_turned and not problem.upright else problem.grid
@@ -48,11 +50,11 @@ def assemble_clusters(evidence: Evidence, board: Board, constraints: Constraints
     return constraints.completed(replace(solved, grid=_holding(solved.grid, constraints)))
 
 
-def sure_seams(evidence: Evidence, on_round: Callable[[], None]) -> tuple[Array, Array]:
+def sure_seams(evidence: Evidence, job: Job) -> tuple[Array, Array]:
     """The two sides, numbered `4 * piece + side`, of each seam within a block that holds together."""
-    problem = _clues(evidence, [], on_round)
+    problem = _clues(evidence, [], job)
     layout = _solve(problem)
-    labels, (first, second) = blocks(layout, problem, SURE_BLOCK), layout.seams()
+    labels, (first, second) = Blocks(layout, problem).at(SURE_BLOCK), layout.seams()
     within = labels[first // 4] == labels[second // 4]
     return first[within], second[within]
 
@@ -61,8 +63,24 @@ def _holding(grid: Grid, constraints: Constraints) -> Grid:
     return Grid(*map(max, grid, constraints.extent()))
 
 
-def _solve(problem: Problem) -> Layout:
-    return repair(grow(Layout.loose(len(problem.seams) // 4), problem), problem)
+def _solve(problem: Problem, start: Layout | None = None) -> Layout:
+    layout = grow(start or Layout.loose(len(problem.ids)), problem)
+    if problem.job.on_board:
+        problem.job.on_board(to_board(layout, problem, problem.ids, confidence(layout, problem), Board()))
+    return repair(layout, problem)
+
+
+def _nearly_whole(board: Board, problem: Problem) -> Layout | None:
+    """After a correction such a board needs only mending, which is quicker than a fresh start and moves less."""
+    ids = problem.ids
+    if sum(i in board.spots for i in ids) < NEARLY_WHOLE * len(ids):
+        return None
+    row, col, turn, island = np.array([board.spots.get(i, Spot(0, 0, 0, island=-1 - n)) for n, i in enumerate(ids)]).T
+    layout = Layout(np.arange(len(ids)), col + 1j * row, turn).regrouped(island)
+    first, second = layout.seams()
+    layout = layout.regrouped(joined(len(ids), first // 4, second // 4))
+    clusters = np.unique(layout.cluster)
+    return layout if layout.has_room(clusters, layout.reach()[clusters], problem).all() else None
 
 
 def _solve_best_grid(problem: Problem, grids: list[Grid]) -> tuple[Layout, Problem]:
@@ -74,13 +92,15 @@ def _solve_best_grid(problem: Problem, grids: list[Grid]) -> tuple[Layout, Probl
     return layout, guess
 
 
-def _clues(evidence: Evidence, banned: list[tuple[int, int]], on_round: Callable[[], None]) -> Problem:
+def _clues(evidence: Evidence, banned: list[tuple[int, int]], job: Job) -> Problem:
     if evidence.seams is None:
         raise ValueError("Assembly by clusters needs seam evidence")
     seams = evidence.seams.with_odds(np.array(banned).T, RULED_OUT) if banned else evidence.seams
     flat = None if evidence.flat is None else evidence.flat.ravel()
     seams = seams.mapped(lambda odds: odds.clip(NEVER, -NEVER / 2))
-    return Problem(seams, ranked_mates(seams, evidence.upright), flat, evidence.grid, evidence.upright, on_round)
+    return Problem(
+        evidence.ids, seams, ranked_mates(seams, evidence.upright), flat, evidence.grid, evidence.upright, job
+    )
 
 
 def _banned_seams(ids: Sequence[int], board: Board, constraints: Constraints) -> list[tuple[int, int]]:

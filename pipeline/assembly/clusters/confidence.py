@@ -1,16 +1,14 @@
 """How sure each piece of a finished layout is: that it belongs among its neighbours, and they with the rest."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from models.arrays import Array
+from pipeline.assembly.clusters.blocks import Blocks
 from pipeline.assembly.clusters.fits import fit_in, fits_in
-from pipeline.assembly.clusters.layout import NEVER, Layout, Problem, next_side
+from pipeline.assembly.clusters.layout import NEVER, Layout, Problem
 
 LEVELS = (12, 8, 7, 6, 4.5, 3, 2, 1, 0, -1.5, -3)  # log-odds at which blocks are tested for holding together
-PLAIN_SEAM_ODDS = 1.0  # log-odds that wrong seams reach all along a plain area, and that must not add up
 TEMPERATURE = 1.5  # divides log-odds, since the seams of one piece are not independent
 UNMATED_ODDS = -6.0  # log-odds against a block's holding together, were no side mated
 MISSING_PIECE_ODDS = 0.0  # log-odds of the seams that the right piece would have, were it lost
@@ -31,45 +29,15 @@ def _unmated_share(layout: Layout, problem: Problem) -> float:
     return float(((layout.mates() < 0) & (problem.flat < 0)).sum() / max((problem.flat < 0).sum(), 1))
 
 
-def blocks(layout: Layout, problem: Problem, level: float, labels: Array | None = None) -> Array:
-    """(pieces,) labels of the blocks that hold together with log-odds of at least `level`.
-
-    A block starts as a square of four that has no weak cut, and joins another if the seams between them add up.
-    """
-    count, mates = len(layout.cluster), layout.mates()
-    needed = level + np.log(count)
-    sides = np.flatnonzero(mates >= 0)
-    seams = np.zeros(len(mates), np.float32)
-    seams[sides] = problem.odds(sides, mates[sides])
-    scores = seams[sides] - PLAIN_SEAM_ODDS
-    labels = np.arange(count) if labels is None else labels
-
-    square = sides[None]
-    for _ in range(3):
-        onward = next_side(mates[square[-1]])
-        square = np.vstack([square, onward])[:, mates[onward] >= 0]
-    weakest = np.sort(seams[square], axis=0)[:2].sum(axis=0)
-    first, second = labels[square[:2, weakest >= needed] // 4]
-    while True:
-        labels = connected_components(coo_array((np.ones(len(first)), (first, second)), (count, count)))[1][labels]
-        links, link = np.unique(labels[sides // 4] * count + labels[mates[sides] // 4], return_inverse=True)
-        first, second = np.divmod(links[np.bincount(link, scores) >= needed], count)
-        if (first == second).all():
-            return labels
-
-
 def _block_odds(layout: Layout, problem: Problem) -> Array:
     """(pieces,): the highest level at which each piece is in one block with the bulk of its cluster."""
     count = len(layout.cluster)
-    labels, history = np.arange(count), []
+    blocks, history = Blocks(layout, problem), [np.arange(count)]
     for level in LEVELS:
-        # Once all is one block, the lower levels have nothing left to join.
-        problem.on_round()
-        labels = blocks(layout, problem, level, labels) if np.ptp(labels) else labels
-        history.append(labels)
+        history.append(blocks.at(level, history[-1]))
     # The bulk is found from the loosest level down, by following the largest block.
     hold, held = np.full(count, LEVELS[-1] - 1.0), np.ones(count, bool)
-    for level, labels in zip(LEVELS[::-1], history[::-1], strict=True):
+    for level, labels in zip(LEVELS[::-1], history[:0:-1], strict=True):
         rank = held * np.bincount(labels)[labels] * count + labels
         top = np.zeros(count, int)
         np.maximum.at(top, layout.cluster, rank)

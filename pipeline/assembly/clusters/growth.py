@@ -35,7 +35,7 @@ def _kept(layout: Layout) -> Array:
 def _merge_in_rounds(layout: Layout, problem: Problem, may_host: Array) -> None:
     pairs, listed_for = np.zeros((2, 0), int), np.inf
     while (clusters := int(np.count_nonzero(layout.sizes()))) > max(1, len(layout.anchored)):
-        problem.on_round()
+        problem.job.check()
         mates = layout.mates(index := CellIndex(layout))
         open_sides = np.flatnonzero(mates < 0)
         if fresh := len(open_sides) < RELIST_SHARE * listed_for:

@@ -4,15 +4,17 @@ Pieces are counted in the order of the evidence, and side `s` of piece `p` is nu
 A cell is the complex number column + row * i, so that a clockwise turn multiplies it by i.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from models.arrays import Array
 from pipeline.assembly.matchings import highest
 from pipeline.board import Grid
 from pipeline.core.shortlists import Seams, best_first, places_in_rows
+from pipeline.system.job import Job
 
 TURNS = np.array([1, 1j, -1, -1j])
 OUTWARD = -1j * TURNS  # the step to the neighbour in each direction
@@ -26,12 +28,13 @@ FRAME_PRIOR = -2.5  # log-odds that a cluster ends at the frame in a given direc
 class Problem:
     """The evidence as this search reads it."""
 
+    ids: tuple[int, ...]
     seams: Seams
     ranked: Array  # from `ranked_mates`
     flat: Array | None  # (sides,) log-odds
     grid: Grid | None
     upright: bool
-    on_round: Callable[[], None] = lambda: None  # may raise, to cancel
+    job: Job
 
     @property
     def fills(self) -> bool:
@@ -170,6 +173,11 @@ class CellIndex:
         x = np.clip(cell.real.astype(int), self.low_x[cluster], self.high_x[cluster])
         y = np.clip(cell.imag.astype(int), self.low_y[cluster], self.high_y[cluster])
         return self.zero[cluster] + y * self.width[cluster] + x
+
+
+def joined(count: int, first: Array, second: Array) -> Array:
+    """(count,) labels that are equal wherever a chain of these links joins two."""
+    return connected_components(coo_array((np.ones(len(first)), (first, second)), (count, count)))[1]
 
 
 def next_side(sides: Array) -> Array:

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from pipeline.assembly.clusters.confidence import blocks
+from models.arrays import Array
+from pipeline.assembly.clusters.blocks import Blocks
 from pipeline.assembly.clusters.fits import all_fits, fit_in
 from pipeline.assembly.clusters.growth import grow
 from pipeline.assembly.clusters.layout import RULED_OUT, Layout, Problem
@@ -20,10 +21,14 @@ MOST_FLAT_ODDS = 4.0  # and the most, either way, that a side is flat
 def repair(layout: Layout, problem: Problem) -> Layout:
     """Undo the weak joins and grow again, keeping whichever layout scores best."""
     best = _swap(layout, problem)
+    tried: list[Array] = []
     for level in CUT_LEVELS:
-        labels = blocks(best, problem, level)
+        labels = Blocks(best, problem).at(level)
         if len(np.unique(labels)) == 1:
             break
+        if any(np.array_equal(labels, earlier) for earlier in tried):
+            continue
+        tried.append(labels)
         attempt = _swap(grow(best.regrouped(labels), problem), problem)
         best = max(best, attempt, key=lambda candidate: candidate.score(problem))
     return best if problem.fills else grow(best, _clipped(problem))
@@ -41,7 +46,7 @@ def _swap(layout: Layout, problem: Problem) -> Layout:
     for _ in range(SWAP_PASSES if problem.fills else 0):
         cells, turns = layout.cell.copy(), layout.turn.copy()
         for colour in (0, 1):
-            problem.on_round()
+            problem.job.check()
             pieces = np.flatnonzero((layout.cell.real + layout.cell.imag) % 2 == colour)
             around = layout.facing_mates()
             own = fit_in(problem, around[pieces], pieces, layout.turn[pieces])

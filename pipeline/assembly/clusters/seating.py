@@ -46,7 +46,8 @@ def seat(layout: Layout, problem: Problem, ids: Sequence[int], board: Board, con
         labels[members] = members
         for i, spot in _best_seats(layout, problem, members, before, fixed, board.grid).items():
             banned = not spot.island and (i, complex(spot.col, spot.row)) in bans
-            inside = (along(np.array(complex(spot.col, spot.row))) <= (ISLAND_LIMIT if spot.island else limit)).all()
+            up, right, down, left = (ISLAND_LIMIT if spot.island else limit).tolist()
+            inside = -up <= spot.row <= down and -left <= spot.col <= right
             if inside and i not in fixed and spot.cell not in taken and not banned:
                 spots[i] = spot
                 taken.add(spot.cell)
@@ -86,15 +87,15 @@ def _best_seats(
     """A cluster's spots: where most of it was, or where a pin puts it, whichever keeps the better seams."""
 
     def move_to(i: int, spot: Spot) -> Move:
-        turn = int(spot.turn - layout.turn[i]) % 4
-        return Move(spot.island, turn, complex(spot.col, spot.row) - layout.cell[i] * TURNS[turn])
+        turn = (spot.turn - layout.turn.item(i)) % 4
+        return Move(spot.island, turn, complex(spot.col, spot.row) - layout.cell.item(i) * TURNS.item(turn))
 
     def seats(move: Move) -> dict[int, Spot]:
         cells, turns = layout.cell[members] * TURNS[move.turn] + move.shift, (layout.turn[members] + move.turn) % 4
-        return {int(i): _spot(cell, turn, move.island) for i, cell, turn in zip(members, cells, turns, strict=True)}
+        return dict(zip(members.tolist(), _spots(cells, turns, move.island), strict=True))
 
-    votes = Counter(move_to(i, before[i]) for i in members if i in before and not before[i].island)
-    pinned = Counter(move_to(i, fixed[i]) for i in members if i in fixed)
+    votes = Counter(move_to(i, before[i]) for i in members.tolist() if i in before and not before[i].island)
+    pinned = Counter(move_to(i, fixed[i]) for i in members.tolist() if i in fixed)
     options = [option for option, _ in votes.most_common(1) + pinned.most_common(PINS_TRIED)]
     sides, mates = layout.seams()
 
@@ -113,8 +114,10 @@ def _within(spot: Spot, grid: Grid) -> bool:
     return min(spot) >= 0 and (spot.island > 0 or (spot.row < grid.rows and spot.col < grid.cols))
 
 
-def _spot(cell: complex, turn: int, island: int) -> Spot:
-    return Spot(int(cell.imag), int(cell.real), int(turn), island)
+def _spots(cells: Array, turns: Array, island: int) -> list[Spot]:
+    return [
+        Spot(row, col, turn, island) for row, col, turn in np.c_[cells.imag, cells.real, turns].astype(int).tolist()
+    ]
 
 
 def to_board(layout: Layout, problem: Problem, ids: Sequence[int], chances: Array, before: Board) -> Board:
@@ -128,7 +131,8 @@ def to_board(layout: Layout, problem: Problem, ids: Sequence[int], chances: Arra
             islands[int(cluster)] = next(free)
     framed = np.ones((len(ids), 4)) if problem.flat is None else layout.framed(problem.flat + RAGGED)
 
-    spots, grid, bans = {}, problem.grid or (before.grid if 0 in in_use else Grid(0, 0)), before.bans
+    spots: dict[int, Spot] = {}
+    grid, bans = problem.grid or (before.grid if 0 in in_use else Grid(0, 0)), before.bans
     for cluster, island in islands.items():
         members = np.flatnonzero(layout.cluster == cluster)
         anchored = cluster in layout.anchored
@@ -141,8 +145,8 @@ def to_board(layout: Layout, problem: Problem, ids: Sequence[int], chances: Arra
         else:
             up, _, _, left = reach
             shift = 0 if anchored else complex(left, up)
-        for i, cell in zip(members.tolist(), cells + shift, strict=True):
-            spots[ids[i]] = _spot(cell, (layout.turn[i] + turn) % 4, island)
+        placed = _spots(cells + shift, (layout.turn[members] + turn) % 4, island)
+        spots.update(zip((ids[i] for i in members.tolist()), placed, strict=True))
     confidence = {i: float(p) for i, p in zip(ids, chances, strict=True) if i in spots}
     return replace(before, grid=grid, spots=spots, confidence=confidence, bans=bans or before.bans)
 

@@ -53,16 +53,15 @@ def seam_evidence(pieces: Sequence[Piece], job: Job) -> Seams:
         pairs, measures = compare(sides, flat, mates, report, candidates)
         weights = fit_weights(known_choices(pairs, measures, mates), usual, WEIGHT_PRIOR, job.check)
         scores = _against_runners_up(pairs, measures @ weights, flat)
-        nearly_done = partial(report, 0.9)
         if number + 1 == ROUNDS or (mates >= 0).sum() > SETTLED * (1 - flat).sum():
             break
         seams = _normalised(pairs, scores, flat, complete)
-        first, second = sure_seams(Evidence(tuple(range(count)), seams=seams, flat=flat_odds), nearly_done)
+        first, second = sure_seams(Evidence(tuple(piece.id for piece in pieces), seams=seams, flat=flat_odds), job)
         complete = min(1, max(complete, 2 * len(first) / (1 - flat).sum()))
         if len(first) >= FEWEST_SEAMS:
             mates[:] = -1
             mates[first], mates[second] = second, first
-            sides = correct(as_photographed, first, second, nearly_done)
+            sides = correct(as_photographed, first, second, job.check)
         elif candidates == CANDIDATES:
             break
     return _normalised(pairs, scores, flat, complete).mapped(rounded)
@@ -80,7 +79,9 @@ def _normalised(pairs: Array, scores: Array, flat: Array, complete: float) -> Se
     return one_mate_each(pairs[:, kept], scores[kept], np.full(len(flat), unlisted), unmated, len(flat))
 
 
-def compare(sides: Sides, flat: Array, mates: Array, report: Callable[[float], None], candidates: int = CANDIDATES) -> tuple[Array, Array]:
+def compare(
+    sides: Sides, flat: Array, mates: Array, report: Callable[[float], None], candidates: int = CANDIDATES
+) -> tuple[Array, Array]:
     """(2, pairs) of sides that might be mates, and (pairs, measures) of how they fit.
 
     A side that has one of `mates` needs only a few rivals, and the others look further among themselves.

@@ -88,7 +88,9 @@ def _evened(sides: Sides, first: Array, second: Array, across: Array, on_step: C
     return np.maximum(np.exp(logs) - BLACK_OFFSET, 0)
 
 
-def _fit_by_photo(sides: Sides, first: Array, second: Array, terms: Array, targets: Array, prior: float, on_step: Callable[[], None]) -> Array:
+def _fit_by_photo(
+    sides: Sides, first: Array, second: Array, terms: Array, targets: Array, prior: float, on_step: Callable[[], None]
+) -> Array:
     """(sides, kinds): the amounts for each side's photo. `terms` has the first side's kinds, then the second's."""
     kinds, photos = terms.shape[2] // 2, sides.photo.max() + 1
     unknowns = np.arange((photos + 1) * kinds).reshape(-1, kinds)  # the last row is what all photos share

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pipeline import Job, Puzzle, edits
 from pipeline.assembly import assemble
-from pipeline.assembly.clusters import sure_seams
 from pipeline.board import Board, Grid, Spot
 from pipeline.core.evidence import sparse_seams
 from pipeline.errors import Cancelled
@@ -140,9 +140,28 @@ def test_too_few_pieces_to_join(tiles, count):
     assert len(board.spots) == (count if tiles else 0)
 
 
-def test_the_search_for_sure_seams_can_be_cancelled():
-    def cancel():
-        raise Cancelled
-
+@pytest.mark.parametrize("kind", ["picture", "tiles", "upright"])
+def test_every_search_can_be_cancelled(kind):
+    job = Job()
+    job.stop.set()
     with pytest.raises(Cancelled):
-        sure_seams(made_up(Grid(3, 3))[0], cancel)
+        assemble(made_up(Grid(3, 3), **{kind: True})[0], job=job)
+
+
+@pytest.mark.parametrize("tiles", [True, False])
+def test_a_first_board_is_shown_but_never_in_place_of_one_that_the_person_has(tiles):
+    (evidence, truth), shown = made_up(Grid(4, 5), tiles=tiles), []
+    job = Job(on_preview=shown.append)
+    assemble(evidence, truth, job=job.showing(Puzzle(board=truth)))
+    assert not shown
+    assemble(evidence, job=job.showing(Puzzle()))
+    assert_valid(shown[0].board)
+    assert joins(shown[0].board) == joins(truth)
+
+
+@pytest.mark.parametrize("tiles", [True, False])
+def test_mending_undoes_a_mistake_that_is_no_longer_pinned(tiles):
+    evidence, truth = made_up(Grid(6, 7), tiles=tiles)
+    at = truth.occupants()
+    wrong = edits.place(truth, {at[0, 1, col]: truth.spots[at[0, 4, col + 2]] for col in (1, 2, 3)})
+    assert assemble(evidence, replace(wrong, pins=frozenset({at[0, 0, 0]}))).spots == truth.spots
