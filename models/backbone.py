@@ -68,7 +68,7 @@ class Encoder(nn.ModuleList):
         )
 
     def forward(self, images: torch.Tensor) -> list[torch.Tensor]:
-        levels = [images]
+        levels = [images.to(next(self.parameters()).dtype)]
         for stage in self:
             levels.append(stage(levels[-1]))
         return levels[1:]

@@ -11,7 +11,7 @@ from torch import nn
 
 from models.arrays import Array, Pixels
 from models.backbone import WIDTHS, Decoder, Encoder, Layer, fused
-from models.devices import placed, run_on_device
+from models.devices import placed, quickened, run_on_device
 from models.weights import fill, read_weights
 
 SIDE = 128
@@ -48,8 +48,9 @@ class OutlineNet(nn.Module):
 
     def encode(self, views: torch.Tensor) -> list[torch.Tensor]:
         # Even contrast, so that a dark piece on a dark cloth is as plain as any other.
-        spread, mean = torch.std_mean(views, dim=(1, 2, 3), keepdim=True)
-        return self.encoder((views - mean) / (spread + 0.05))
+        centred = views - views.mean((1, 2, 3), keepdim=True)
+        spread = centred.square().mean((1, 2, 3), keepdim=True).sqrt()  # `std` takes five times as long on a CPU
+        return self.encoder(centred / (spread + 0.05))
 
     def draw(self, levels: list[torch.Tensor]) -> torch.Tensor:
         return self.maps(self.decoder(levels)[0]).float()
@@ -73,6 +74,7 @@ class Outliner:
         network = OutlineNet()
         fill(network, read_weights(weights)[0], weights)
         self._network = placed(fused(network).to(memory_format=torch.channels_last))  # type: ignore[call-overload]
+        quickened(self._network)
 
     def __call__(self, views: list[Pixels]) -> list[Reading]:
         return run_on_device(self._network, partial(self._look, views))

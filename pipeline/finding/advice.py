@@ -18,7 +18,7 @@ SMALLEST_PX = 36  # between a piece's corners
 MOST_BLUR = 0.03  # the deviation of a Gaussian blur, as a share of a piece's size
 STEEPEST = 30  # degrees between the camera's axis and the vertical
 CROOKED = 0.08  # the mean cosine of the pieces' corners, beyond that of a usual cut
-JUDGED, JUDGED_PX = 24, 96  # how many pieces are looked at for blur, and at what size
+JUDGED, JUDGED_PX = 9, 96  # how many pieces are looked at for blur, and at what size
 SECOND_BLUR = 2.0  # pixels at that size
 
 
@@ -77,6 +77,6 @@ def _blur(piece: Piece) -> float:
     pixels = cv2.resize(piece.crop, None, fx=scale, fy=scale, interpolation=method)[..., :3].astype(np.float32)
     slopes = []
     for image in (pixels, cv2.GaussianBlur(pixels, (0, 0), SECOND_BLUR)):
-        slope = np.linalg.norm(np.dstack([cv2.Sobel(image, -1, 1, 0), cv2.Sobel(image, -1, 0, 1)]), axis=2)
-        slopes.append(np.percentile(slope, 98) + 1e-6)
+        squares = (cv2.Sobel(image, -1, 1, 0) ** 2 + cv2.Sobel(image, -1, 0, 1) ** 2) @ np.ones(3, np.float32)
+        slopes.append(np.percentile(squares, 98) ** 0.5 + 1e-6)
     return SECOND_BLUR / max((slopes[0] / slopes[1]) ** 2 - 1, 0.01) ** 0.5 / JUDGED_PX

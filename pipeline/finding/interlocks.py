@@ -16,7 +16,7 @@ def interlocked(pieces: Sequence[Traced], photo: Pixels, piece_px: float) -> lis
     """Loose pieces can meet at both ends of a side only if neither has a tab there."""
     if len(pieces) < 2:
         return []
-    corners, shared = np.concatenate([piece.corners() for piece in pieces]), dict[tuple[int, int], list[int]]()
+    corners, shared = np.concatenate([piece.corners for piece in pieces]), dict[tuple[int, int], list[int]]()
     for first, second in KDTree(corners).query_pairs(SAME_CORNER * piece_px):
         shared.setdefault((first // 4, second // 4), []).append(first)
     joined: set[int] = set()

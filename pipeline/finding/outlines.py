@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 
 import cv2
@@ -21,7 +22,7 @@ BATCH = 8  # views that a thread gives the network at once
 MOST_MISFIT = 0.06  # share of the view by which an outline's own box may differ from the one that it was traced in
 # A logistic regression on real photos, over the log-odds of the box, the outline network's verdict and the corners.
 BOX_WEIGHT, VERDICT_WEIGHT, CORNER_WEIGHT, PRIOR = 2.0, 1.0, 1.1, 0.0
-LEAST_ODDS, CLEAR_ODDS = -0.75, 3.0  # log-odds between which it depends on the rest of the photo
+LEAST_ODDS, CLEAR_ODDS = -0.85, 3.0  # log-odds between which it depends on the rest of the photo
 FELLOWS_LEAD = 8.0  # log-odds by which a piece may trail four in five of them
 SUREST = 1e-3  # no network's chance counts as nearer than this to 0 or 1
 MOST_OVERLAP = 0.4  # share of an outline that likelier ones may cover
@@ -39,27 +40,35 @@ class Traced:
     log_odds: float  # that this is one loose piece
     back: float  # the chance that it lies face down
 
+    @cached_property
     def corners(self) -> Points:
         zoom, shift = self.to_view[0, 0], self.to_view[:, 2]
         return (trace_corners(self.outline * zoom + shift, self.heat)[0] - shift) / zoom
 
     def as_piece(self, photo: Pixels, piece_id: int, photo_index: int) -> Piece:
-        return replace(make_piece(photo, self.outline, self.corners(), piece_id, photo_index), back=self.back)
+        return replace(make_piece(photo, self.outline, self.corners, piece_id, photo_index), back=self.back)
 
 
-def trace_boxes(photo: Pixels, boxes: Boxes, outliner: Outliner, report: Callable[[], None]) -> list[Traced]:
-    """Where an outline disagrees with its box, as when a tab was missed, it is traced again in its own."""
+def trace_boxes(
+    photo: Pixels, boxes: Boxes, outliner: Outliner, report: Callable[[list[Traced]], None]
+) -> list[Traced]:
+    """Where an outline disagrees with its box, as when a tab was missed, it is traced again in its own.
+
+    `report` is often given all that have been traced so far, and may cancel.
+    """
+    so_far: list[Traced] = []
 
     def trace(batch: Boxes) -> list[Traced]:
         traced = _traced(photo, batch, outliner)
-        if not (misfits := [each for each in traced if _misfit(each) > MOST_MISFIT]):
-            return traced
-        own = Boxes(np.array([box_round(each.outline) for each in misfits]), np.array([e.score for e in misfits]))
-        return [each for each in traced if each not in misfits] + _traced(photo, own, outliner)
+        if misfits := [each for each in traced if _misfit(each) > MOST_MISFIT]:
+            own = Boxes(np.array([box_round(each.outline) for each in misfits]), np.array([e.score for e in misfits]))
+            traced = [each for each in traced if each not in misfits] + _traced(photo, own, outliner)
+        so_far.extend(traced)
+        return traced
 
     batches = [boxes[np.arange(start, min(start + BATCH, len(boxes)))] for start in range(0, len(boxes), BATCH)]
     with one_core_each():
-        return list(chain.from_iterable(in_parallel(trace, batches, lambda _: report())))
+        return list(chain.from_iterable(in_parallel(trace, batches, lambda _: report(so_far.copy()))))
 
 
 def convincing_pieces(traced: Sequence[Traced], photo: Pixels) -> list[Traced]:

@@ -6,7 +6,6 @@ All the outlines together are mostly right, though, so they show which colours a
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import cv2
 import numpy as np
@@ -25,6 +24,7 @@ THINNEST = 5  # pixels: anything thinner that is gained or lost is a matter of s
 PULL = 0.5  # log-odds for each pixel of distance from the outline
 SMOOTH = 1.3  # pixels
 CAP = 2.0  # log-odds that one pixel can give
+NEAR = 10  # pixels round a face from which the table's colours are learnt; no colour can pull the outline so far
 
 
 @dataclass
@@ -38,6 +38,13 @@ class _View:
     def to_photo(self, points: Points) -> Points:
         return (points + 0.5) / self.scale - 0.5 + self.origin
 
+    def close_round(self, face: Array) -> "_View":
+        """The part that lies NEAR another face."""
+        x, y, width, height = cv2.boundingRect(face)
+        low = np.maximum([x - NEAR, y - NEAR], 0)
+        part = np.s_[low[1] : y + height + NEAR, low[0] : x + width + NEAR]
+        return _View(self.bins[part], face[part], self.others[part], self.origin + low / self.scale, self.scale)
+
 
 def refine_outlines(photo: Pixels, outlines: Sequence[Points], report: Callable[[], None]) -> list[Points]:
     """A better outline for each one given. `report` is called often, and may cancel."""
@@ -46,15 +53,22 @@ def refine_outlines(photo: Pixels, outlines: Sequence[Points], report: Callable[
     def everywhere(work: Callable[[int], Result], indices: Iterable[int]) -> dict[int, Result]:
         return dict(zip(indices, in_parallel(work, indices, lambda _: report()), strict=True))
 
+    def first_look(index: int) -> Array:
+        sampled[index] = view = _view(photo, outlines, boxes, index)
+        return _colour_counts(view.close_round(view.face))
+
+    def second_look(index: int) -> Array:
+        view = sampled[index]
+        return counts[index] if (face := _mended(view, odds)) is view.face else _colour_counts(view.close_round(face))
+
     def refined(index: int) -> Points:
         view = sampled.get(index) or _view(photo, outlines, boxes, index)
-        return view.to_photo(_sharpened(view, _mended(view, odds), odds))
+        return _sharpened(view.close_round(_mended(view, odds)), odds)
 
-    every = range(len(outlines))
-    sampled = everywhere(partial(_view, photo, outlines, boxes), every[:: len(outlines) // MOST_SAMPLED + 1])
-    odds = _colour_odds([(view, view.face) for view in sampled.values()])
-    mended = everywhere(lambda index: _mended(sampled[index], odds), sampled)
-    odds = _colour_odds([(view, mended[index]) for index, view in sampled.items()])
+    every, sampled = range(len(outlines)), dict[int, _View]()
+    counts = everywhere(first_look, every[:: len(outlines) // MOST_SAMPLED + 1])
+    odds = _colour_odds(counts.values())
+    odds = _colour_odds(everywhere(second_look, counts).values())
     return list(everywhere(refined, every).values())
 
 
@@ -64,7 +78,7 @@ def _view(photo: Pixels, outlines: Sequence[Points], boxes: Array, index: int) -
     high = np.minimum(boxes[index, 2:] + REACH / zoom + 1, photo.shape[1::-1]).astype(int)
     size = np.maximum((high - low) * zoom, 1).astype(int)
     crop = photo[low[1] : high[1], low[0] : high[0], :3]
-    pixels = cv2.resize(crop, size.tolist(), interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
+    pixels = _resized(crop, size)
     scale = size / (high - low)
     face, others = np.zeros((2, *pixels.shape[:2]), np.uint8)
     for near in np.flatnonzero((boxes[:, :2] <= high).all(axis=1) & (boxes[:, 2:] >= low).all(axis=1)).tolist():
@@ -75,18 +89,29 @@ def _view(photo: Pixels, outlines: Sequence[Points], boxes: Array, index: int) -
     table = np.median(around, axis=0) if len(around) else np.zeros(3)
     # The bins are finest near the table's own colour, where dark on dark and pale on pale are decided.
     contrast = np.arcsinh(np.log((np.arange(256)[:, None] + 25) / (table + 25)) / 0.12)
-    levels = cv2.LUT(pixels, np.clip(contrast * BINS / 7 + BINS / 2, 0, BINS - 1).astype(np.uint8)[None])
-    bins = (levels[..., 0].astype(np.int16) * BINS + levels[..., 1]) * BINS + levels[..., 2]
+    levels = (contrast * BINS / 7 + BINS / 2).clip(0, BINS - 1).astype(np.uint8)
+    red, green, blue = map(cv2.LUT, cv2.split(pixels), levels.T.copy())
+    bins = (red * np.int16(BINS) + green) * BINS + blue
     return _View(bins, face, others, low, scale)
 
 
-def _colour_odds(faces: list[tuple[_View, Array]]) -> Array:
+def _resized(pixels: Pixels, size: Array) -> Pixels:
+    """Averaging is slow by any factor but a whole one, so the rest is interpolated."""
+    if size[0] >= pixels.shape[1]:
+        return cv2.resize(pixels, size.tolist(), interpolation=cv2.INTER_CUBIC)
+    fine = round(pixels.shape[1] / size[0])
+    return cv2.resize(cv2.resize(pixels, (size * fine).tolist()), size.tolist(), interpolation=cv2.INTER_AREA)
+
+
+def _colour_counts(view: _View) -> Array:
+    """(2, bins): the pixels of the face, and of the table close by."""
+    outside = (_dilated(view.face, 2 * NEAR + 1) > view.face) & (view.others == 0)
+    return np.stack([np.bincount(view.bins[region], minlength=BINS**3) for region in (view.face > 0, outside)])
+
+
+def _colour_odds(each_view: Iterable[Array]) -> Array:
     """For each bin, log-odds that it is a piece's colour rather than that of the table close by."""
-    counts = np.zeros((2, BINS**3))
-    for view, face in faces:
-        outside = (_dilated(face, 21) > face) & (view.others == 0)
-        for count, region in zip(counts, (face > 0, outside), strict=True):
-            count += np.bincount(view.bins[region], minlength=BINS**3)
+    counts = sum(each_view, np.zeros((2, BINS**3)))
     inside, beyond = gaussian_filter(counts.reshape(2, BINS, BINS, BINS), (0, 0.6, 0.6, 0.6)).reshape(2, -1)
     # A colour never seen is a piece's, since the table is the less varied of the two.
     return np.log((inside / max(inside.sum(), 1) + 3e-5) / (beyond / max(beyond.sum(), 1) + 3e-6)).astype(np.float32)
@@ -94,11 +119,10 @@ def _colour_odds(faces: list[tuple[_View, Array]]) -> Array:
 
 def _mended(view: _View, odds: Array) -> Array:
     """The face with the patches of piece colour that adjoin it and that the table closes off."""
-    likely = cv2.blur(odds.clip(-CAP, CAP).take(view.bins), (3, 3)) > 0
-    spare = (likely & (view.face == 0) & (view.others == 0)).astype(np.uint8)
-    count, labels = cv2.connectedComponents(cv2.morphologyEx(spare, cv2.MORPH_OPEN, _disc(THINNEST)))
-    if count == 1:
+    close = view.close_round(view.face)
+    if not (_thick(_spare(close, odds)) & _dilated(close.face, 5)).any():  # as for most pieces
         return view.face
+    count, labels = cv2.connectedComponents(_thick(spare := _spare(view, odds)))
     patch = labels > 0
     areas = np.bincount(labels[patch], minlength=count)
     sure = np.bincount(labels[patch], odds[view.bins[patch]], count) > CLEAR * areas
@@ -113,17 +137,29 @@ def _mended(view: _View, odds: Array) -> Array:
     return cv2.fillPoly(np.zeros_like(joined), [_largest_contour(joined)], 1)
 
 
-def _sharpened(view: _View, face: Array, odds: Array) -> Points:
-    depth = signed_depth(face > 0)
+def _spare(view: _View, odds: Array) -> Array:
+    """Where the colour is a piece's, but no outline has it."""
+    likely = cv2.blur(odds.clip(-CAP, CAP).take(view.bins), (3, 3)) > 0
+    return (likely & ((view.face | view.others) == 0)).view(np.uint8)
+
+
+def _thick(mask: Array) -> Array:
+    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, _disc(THINNEST))
+
+
+def _sharpened(view: _View, odds: Array) -> Points:
+    """The outline, in the photo's pixels."""
+    depth = signed_depth(view.face > 0)
     colour = odds.clip(-CAP, CAP).take(view.bins)
     colour[view.others > 0] = 0
     score = cv2.GaussianBlur(colour + PULL * depth, (0, 0), SMOOTH)
     inside = (score > 0).astype(np.uint8)
-    contour = _largest_contour(inside if inside.any() else face)
+    contour = _largest_contour(inside if inside.any() else view.face)
     # One Newton step from each pixel of the contour to where the score crosses zero
     x, y = contour.T
     slope = np.stack([cv2.Sobel(score, -1, dx, 1 - dx, scale=1 / 8)[y, x] for dx in (1, 0)], axis=1)
-    return contour - np.clip(slope * score[y, x, None] / ((slope**2).sum(axis=1, keepdims=True) + 1e-6), -1, 1)
+    step = slope * score[y, x, None] / ((slope**2).sum(axis=1, keepdims=True) + 1e-6)
+    return view.to_photo(contour - step.clip(-1, 1))
 
 
 def _largest_contour(mask: Array) -> Array:

@@ -1,5 +1,6 @@
 """Everything that lies on the table in one photo."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,7 @@ from models.detector.boxes import Boxes
 from models.detector.network import Detection, Detector
 from models.outline.network import Outliner
 from pipeline.finding.interlocks import interlocked
-from pipeline.finding.outlines import Traced, convincing_pieces, likely_pieces, trace_boxes
+from pipeline.finding.outlines import CLEAR_ODDS, Traced, convincing_pieces, likely_pieces, trace_boxes
 from pipeline.finding.refine import refine_outlines
 from pipeline.finding.regions import Region, other_card
 from pipeline.finding.survey import Survey, survey
@@ -23,6 +24,7 @@ Report = Callable[[], None]  # called often, and may cancel
 DRAWN = 0.9  # the chance that a box that the person has drawn holds a piece, before it is looked at
 LEAST_HEAP = 2.5  # pieces' worth of unread card; less, at the photo's edge, is a piece cut off
 CUT_OFF = 0.12  # share of an outline that may run along the photo's edge
+GLIMPSE_SECONDS = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,16 +36,29 @@ class Found:
     piece_px: float = 0  # the side of a typical piece
 
 
-def read_table(photo: Pixels, job: Job, report: Report) -> Found:
-    detector, outliner = loaded("detector", Detector, job), loaded("outline", Outliner, job)
+def networks(job: Job) -> tuple[Detector, Outliner]:
+    return loaded("detector", Detector, job), loaded("outline", Outliner, job)
+
+
+def read_table(photo: Pixels, job: Job, report: Report, glimpse: Callable[[list[Traced]], None] | None = None) -> Found:
+    """While a long table is read, `glimpse` is now and then given the pieces that are clear so far."""
+    detector, outliner = networks(job)
+    due = time.monotonic() + GLIMPSE_SECONDS
 
     def detect(image: Pixels) -> Detection:
         report()
         return detector(image)
 
+    def on_traced(so_far: list[Traced]) -> None:
+        nonlocal due
+        report()
+        if glimpse and time.monotonic() >= due:
+            glimpse([each for each in so_far if each.log_odds > CLEAR_ODDS])
+            due = time.monotonic() + GLIMPSE_SECONDS
+
     if (seen := survey(photo, detect)) is None:
         return Found()
-    pieces = convincing_pieces(trace_boxes(photo, seen.boxes, outliner, report), photo)
+    pieces = convincing_pieces(trace_boxes(photo, seen.boxes, outliner, on_traced), photo)
     pieces = [_with_back(each, seen) for each in _refined(photo, pieces, report) if not _cut_off(each.outline, photo)]
     linked = interlocked(pieces, photo, seen.piece_px)
     pieces = [each for each in pieces if each not in linked]
@@ -55,7 +70,8 @@ def read_table(photo: Pixels, job: Job, report: Report) -> Found:
 
 def read_box(photo: Pixels, box: Array, job: Job, report: Report) -> Traced | None:
     """The piece in a box that the person has drawn."""
-    traced = trace_boxes(photo, Boxes(box[None], np.array([DRAWN])), loaded("outline", Outliner, job), report)
+    outliner = loaded("outline", Outliner, job)
+    traced = trace_boxes(photo, Boxes(box[None], np.array([DRAWN])), outliner, lambda _: report())
     return next(iter(_refined(photo, likely_pieces(traced, photo), report)), None)
 
 

@@ -13,6 +13,7 @@ from pipeline.geometry.shape import resample
 
 RING = 400  # points at which the outline is searched for corners
 CANDIDATES = 9
+FOURS = np.array(list(combinations(range(CANDIDATES), 4)))
 ASKEW_COST, OBLONG_COST = 10, 3  # log-odds, per squared cosine of an angle and per squared logarithm of the aspect
 LEAST_AREA = 0.06  # of the view
 
@@ -33,7 +34,7 @@ def trace_corners(outline: Points, heat: Array) -> tuple[Points, float]:
     peaks = peaks[np.argsort(-along[peaks])[:CANDIDATES]]
     if len(peaks) < 4:
         peaks = np.union1d(peaks, np.arange(4) * RING // 4)
-    choices = np.array(list(combinations(np.sort(peaks), 4)))
+    choices = np.sort(peaks)[FOURS[FOURS[:, -1] < len(peaks)]]
     quads = ring[choices] @ np.array([1, 1j])
     sides = np.roll(quads, -1, axis=1) - quads
     askew = np.cos(np.angle(sides / np.roll(sides, 1, axis=1))) ** 2

@@ -31,6 +31,5 @@ def colours_at(crop: Pixels, places: Array) -> Pixels:
 def signed_depth(inside: Array) -> Array:
     """Each pixel's distance from the edge of a boolean mask: positive inside, negative outside."""
     within, without = (cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 5) for mask in (inside, ~inside))
-    return np.where(inside, within - 0.5, 0.5 - without).clip(
-        -sum(inside.shape), sum(inside.shape)
-    )  # with no edge, too
+    furthest = sum(inside.shape)  # where there is no edge
+    return np.where(inside, within - 0.5, 0.5 - without).clip(-furthest, furthest)

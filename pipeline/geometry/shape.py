@@ -25,7 +25,7 @@ def make_piece(photo: Pixels, outline: Points, corners: Points, piece_id: int, p
 
 def resample(line: Points, count: int) -> Points:
     """`count` points in even steps from the line's first point to its last."""
-    along = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(line, axis=0), axis=1))])
+    along = np.concatenate([[0], np.hypot(*np.diff(line, axis=0).T).cumsum()])
     steps = np.linspace(0, along[-1], count)
     return np.stack([np.interp(steps, along, line[:, 0]), np.interp(steps, along, line[:, 1])], axis=1)
 
@@ -61,7 +61,7 @@ def are_tiles(pieces: Sequence[Piece]) -> bool:
 def _split(ring: Points, corners: Points) -> Array:
     if cv2.contourArea(ring.astype(np.float32), oriented=True) < 0:
         ring = ring[::-1]
-    cuts = np.sort(np.linalg.norm(ring[:, None] - corners, axis=2).argmin(axis=0))
+    cuts = np.sort(np.abs(ring @ (1, 1j) - corners[:, None] @ (1, 1j)).argmin(axis=1))
     ends = np.append(cuts[1:], cuts[0] + len(ring))
     twice = np.vstack([ring, ring])
     sides = np.stack([resample(twice[a : max(b, a + 1) + 1], SIDE_POINTS) for a, b in zip(cuts, ends, strict=True)])

@@ -1,11 +1,15 @@
 """Adding photos and pieces. New pieces go to the tray until the puzzle is solved again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache, partial
 from itertools import chain, count
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from models.arrays import Pixels
 from pipeline.core.card import Group, UnreadCard
 from pipeline.errors import InputError
 from pipeline.finding.advice import RETAKE, card_notes, photo_advice
@@ -14,8 +18,12 @@ from pipeline.inputs.checks import check_totals
 from pipeline.piece import Box, Piece
 from pipeline.puzzle import Photo, Puzzle
 from pipeline.system.job import Job
+from pipeline.system.threads import in_parallel
 
-FINDING = "Finding pieces"
+if TYPE_CHECKING:
+    from pipeline.finding.outlines import Traced
+
+LOADING, FINDING = "Loading the models", "Finding pieces"
 STAGES = ("YOLO", "Crops")
 FALSE_PIECES = 2  # that a box picture may seem to show
 SMALLEST_BOX_PX = 8
@@ -26,12 +34,11 @@ def add_photos(puzzle: Puzzle, photos: Sequence[Photo], job: Job | None = None) 
     """Find the pieces of the new photos alone. One without any gets a note, unless that leaves no card at all."""
     job = job or Job()
     check_totals([*puzzle.photos, *photos])
-    job.report("Loading the models")
     first = len(puzzle.photos)
     stages = tuple(dict.fromkeys(STAGES + puzzle.stages))
     puzzle = replace(puzzle, photos=_with_own_ids(puzzle.photos, photos), stages=stages)
-    for index in range(first, len(puzzle.photos)):
-        puzzle = _with_pieces_of(puzzle, index, (index - first, len(photos)), job)
+    for index, pixels in enumerate(_decoded(photos, job), first):
+        puzzle = _with_pieces_of(puzzle, index, pixels, (index - first, len(photos)), job)
         check_totals(puzzle.photos[: index + 1], len(puzzle.pieces))
         job.preview(puzzle)
     if not (puzzle.pieces or puzzle.groups or puzzle.unread):
@@ -55,16 +62,34 @@ def shows_loose_pieces(picture: Photo, more_than: int, job: Job) -> bool:
     return len(read_table(decode(picture), job, lambda: job.report(FINDING)).pieces) > max(more_than, FALSE_PIECES)
 
 
-def _with_pieces_of(puzzle: Puzzle, index: int, progress: tuple[int, int], job: Job) -> Puzzle:
-    from pipeline.finding.lattices import fit_lattice
-    from pipeline.finding.table import read_table  # loads torch
+def _decoded(photos: Sequence[Photo], job: Job) -> Iterator[Pixels]:
+    """The first is decoded while the networks load."""
+    job.report(LOADING)
+    with ThreadPoolExecutor(1, "decode") as thread:
+        ahead = thread.map(decode, photos[:1])
+        from pipeline.finding.table import networks  # loads torch
 
-    photo = puzzle.photos[index]
-    pixels = decode(photo)
-    found, pieces = read_table(pixels, job, lambda: job.report(FINDING, *progress)), []
-    for piece_id, traced in enumerate(found.pieces, puzzle.next_piece_id):
-        job.report(FINDING, *progress)
-        pieces.append(traced.as_piece(pixels, piece_id, index))
+        job.report(LOADING)
+        networks(job)
+    yield from chain(ahead, map(decode, photos[1:]))
+
+
+def _with_pieces_of(puzzle: Puzzle, index: int, pixels: Pixels, progress: tuple[int, int], job: Job) -> Puzzle:
+    from pipeline.finding.lattices import fit_lattice
+    from pipeline.finding.table import read_table
+
+    photo, report = puzzle.photos[index], partial(job.report, FINDING, *progress)
+
+    def as_piece(numbered: tuple[int, "Traced"]) -> Piece:
+        return numbered[1].as_piece(pixels, numbered[0], index)
+
+    glimpsed = cache(as_piece)  # so that the window need not draw a piece twice
+
+    def glimpse(so_far: list["Traced"]) -> None:
+        job.preview(replace(puzzle, pieces=(*puzzle.pieces, *map(glimpsed, enumerate(so_far, puzzle.next_piece_id)))))
+
+    found = read_table(pixels, job, report, glimpse if job.on_preview else None)
+    pieces = in_parallel(as_piece, enumerate(found.pieces, puzzle.next_piece_id), lambda _: report())
     groups = []
     for group_id, region in enumerate(found.joined, puzzle.next_group_id):
         lattice = fit_lattice(region.outlines, region.centres, found.piece_px)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.signal import correlate
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import logsumexp
 
 from models.arrays import Array, Points
@@ -42,7 +42,7 @@ def voted(group: Group, ballot: Ballot, free: Array) -> Group:
             for member, (col, row) in enumerate(cells)
             if 0 <= row < shape.shape[0] and 0 <= col < shape.shape[1]
         ]
-        fitting = correlate(free, shape, "valid")
+        fitting = np.einsum("yxij,ij->yx", sliding_window_view(free, shape.shape), shape)
         scores[turn, :rows, :cols] = fitting + sum(votes)
         room += np.exp(fitting).sum()
     turn, top, left = map(int, np.unravel_index(scores.argmax(), scores.shape))
