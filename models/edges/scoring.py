@@ -9,11 +9,12 @@ from torch import Tensor
 
 from models.arrays import Array
 from models.devices import run_on_device
-from models.edges.network import EdgeNetwork, standardise, tone_of
+from models.edges.network import SIDE_SAMPLES, EdgeNetwork, standardise, tone_of
 from models.tiling.shortlist import shortlist
 
 TILES_PER_BATCH = 16
-PAIRS_PER_BATCH = 5000
+PAIRS_PER_BATCH = 12_000
+GLANCE_STRIDE = 4  # of the samples by which mates are shortlisted: nearly as good as all of them
 TONE_TILES = 256  # enough to show a puzzle's mean colour and contrast
 MAX_GAP_TILES = 0.55  # the most that it was trained on
 RULED_OUT = -30.0  # log-odds
@@ -62,10 +63,10 @@ class _View:
         ours, theirs, weight, self._bonus = network.continuity.forecasts(sides[..., :3], sides)
         self._ours, self._theirs, self._weight = (each.transpose(0, 1).contiguous() for each in (ours, theirs, weight))
 
-    def rough(self, first: Array, second: Array | slice) -> Tensor:
-        """(..., first, second), as in `EdgeNetwork.score`."""
+    def rough(self, first: Array, second: Array | slice, stride: int = 1) -> Tensor:
+        """(..., first, second), as in `EdgeNetwork.score`, or estimated from every `stride`th sample of the colours."""
         scores = self._keys[0][first] @ self._keys[1][second].mT
-        return scores + (self._continuity(first, second) + self._continuity(second, first).mT) / 2
+        return scores + (self._continuity(first, second, stride) + self._continuity(second, first, stride).mT) / 2
 
     def refined(self, sides: Array, mates: Array) -> tuple[Array, Array]:
         """Both (sides, length): the rough scores of their `mates`, and the changes that a closer look makes."""
@@ -75,11 +76,11 @@ class _View:
         change = torch.zeros_like(rough).scatter(1, best, self._network.look_closer(self._sides[sides], closest))
         return rough.cpu().numpy(), change.cpu().numpy()
 
-    def _continuity(self, first: Array | slice, second: Array | slice) -> Tensor:
+    def _continuity(self, first: Array | slice, second: Array | slice, stride: int) -> Tensor:
         scores = self._bonus[first][..., None]
-        for ours, theirs, weight in zip(self._ours, self._theirs, self._weight, strict=True):
-            misses = (ours[first] @ theirs[second].mT).clamp_(min=1).log_()
-            scores = scores.addcmul(misses, weight[first][..., None], value=-1)
+        for sample in range(stride // 2, SIDE_SAMPLES, stride):
+            misses = (self._ours[sample][first] @ self._theirs[sample][second].mT).clamp_(min=1).log_()
+            scores = scores.addcmul(misses, self._weight[sample][first][..., None], value=-stride)
         return scores
 
 
@@ -104,7 +105,7 @@ def _paired(views: list[_View], upright: bool, length: int, on_progress: Callabl
     """The first view chooses the mates, and the scores are the mean of all the views'."""
     count = views[0].count
     listed = shortlist(
-        lambda sides, others: views[0].rough(sides, others).cpu().numpy(),
+        lambda sides, others: views[0].rough(sides, others, GLANCE_STRIDE).cpu().numpy(),
         count // 4,
         upright,
         length,

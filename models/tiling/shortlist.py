@@ -8,7 +8,7 @@ import numpy as np
 
 from models.arrays import Array
 
-BLOCK_ENTRIES = 500_000  # scored at one time
+ROWS, COLUMNS = 128, 1024  # sides scored at one time: what stays in a processor's cache
 NO_MATE = -1e3  # the score of a pair that cannot meet
 
 
@@ -32,19 +32,20 @@ def shortlist(
     """`score` gives a block of some sides against a slice of them. `on_progress` hears how many tiles are done."""
     per_tile = 1 if upright else 4
     choices = per_tile * (tiles - 1)
-    length, step = min(length, choices), max(1, BLOCK_ENTRIES // (per_tile * tiles))
+    length = min(length, choices)
     mates, scores = np.zeros((4 * tiles, length), int), np.zeros((4 * tiles, length), np.float32)
     rest = np.full(4 * tiles, NO_MATE, np.float32)
     for side in range(4 if length else 0):
-        facing = slice((side + 2) % 4, None, 4) if upright else slice(None)
-        for start in range(0, tiles, step):
+        facing = range((side + 2) % 4, 4 * tiles, 4) if upright else range(4 * tiles)
+        runs = [facing[start : start + COLUMNS] for start in range(0, len(facing), COLUMNS)]
+        for start in range(0, tiles, ROWS):
             on_progress((side * tiles + start) // 4)
-            own = np.arange(start, min(start + step, tiles))
+            own = np.arange(start, min(start + ROWS, tiles))
             rows, each = 4 * own + side, np.arange(len(own))[:, None]
-            block = score(rows, facing)
+            block = np.hstack([score(rows, slice(run.start, run.stop, run.step)) for run in runs])
             block[each, per_tile * own[:, None] + np.arange(per_tile)] = NO_MATE
             best = best_columns(block, length)
-            mates[rows], scores[rows] = np.arange(4 * tiles)[facing][best], block[each, best]
+            mates[rows], scores[rows] = facing.start + facing.step * best, block[each, best]
             if length < choices:
                 block[each, best] = NO_MATE
                 top = block.max(axis=1)

@@ -46,6 +46,7 @@ def gradient_seams(tiles: Array, upright: bool, on_progress: Callable[[int], Non
         back[rows] = scores(mates[rows], sides[rows])[..., 0]
     runner_up = np.sort(forth, axis=1)[:, -min(RUNNER_UP, mates.shape[1])]
     pairs, pair = listed.pairs()
+    on_progress(count)
     both = np.zeros(pairs.shape[1], np.float32)
     both[pair] = (forth - runner_up[sides] + back - runner_up[mates]) / 2
     return one_mate_each(pairs, both, rest - runner_up, UNMATED_WEIGHT, count * (1 if upright else 4))
