@@ -17,6 +17,7 @@ from pipeline.piece import Piece, Sighting
 from pipeline.puzzle import Hints, Photo, Puzzle
 from pipeline.solving import detect, reassemble, solve, solve_puzzle
 from pipeline.system.job import Job, Progress
+from pipeline.warming import warm_up
 
 __all__ = [
     "Board",
@@ -49,4 +50,5 @@ __all__ = [
     "tiles",
     "update",
     "use_device",
+    "warm_up",
 ]

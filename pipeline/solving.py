@@ -68,7 +68,7 @@ def solve_from(puzzle: Puzzle, settled: "Settled | None", job: Job) -> Puzzle:
 
     # Which pieces are in play?
     job.report("Looking at the pieces")
-    patches = cache(partial(Patches.of, puzzle.pieces))  # one photo with no picture has no use for them
+    patches = cache(partial(Patches.of, puzzle.pieces, job))  # one photo with no picture has no use for them
     if not puzzle.hints.tile:
         puzzle = link_second_shots(puzzle, patches)
         puzzle = gathering.set_aside_face_down(puzzle)
@@ -81,8 +81,8 @@ def solve_from(puzzle: Puzzle, settled: "Settled | None", job: Job) -> Puzzle:
     if puzzle.evidence.placement is not None:
         puzzle = gathering.compare_seams(puzzle, job)
         puzzle = gathering.calibrate_seams(puzzle, job)
-        puzzle = gathering.set_aside_strays(puzzle, left_open.unmatched, left_open.gaps)
-        puzzle = gathering.place_plain_groups(puzzle, left_open.ballots)
+        puzzle = gathering.set_aside_strays(puzzle, left_open.unmatched, left_open.gaps, job)
+        puzzle = gathering.place_plain_groups(puzzle, left_open.ballots, job)
     else:  # no picture, or another puzzle's
         puzzle = gathering.start_without_picture(puzzle)
         job = job.showing(puzzle)

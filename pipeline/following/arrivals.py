@@ -1,8 +1,11 @@
 """What newly added photos show, and which of it the puzzle knew already."""
 
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from itertools import chain, count
+from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.identity.duplicates import link_second_shots
@@ -10,11 +13,14 @@ from pipeline.identity.inventory import STAGES
 from pipeline.identity.likeness import Looks
 from pipeline.identity.recognition import recognise
 from pipeline.matching.patches import Patches
-from pipeline.piece import Piece
 from pipeline.puzzle import Aside, Puzzle, SecondShot
 from pipeline.system.job import Job
 
 STAGE = "Recognising pieces"
+
+# A person asks about one piece after another, and the window asks whether photos are known before it follows them.
+_last_looks = Looks((), Patches.of(()))
+_arrivals: WeakKeyDictionary[Puzzle, tuple[Puzzle, Puzzle]] = WeakKeyDictionary()  # by `added`, with `before`
 
 
 def arrivals(before: Puzzle, added: Puzzle, job: Job) -> Puzzle:
@@ -24,11 +30,19 @@ def arrivals(before: Puzzle, added: Puzzle, job: Job) -> Puzzle:
     """
     if len(added.photos) == len(before.photos):
         raise InputError("No photo was given. Give at least one photo of the pieces.")
-    fresh = link_second_shots(_new_part(before, added))
+    if added not in _arrivals or _arrivals[added][0] is not before:
+        _arrivals[added] = before, _recognised(before, _new_part(before, added), job)
+    return _arrivals[added][1]
+
+
+def _recognised(before: Puzzle, new: Puzzle, job: Job) -> Puzzle:
+    patches = Patches.of(new.pieces, job)
+    fresh = link_second_shots(new, lambda: patches)
     distinct = [piece for piece in fresh.pieces if piece.id not in fresh.second_shots]
-    known, shown = looks_of(before), {}
+    known, shown = looks_of(before, job), {}
     if distinct and known.pieces:
-        shown = recognise(Looks(distinct, Patches.of(distinct)), known, partial(job.report, STAGE))
+        own = patches.take(np.flatnonzero([piece.id not in fresh.second_shots for piece in fresh.pieces]))
+        shown = recognise(Looks(distinct, own), known, partial(job.report, STAGE))
     numbers = count(before.next_piece_id)
     named = {piece.id: shown.get(piece.id) or SecondShot(next(numbers), 0) for piece in fresh.pieces}
     shots = {
@@ -43,15 +57,13 @@ def arrivals(before: Puzzle, added: Puzzle, job: Job) -> Puzzle:
     )
 
 
-def looks_of(puzzle: Puzzle) -> Looks:
+def looks_of(puzzle: Puzzle, job: Job) -> Looks:
     """Of its distinct pieces."""
+    global _last_looks
     pieces = tuple(piece for piece in puzzle.pieces if not puzzle.same_as(piece.id))
-    return _looks(pieces)
-
-
-@lru_cache(maxsize=1)  # a person asks about one piece after another
-def _looks(pieces: tuple[Piece, ...]) -> Looks:
-    return Looks(pieces, Patches.of(pieces))
+    if (looks := _last_looks).pieces != pieces:
+        looks = _last_looks = Looks(pieces, Patches.of(pieces, job))
+    return looks
 
 
 def _new_part(before: Puzzle, added: Puzzle) -> Puzzle:

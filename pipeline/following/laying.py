@@ -21,20 +21,22 @@ from pipeline.system.job import Job
 SAME_PRINT = 0.9  # the strength from which a piece is seen in a group
 
 
-def laid_by_picture(puzzle: Puzzle, unseen: Collection[int], built_before: Collection[Cell]) -> Puzzle:
+def laid_by_picture(puzzle: Puzzle, unseen: Collection[int], built_before: Collection[Cell], job: Job) -> Puzzle:
     """`unseen` pieces take the cells that the loose ones leave, and are laid if those are newly built."""
+    if not unseen:
+        return puzzle
     board = puzzle.board
     around = replace(
         board, pins=board.pins.union(board.spots).difference(unseen), marks=dict.fromkeys(built_before, True)
     )
-    trial, filled = assemble(replace(puzzle.evidence, tokens=None), around), puzzle.constraints.filled
+    trial, filled = assemble(replace(puzzle.evidence, tokens=None), around, job=job), puzzle.constraints.filled
     laid = {i: spot for i, spot in trial.spots.items() if i in unseen and spot[:2] in filled}
     return replace(puzzle, board=replace(board, spots={**board.spots, **laid}, laid=board.laid.union(laid)))
 
 
 def laid_by_print(puzzle: Puzzle, unseen: Sequence[Piece], job: Job) -> Puzzle:
     """With no picture, each group's own photo serves as one. A group goes where its pieces were on the main board."""
-    patches, groups, board = Patches.of(unseen), [], puzzle.board
+    patches, groups, board = Patches.of(unseen, job), [], puzzle.board
     for group in puzzle.groups:
         members = _members(puzzle, group, unseen, patches, job) if unseen else {}
         board = replace(board, laid=board.laid.union(members))

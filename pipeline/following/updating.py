@@ -53,12 +53,12 @@ def updated(before: Puzzle, added: Puzzle, job: Job) -> Puzzle:
     if by_picture:
         unseen = {piece.id for piece in gone} - puzzle.constraints.held
         puzzle = _solved_without(puzzle, unseen, job)
-        puzzle = laid_by_picture(puzzle, unseen, before.constraints.filled)
+        puzzle = laid_by_picture(puzzle, unseen, before.constraints.filled, job)
     else:
         puzzle = solve_from(puzzle, None, job)
     puzzle = replace(puzzle, groups=(*_still_built(before, puzzle), *puzzle.groups))
     past = [index for index, photo in enumerate(before.photos) if not photo.past]
-    return trimmed(set_aside_left_over(reassemble(puzzle)), past)
+    return trimmed(set_aside_left_over(reassemble(puzzle, job)), past)
 
 
 def _merged(before: Puzzle, fresh: Puzzle) -> Puzzle:
@@ -86,7 +86,7 @@ def _is_same_puzzle(before: Puzzle, fresh: Puzzle, merged: Puzzle, job: Job) -> 
     if len(fresh.by_id.keys() & before.by_id.keys()) > SOME * fresh.count or merged.board.laid - before.board.laid:
         return True
     if before.picture and (where := registration_of(before)):
-        sought = Sought.of(fresh.pieces, Patches.of(fresh.pieces), read_members(fresh, job))
+        sought = Sought.of(fresh.pieces, Patches.of(fresh.pieces, job), read_members(fresh, job))
         return is_in_picture(sought, Picture.of(before.picture), where, job)
     groups = [*fresh.groups, *before.groups]
     return sum(group.count for group in counted_once(merged, groups)) < sum(group.count for group in groups)

@@ -10,6 +10,7 @@ from pipeline.gathering.gaps import Gaps, gap_odds
 from pipeline.identity.face_down import face_down
 from pipeline.images import decode
 from pipeline.puzzle import Aside, Puzzle
+from pipeline.system.job import Job
 
 PICTURE_PX = 512  # along its longer side; only its colours are compared with the backs'
 DECISIVE_SEAMS = 3.0  # log-odds, summed round a piece
@@ -36,11 +37,11 @@ def check_room(puzzle: Puzzle) -> None:
         raise InputError(f"There are {found} pieces in {where}, far too many for {size}. Correct it, or leave it out.")
 
 
-def set_aside_strays(puzzle: Puzzle, unmatched: set[int], gaps: Gaps) -> Puzzle:
+def set_aside_strays(puzzle: Puzzle, unmatched: set[int], gaps: Gaps, job: Job) -> Puzzle:
     """Of the pieces that are nowhere in the picture, those that their seams do not support either."""
     if not unmatched:
         return puzzle
-    trial = assemble(puzzle.evidence, puzzle.board, puzzle.groups)
+    trial = assemble(puzzle.evidence, puzzle.board, puzzle.groups, job)
 
     def is_supported(piece_id: int) -> bool:
         """Its seams decide, since the last empty cell would take any piece with confidence; failing those, its odds."""

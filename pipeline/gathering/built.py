@@ -75,11 +75,11 @@ def place_groups(
     return without_pieces(replace(puzzle, board=replace(board, laid=board.laid | known)), joined - known)
 
 
-def place_plain_groups(puzzle: Puzzle, ballots: Mapping[int, Ballot]) -> Puzzle:
+def place_plain_groups(puzzle: Puzzle, ballots: Mapping[int, Ballot], job: Job) -> Puzzle:
     """Those that the picture could not place go where the loose pieces leave room."""
     if all(group.placed or group.pinned for group in puzzle.groups):
         return puzzle
-    trial = assemble(puzzle.evidence, puzzle.board, puzzle.groups)
+    trial = assemble(puzzle.evidence, puzzle.board, puzzle.groups, job)
     free, groups = np.zeros(trial.grid), []
     for piece_id, spot in trial.spots.items():
         free[spot.row, spot.col] = np.log(max(1 - trial.confidence[piece_id], SHARED))

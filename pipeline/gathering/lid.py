@@ -35,9 +35,9 @@ def with_lid_found(puzzle: Puzzle, job: Job) -> Puzzle:
         photo, pieces = puzzle.photos[index], [piece for piece in puzzle.pieces if piece.photo != index]
         if not pieces:
             continue
-        sought, picture = Sought.of(pieces, Patches.of(pieces)), Picture.of(photo)
+        sought, picture = Sought.of(pieces, Patches.of(pieces, job)), Picture.of(photo)
         where = register(sought, picture, replace(puzzle.hints, corners=None), None, None, job)
-        if where.recognised and is_in_picture(sought, picture, where, job):
+        if where.obvious or (where.recognised and is_in_picture(sought, picture, where, job)):
             puzzle = _emptied(puzzle, index, where.frame)
             note, hints = LID.format(photo.name), replace(puzzle.hints, corners=None)
             return replace(puzzle, picture=photo, hints=hints, photo_notes={**puzzle.photo_notes, index: (note,)})

@@ -46,7 +46,7 @@ def match_to_picture(
     def preview(first: Match) -> None:
         if job.on_preview:
             shown = _matched(puzzle, photo, where, first)
-            job.preview(replace(shown, board=assemble(shown.evidence, shown.board, shown.groups)))
+            job.preview(replace(shown, board=assemble(shown.evidence, shown.board, shown.groups, job)))
 
     if is_own_photo(puzzle):
         return with_own_photo_noted(puzzle), Open()
@@ -62,7 +62,7 @@ def match_to_picture(
         given = hints.corners and tuple((x * zoom, y * zoom) for x, y in hints.corners)
         where = register(sought, picture, hints, given, settled.where if settled else None, job)
         # Corners from the person say that this is the picture, and are believed of pieces too plain to deny it.
-        if not ((where.recognised or hints.corners) and is_in_picture(sought, picture, where, job)):
+        if not (where.obvious or ((where.recognised or hints.corners) and is_in_picture(sought, picture, where, job))):
             return swapped(puzzle, job) or with_other_picture(puzzle, plain=are_plain(sought.patches)), Open()
     puzzle = with_mistakes(puzzle, where)
     known = settled.placement if settled else {}

@@ -18,6 +18,7 @@ CANDIDATES = 6  # known sightings that each new one is closely compared with
 COARSE_PX = 8  # to a unit, when candidates are chosen
 PLAIN = 30.0  # squared Lab units, against which a print's variance counts
 ROUGH_SHAPE, ROUGH_COLOUR, ROUGH_PRINT = 0.03, 25.0, 5.0  # spreads in sides and Lab units; log-odds for a correlation
+BEYOND_DOUBT = 2.0  # the strength of correlation that only the same print reaches
 NEAREST_FITS = 3  # rounds of pairing points and fitting a slant
 
 
@@ -80,26 +81,29 @@ def likely_pairs(new: Looks, known: Looks, allowed: Array) -> Pairs:
 
 
 def likeness(new: Looks, known: Looks, pairs: Pairs, report: Callable[[], None]) -> Likeness:
-    measures = []
-    for own, other, turn in zip(*pairs, strict=True):
+    """Prints are compared nearest outline first. Once one is beyond doubt, the sighting's other pairs are left at 0."""
+    distances, strengths, settled = np.zeros(len(pairs.new)), np.zeros(len(pairs.new)), set[int]()
+    for index, (own, other, turn) in enumerate(zip(*pairs, strict=True)):
         report()
         outline = (np.roll(new.outlines[own], turn, axis=0) * 1j**turn).ravel()
-        measures.append(
-            (
-                _distance(outline, known.outlines[other].ravel()),
-                print_fit(new.patches, known.patches, own, other, turn).strength[0],
-            )
-        )
-    return Likeness(*np.reshape(measures, (-1, 2)).T)
+        distances[index] = _distance(outline, known.outlines[other].ravel())
+    for index in distances.argsort():
+        report()
+        own, other, turn = (each[index] for each in pairs)
+        if own not in settled:
+            strengths[index] = print_fit(new.patches, known.patches, own, other, turn).strength[0]
+            settled.update([own] if strengths[index] > BEYOND_DOUBT else [])
+    return Likeness(distances, strengths)
 
 
 def _distance(own: Array, other: Array) -> float:
     """A traced corner slides along the outline from photo to photo, so points are paired anew with their nearest."""
     own, along = own[::3], np.roll(other, -1) - np.roll(other, 1)
     normals, basis = 1j * along / (np.abs(along) + 1e-9), np.stack([own, own.conj(), np.ones_like(own)], axis=1)
-    fit = np.linalg.lstsq(basis, other[::3])[0]
+    fit = np.linalg.solve(basis.T.conj() @ basis, basis.T.conj() @ other[::3])
+    targets, halves = other.view(float).reshape(-1, 2).T, np.abs(other) ** 2 / 2
     for _ in range(NEAREST_FITS):
-        nearest = np.abs((basis @ fit)[:, None] - other).argmin(axis=1)
+        nearest = ((basis @ fit).view(float).reshape(-1, 2) @ targets - halves).argmax(axis=1)
         facing = normals[nearest].conj()
         misses, slopes = ((other[nearest] - basis @ fit) * facing).real, basis * facing[:, None]
         design = np.hstack([slopes.real, -slopes.imag])

@@ -1,5 +1,6 @@
 """A close look at one piece in a few places: align it by an affine fit, then measure the fit."""
 
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -28,39 +29,36 @@ class Fits(NamedTuple):
 
 def align(lab: Array, mask: Array, picture: Array, places: Points, turns: Array) -> Fits:
     """`lab` and `mask` are one patch, and `picture` is flattened at FINE pixels to a unit."""
-    inside = mask > 0.5
-    y, x = (np.array(np.nonzero(inside)) - (len(mask) - 1) / 2) / FINE
-    points = np.stack([x, y, np.ones_like(x)])
+    inside = np.flatnonzero(mask > 0.5)
+    terms = _cubic_terms(len(mask))[:, inside]
+    points, own, floor = terms[:3].astype(np.float32), _pixels_of(lab, inside), NOISE * len(inside)
     # What is left after removing smooth shading is detail, which light cannot fake.
-    smooth = np.linalg.qr(np.stack([x**i * y**j for i in range(4) for j in range(4 - i)], axis=1))[0].astype(np.float32)
-    own = lab[inside].T
+    smooth = (np.linalg.inv(np.linalg.cholesky(terms @ terms.T + 1e-9 * np.eye(len(terms)))) @ terms).astype(np.float32)
 
-    def less_shading(values: Array, terms: Array) -> Array:
-        flat = values.reshape(-1, len(x))
-        return (flat - flat @ terms @ terms.T).reshape(values.shape)
+    def less_shading(values: Array) -> Array:
+        return values - values @ smooth.T @ smooth
 
     def seen(poses: Array) -> Array:
-        where = ((poses @ points + PAD) * FINE - 0.5).astype(np.float32)
-        sampled = cv2.remap(picture, where[:, 0], where[:, 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        return np.ascontiguousarray(sampled.transpose(0, 2, 1))
+        """(places, channel, pixels), less the mean of each channel."""
+        x, y = (poses * FINE + (0, 0, PAD * FINE - 0.5)).astype(np.float32).swapaxes(0, 1) @ points
+        sampled = cv2.remap(picture, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return _centred(np.ascontiguousarray(sampled.transpose(0, 2, 1)))
 
-    level = smooth[:, :1]
-    target = less_shading(own, level).ravel()
-    energy = target @ target + NOISE * len(x)
+    own = _centred(own)
+    target = own.ravel()
+    energy = target @ target + floor
     solvers = {reach: _gauss_newton(lab, mask, inside, points, reach, energy) for reach in set(STEP_RADII)}
     offsets, rotations = np.zeros((len(places), 2, 3)), TURNS[turns]
     start = np.concatenate([rotations, places[..., None]], axis=2)
     for reach in STEP_RADII:
-        found = less_shading(seen(start + rotations @ offsets), level).reshape(len(places), -1)
-        gain = np.sqrt(energy / (np.einsum("ij,ij->i", found, found) + NOISE * len(x)))
+        found = seen(start + rotations @ offsets).reshape(len(places), -1)
+        gain = np.sqrt(energy / (np.einsum("ij,ij->i", found, found) + floor))
         slopes, inverse = solvers[reach]
         pull = (target - found * gain[:, None]) @ slopes.T - offsets.reshape(-1, 6) * REGULARISATION
         offsets += (pull @ inverse).reshape(-1, 2, 3)
     poses = start + rotations @ offsets
     found = seen(poses)
-    whole, own_whole = less_shading(found, level), less_shading(own, level)
-    detail = less_shading(own[:1], smooth), less_shading(found[:, :1], smooth)
-    pairs = (own_whole, whole), detail, (own_whole[1:], whole[:, 1:])
+    pairs = (own, found), (less_shading(own[:1]), less_shading(found[:, 0])), (own[1:], found[:, 1:])
     return Fits(poses, *(strength(_correlation(*pair)) for pair in pairs))
 
 
@@ -68,13 +66,29 @@ def _gauss_newton(
     lab: Array, mask: Array, inside: Array, points: Array, reach: float, energy: float
 ) -> tuple[Array, Array]:
     """How the patch changes with each of a pose's six numbers, and the matrix that turns a residual into a step."""
-    soft = cv2.GaussianBlur(np.dstack([lab * mask[..., None], mask]), (0, 0), reach * 0.6)
-    soft = soft[..., :3] / (soft[..., 3:] + 1e-6)
-    down, across = (slope[inside].T * FINE for slope in np.gradient(soft, axis=(0, 1)))
-    slopes = np.stack([slope * term for slope in (across, down) for term in points])
-    slopes = (slopes - slopes.mean(axis=2, keepdims=True)).reshape(6, -1).astype(np.float32)
+    soft = cv2.GaussianBlur(cv2.merge([lab * mask[..., None], mask]), (0, 0), reach * 0.6)
+    soft = soft / (soft[..., 3:] + 1e-6)
+    across, down = (_pixels_of(cv2.Sobel(soft, -1, dx, 1 - dx, ksize=1, scale=FINE / 2), inside)[:3] for dx in (1, 0))
+    slopes = _centred(np.stack([across, down])[:, None] * points[:, None]).reshape(6, -1)
     weighted = slopes * np.float32(4 / energy)
     return weighted, np.linalg.inv(weighted @ slopes.T + np.diag(REGULARISATION))
+
+
+@cache
+def _cubic_terms(side: int) -> Array:
+    """(10, side * side): x, y and 1 at each pixel of a patch, in units, and then their products."""
+    y, x = (np.indices((side, side)).reshape(2, -1) - (side - 1) / 2) / FINE
+    return np.stack([x, y, x**0, *(x**i * y ** (degree - i) for degree in (2, 3) for i in range(degree + 1))])
+
+
+def _pixels_of(image: Array, indices: Array) -> Array:
+    """(channels, indices)."""
+    return image.reshape(-1, image.shape[2]).T.take(indices, axis=1)
+
+
+def _centred(values: Array) -> Array:
+    values -= np.einsum("...p->...", values)[..., None] / values.shape[-1]  # twice as fast as `mean`
+    return values
 
 
 def _correlation(own: Array, found: Array) -> Array:

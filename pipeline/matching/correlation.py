@@ -27,6 +27,7 @@ class Templates:
         centred = colours - self.mean[..., None]
         self.variance = np.einsum("ncp,ncp,np->n", centred, centred, self.weights)
         self.kernels = (centred * self.weights[:, None]).reshape(len(colours), -1)
+        self.kernels /= np.sqrt(self.variance + NOISE)[:, None]
 
     def windows(self, lab: Array, places: Points) -> Array:
         """(places, channels, pixels) of a flattened picture, about places given in units."""
@@ -35,22 +36,21 @@ class Templates:
         x, y = self._starts(lab, places)
         return views[y, x].reshape(len(places), lab.shape[2], -1).take(np.flatnonzero(self.used), axis=2)
 
-    def moments(self, windows: Array) -> tuple[list[Array], Array]:
-        """Under each mask, each window's mean in three channels and its variance; all (templates, places)."""
-        variance = self.weights @ np.einsum("ncp,ncp->np", windows, windows).T
-        if self.detail:  # its mean is near zero already
-            return [], variance
-        means = [self.weights @ np.ascontiguousarray(windows[:, channel]).T for channel in range(3)]
-        for mean in means:
-            variance -= mean * mean
-        return means, np.maximum(variance, 0, out=variance)
+    def moments(self, windows: Array, rows: Array | slice = slice(None)) -> tuple[list[Array], Array]:
+        """Under the masks of `rows`, each window's mean in three channels and its variance; all (rows, places)."""
+        return self._moments(windows, self.weights[rows])
 
-    def correlate(self, windows: Array) -> Array:
-        """(templates, places), from -1 to 1."""
-        spread = self.moments(windows)[1]
+    def correlate(self, windows: Array, rows: Array | slice = slice(None)) -> Array:
+        """(rows, places), from -1 to 1."""
+        spread, products = self.moments(windows, rows)[1], self.kernels[rows] @ windows.reshape(len(windows), -1).T
         spread += NOISE
-        scaled = self.kernels / np.sqrt(self.variance + NOISE)[:, None]
-        return (scaled @ windows.reshape(len(windows), -1).T) / np.sqrt(spread, out=spread)
+        products /= np.sqrt(spread, out=spread)
+        return products
+
+    def evened(self, windows: Array) -> Array:
+        """Flat, and scaled under the mean mask, so that their products with `kernels` are nearly correlations."""
+        spread = self._moments(windows, self.weights.mean(axis=0, keepdims=True))[1]
+        return windows.reshape(len(windows), -1) / np.sqrt(spread.T + NOISE)
 
     def correlate_everywhere(self, lab: Array, places: Points) -> Array:
         """As `correlate`, by filtering the whole picture: for a few pieces, far quicker than cutting out windows."""
@@ -62,11 +62,20 @@ class Templates:
             return cv2.matchTemplate(plane, kernel, cv2.TM_CCORR)
 
         planes, squares, rows = cv2.split(lab), (lab * lab).sum(axis=2), []
-        for weights, kernels, variance in zip(self.weights, self.kernels, self.variance, strict=True):
+        for weights, kernels in zip(self.weights, self.kernels, strict=True):
             product = sum(map(filtered, planes, kernels.reshape(len(planes), -1)))
             spread = filtered(squares, weights) - sum(filtered(p, weights) ** 2 for p in planes if not self.detail)
-            rows.append((product / np.sqrt((np.maximum(spread, 0) + NOISE) * (variance + NOISE)))[y, x])
+            rows.append((product / np.sqrt(np.maximum(spread, 0) + NOISE))[y, x])
         return np.array(rows)
+
+    def _moments(self, windows: Array, weights: Array) -> tuple[list[Array], Array]:
+        variance = weights @ np.einsum("ncp,ncp->np", windows, windows).T
+        if self.detail:  # its mean is near zero already
+            return [], variance
+        means = [weights @ windows[:, channel].T for channel in range(3)]
+        for mean in means:
+            variance -= mean * mean
+        return means, np.maximum(variance, 0, out=variance)
 
     def _starts(self, lab: Array, places: Points) -> Array:
         """x and y of each window's top-left pixel."""
@@ -77,8 +86,5 @@ class Templates:
 
 def strength(correlation: Array) -> Array:
     """A correlation on a scale where steps count alike: going from 0.9 to 0.95 says as much as from 0 to 0.7."""
-    return (
-        -np.sign(correlation)
-        * np.log(1.01 - np.minimum(correlation**2, 1))
-        * np.where(correlation < 0, 0.3, 1).astype(np.float32)
-    )
+    size = -np.log(1.01 - np.minimum(correlation**2, 1))
+    return np.where(correlation < 0, -0.3 * size, size)

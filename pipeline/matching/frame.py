@@ -45,6 +45,7 @@ class Registration:
     frame: Frame
     grid: Grid
     recognised: bool = True  # whether the pieces were seen in the picture at all
+    obvious: bool = False  # so many were seen clearly that it cannot be another puzzle's picture
     doubt: float = 0.0  # the chance that the rows and columns are numbered wrongly
     rather: Grid | None = None  # the grid that the pieces fit, where that is not the one that was given
 
@@ -52,6 +53,12 @@ class Registration:
     def of(corners: Points, grid: Grid, aspect: float) -> "Registration":
         """`aspect` is a cell's width over its height."""
         return Registration(Frame(corners, (grid.cols * aspect**0.5, grid.rows / aspect**0.5)), grid)
+
+    @property
+    def centres(self) -> Points:
+        """Of the cells, row by row, in units."""
+        row, col = np.divmod(np.arange(self.grid.rows * self.grid.cols), self.grid.cols)
+        return (np.column_stack([col, row]) + 0.5) * self.frame.size / self.grid[::-1]
 
     @property
     def aspect(self) -> float:

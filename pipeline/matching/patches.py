@@ -13,6 +13,7 @@ import numpy as np
 from models.arrays import Array, Pixels, Points
 from pipeline.matching.axes import piece_axes
 from pipeline.piece import Piece
+from pipeline.system.job import Job
 from pipeline.system.threads import in_parallel
 
 WINDOW = 1.75  # units across a patch: the body and its tabs
@@ -37,14 +38,14 @@ class Patches:
     bodies: Array  # (pieces, 2): width and height in units
 
     @staticmethod
-    def of(pieces: Sequence[Piece]) -> "Patches":
+    def of(pieces: Sequence[Piece], job: Job | None = None) -> "Patches":
         if not pieces:
             return Patches(
                 np.zeros((0, SIDE, SIDE, 3), np.float32), np.zeros((0, SIDE, SIDE), np.float32), np.zeros((0, 2))
             )
         axes, bodies = piece_axes(pieces)
         cuts = [(p.crop, np.subtract(p.center, p.origin), own, p.size) for p, own in zip(pieces, axes, strict=True)]
-        labs, masks = zip(*in_parallel(lambda cut: patch_of(*cut), cuts), strict=True)
+        labs, masks = zip(*in_parallel(lambda cut: patch_of(*cut), cuts, lambda _: job and job.check()), strict=True)
         return Patches(np.stack(labs), np.stack(masks), bodies)
 
     @staticmethod

@@ -1,6 +1,6 @@
 """Pieces and a picture in, the odds of every cell and turn out."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -10,9 +10,10 @@ from scipy.special import log_softmax, logsumexp, softmax
 from models.arrays import Array
 from models.errors import BackboneError
 from pipeline.core.evidence import rounded
-from pipeline.core.shortlists import Shortlists, list_length
+from pipeline.core.shortlists import Shortlists, batches, list_length
 from pipeline.matching.belonging import CHANCE_FIT, CLEAR_TEXTURE
 from pipeline.matching.cells import weights
+from pipeline.matching.cells.outlines import shape_odds
 from pipeline.matching.cells.signals import Signals, measure
 from pipeline.matching.frame import Registration
 from pipeline.matching.patches import Patches
@@ -28,10 +29,7 @@ MOST_DOUBTFUL = 150  # pieces that go to it from a larger puzzle
 DOUBTFUL = 0.98  # the chance of its best choice below which a piece is one of those
 CANDIDATES = 6  # choices that the classifier re-ranks
 WEAK_FIT = 0.35  # a share of the median piece's
-UNMATCHED_FIT, UNMATCHED_TEXTURE = (
-    0.3,
-    0.6,
-)  # shares of the median piece's: a weaker fit, with more texture, is no match
+UNMATCHED_FIT, UNMATCHED_TEXTURE = 0.3, 0.6  # likewise: a weaker fit, with more texture, is no match
 MOST_SUNK = 4.0  # log-odds
 HIDDEN = 2e-4  # the chance that a logo or glare hides a piece's cell, which then looks like any other
 HIDDEN_IF_UNMATCHED = 0.3
@@ -71,20 +69,25 @@ def match_picture(
 
     weak = (signals.fit < WEAK_FIT * np.median(signals.fit)) & (patches.texture > CLEAR_TEXTURE)
 
-    def matched(listed: Array) -> Match:
-        odds = _placement(signals, listed, unmatched)
-        table = Shortlists.of_dense(odds[loose], list_length(len(pieces)))
-        rows = {**known, **{piece.id: table.take(np.array([index])) for index, piece in enumerate(asked)}}
-        ends = np.cumsum([len(fresh), *(len(members.centres) for members in sought.members)])
-        return Match(
-            Shortlists.stacked([rows[piece.id] for piece in pieces]) if pieces else table,
-            [odds[start:stop].reshape(-1, *where.grid, 4) for start, stop in pairwise(ends)],
-            tuple(fresh[unmatched[loose]]),
-            tuple(fresh[weak[loose]]),
-            signals.fit,
-        )
+    def placement(rows: Array) -> Array:
+        shape = shape_odds(sought.flat[chosen[rows]], patches.bodies[rows], where.grid, where.aspect)
+        return _placement(signals.take(rows), shape, listed[rows], unmatched[rows])
 
-    preview(first := matched(listed))
+    def shortlists(rows: Array) -> Iterator[tuple[int, Shortlists]]:
+        """By piece id."""
+        for batch in batches(len(rows), width):
+            job.check()
+            table = Shortlists.of_dense(placement(rows[batch]), list_length(len(pieces)))
+            yield from ((asked[row].id, table.take(np.array([index]))) for index, row in enumerate(rows[batch]))
+
+    def stacked(by_id: Mapping[int, Shortlists]) -> Shortlists:
+        return Shortlists.stacked([by_id[p.id] for p in pieces] or [Shortlists.of_dense(np.zeros((0, width)))])
+
+    width, ends = signals.odds.shape[1], np.cumsum([len(fresh), *(len(each.centres) for each in sought.members)])
+    by_id = {**known, **dict(shortlists(np.arange(len(fresh))))}
+    members = [placement(np.arange(*own)).reshape(-1, *where.grid, 4) for own in pairwise(ends)]
+    first = Match(stacked(by_id), members, tuple(fresh[unmatched[loose]]), tuple(fresh[weak[loose]]), signals.fit)
+    preview(first)
     if not asked:
         return first
     try:
@@ -92,17 +95,18 @@ def match_picture(
     except BackboneError as error:
         return replace(first, notes=(str(error),))
     listed[loose] += weights.CLASSIFIER * logits
-    return replace(matched(listed), stages=(CORRELATION, CLASSIFIER))
+    by_id.update(shortlists(np.flatnonzero(logits.any(axis=1))))
+    return replace(first, placement=stacked(by_id), stages=(CORRELATION, CLASSIFIER))
 
 
 def listed_features(signals: Signals) -> Array:
     """(pieces, k, features), in the order of `weights.LISTED`."""
     aligned = signals.aligned
-    return np.dstack([*map(signals.listed, signals.broad), aligned.detail, aligned.hue, aligned.slide, aligned.strain])
+    return np.dstack([*signals.broad, aligned.detail, aligned.hue, aligned.slide, aligned.strain])
 
 
 def listed_odds(signals: Signals) -> Array:
-    return signals.listed(signals.shape) + listed_features(signals) @ np.array(weights.LISTED, np.float32)
+    return signals.shape + listed_features(signals) @ np.array(weights.LISTED, np.float32)
 
 
 def classifier_logits(
@@ -124,18 +128,16 @@ def classifier_logits(
     return centred
 
 
-def _placement(signals: Signals, listed: Array, unmatched: Array) -> Array:
+def _placement(signals: Signals, shape: Array, listed: Array, unmatched: Array) -> Array:
     """The aligned fit divides up the shortlist's share. The choices that it did not see sink with the runners-up."""
-    odds = signals.broad_odds()
-    before, after = signals.listed(odds), log_softmax(listed, axis=1)
+    before, after = np.take_along_axis(signals.odds, signals.shortlist, axis=1), log_softmax(listed, axis=1)
     share, beaten = logsumexp(before, axis=1, keepdims=True), after < after.max(axis=1, keepdims=True)
     was, now = (logsumexp(np.where(beaten, each, -1e3), axis=1, keepdims=True) for each in (before - share, after))
-    odds += (now - was).clip(-MOST_SUNK, 0)
+    odds = signals.odds + (now - was).clip(-MOST_SUNK, 0)
     np.put_along_axis(odds, signals.shortlist, after + share, axis=1)
     hidden = np.where(unmatched, HIDDEN_IF_UNMATCHED, HIDDEN).astype(np.float32)[:, None]
-    odds += np.log(1 - hidden) - logsumexp(odds, axis=1, keepdims=True)
-    unknown = signals.shape - logsumexp(signals.shape, axis=1, keepdims=True) + np.log(hidden)
-    odds = np.logaddexp(odds, unknown) + np.float32(np.log(odds.shape[1]))
+    chances = (1 - hidden) * softmax(odds, axis=1) + hidden * softmax(shape, axis=1)
+    odds = np.log(chances * odds.shape[1])
     return rounded(odds.reshape(len(odds), 4, -1).swapaxes(1, 2).reshape(len(odds), -1))
 
 

@@ -16,9 +16,9 @@ from scipy.special import logsumexp, softmax
 from pipeline import Hints, Job, detect
 from pipeline.images import load_pixels
 from pipeline.matching.cells import weights
-from pipeline.matching.cells.outlines import flat_odds
+from pipeline.matching.cells.outlines import flat_odds, shape_odds
 from pipeline.matching.cells.rerank import rerank
-from pipeline.matching.cells.signals import measure
+from pipeline.matching.cells.signals import REACH, measure, sweep_and_align
 from pipeline.matching.grid.registration import register
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
@@ -67,20 +67,22 @@ def study(case, pieces, alone):
     job, picture = Job(), Picture(load_pixels(case.picture))
     patches, flat = Patches.of(pieces), flat_odds(pieces)
     where = register(Sought.of(pieces, patches), picture, Hints(grid=case.grid), case.corners, None, job)
-    signals = measure(patches, flat, np.array([piece.photo for piece in pieces]), picture, where, job)
+    photos = np.array([piece.photo for piece in pieces])
+    signals = measure(patches, flat, photos, picture, where, job)
     known, spots = zip(*((pieces.index(piece), spot) for piece, spot in case.answers(pieces)), strict=True)
     known, answers = np.array(known), np.ravel_multi_index(np.array(spots).T[[2, 0, 1]], (4, *case.grid))
 
-    rivals = known[:, None], np.argsort(-signals.broad_odds()[known], axis=1)[:, :RIVALS]
-    broad = Choices.among(signals.shape[rivals], np.dstack([s[rivals] for s in signals.broad]), rivals[1], answers)
+    rivals = sweep_and_align(patches, flat, photos, picture, where, RIVALS, REACH, lambda *_: None).take(known)
+    broad = Choices.among(rivals.shape, np.dstack(rivals.broad), rivals.shortlist, answers)
     logits = classifier_logits(pieces, picture, where, signals, listed_odds(signals), job)
     features = np.dstack([listed_features(signals), logits])[known]
-    listed = Choices.among(signals.listed(signals.shape)[known], features, signals.shortlist[known], answers)
+    listed = Choices.among(signals.shape[known], features, signals.shortlist[known], answers)
 
     tried = np.unique(np.linspace(0, len(known) - 1, alone).astype(int))
     everywhere = np.tile(np.indices((4, *case.grid)).reshape(3, -1).T[:, [1, 2, 0]], (len(tried), 1, 1))
     scores = rerank([pieces[i] for i in known[tried]], picture.flat(where.frame, 80, 0), case.grid, everywhere, job)
-    return broad, listed, (scores + signals.shape[known[tried]]).argmax(axis=1) == answers[tried]
+    shape = shape_odds(flat, patches.bodies, case.grid, where.aspect)
+    return broad, listed, (scores + shape[known[tried]]).argmax(axis=1) == answers[tried]
 
 
 def report(studies, puzzles):

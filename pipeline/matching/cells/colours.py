@@ -36,12 +36,16 @@ def reconcile(own: Array, matched: Array, chances: Array, photos: Array) -> tupl
 
 def colour_odds(own: Array, cells: list[Array], spread: Array) -> Array:
     """Log-likelihood for (templates, 3) colours against three (templates, cells) channels."""
-    distance = sum(((cells[c] - own[:, c, None]) / spread[c]).astype(np.float32) ** 2 for c in range(3))
-    return -(STUDENT_DEGREES + 3) / 2 * np.log1p(distance / STUDENT_DEGREES)
+    own, spread = own.astype(np.float32), spread.astype(np.float32)
+    distance = sum(((cells[c] - own[:, c, None]) / spread[c]) ** 2 for c in range(3))
+    return -(STUDENT_DEGREES + 3) / 2 * np.log(1 + distance / STUDENT_DEGREES)
 
 
-def contrast_odds(own: Array, cells: Array, best: Array, chances: Array) -> Array:
-    """A plain piece belongs in a plain cell. Takes variances: of each template, and under its mask in each cell."""
-    ratio = np.log((cells + VARIANCE_FLOOR) / (own[:, None] + VARIANCE_FLOOR)) / 2
-    usual = chances @ ratio.reshape(len(best), -1)[np.arange(len(best)), best] / (chances.sum() + 1)
-    return -2 * np.log1p(((ratio - np.float32(usual)) / CONTRAST_SPREAD) ** 2)
+def contrast_ratio(own: Array, cells: Array) -> Array:
+    """The log of a cell's contrast over a piece's, from their variances."""
+    return np.log((cells + VARIANCE_FLOOR) / (own + VARIANCE_FLOOR)) / 2
+
+
+def contrast_odds(ratio: Array, usual: float) -> Array:
+    """A plain piece belongs in a plain cell. `usual` is the ratio of true matches."""
+    return -2 * np.log(1 + ((ratio - usual) / CONTRAST_SPREAD) ** 2)

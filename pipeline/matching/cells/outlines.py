@@ -18,10 +18,11 @@ def flat_odds(pieces: Sequence[Piece]) -> Array:
 
 
 def shape_odds(flat: Array, bodies: Array, grid: Grid, aspect: float) -> Array:
-    """(pieces, turn, cells) log-odds."""
+    """(pieces, choices) log-odds."""
     row, col = np.divmod(np.arange(grid.rows * grid.cols), grid.cols)
     on_frame = np.stack([row == 0, col == grid.cols - 1, row == grid.rows - 1, col == 0]).astype(np.float32)
     facing = np.stack([np.roll(flat, turn, axis=1) for turn in range(4)], axis=1)
     lengthwise = np.log(bodies[:, :1] / bodies[:, 1:]) * [1, -1, 1, -1]
     misfit = -2 * np.log1p(((lengthwise - np.log(aspect)) / ASPECT_SPREAD) ** 2 / 3)
-    return facing @ on_frame + misfit[..., None].astype(np.float32)
+    odds = facing.reshape(-1, 4) @ on_frame + misfit.reshape(-1, 1).astype(np.float32)
+    return odds.reshape(len(flat), -1)

@@ -3,20 +3,20 @@
 A choice is a turn and a cell, numbered `turn * cells + row * cols + col`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
-from models.arrays import Array, Points
+from models.arrays import Array
+from pipeline.core.shortlists import batches
 from pipeline.matching.alignment import TURNS, align
-from pipeline.matching.cells.colours import colour_odds, contrast_odds, reconcile
+from pipeline.matching.cells.colours import colour_odds, contrast_odds, contrast_ratio, reconcile
 from pipeline.matching.cells.outlines import shape_odds
+from pipeline.matching.cells.sweep import Sweep, best_choices, sweep
 from pipeline.matching.cells.weights import BROAD
-from pipeline.matching.correlation import Templates, strength
 from pipeline.matching.frame import Registration
 from pipeline.matching.patches import FINE, Patches
 from pipeline.matching.picture import Picture
@@ -30,19 +30,14 @@ LOOSE_REACH = 0.42  # units, where the cells may be well out, far from the few p
 CELLS_PER_PIECE = 20  # beyond which the pieces are that few
 WEAK_FIT = 0.7  # the strength below which a piece is tried again
 CLEARLY_BETTER = 0.2  # the strength by which that try must win
-COARSE_PX, USUAL_PX = 8, 12  # to a unit, in the sweep
-COARSE_PAIRS = 150_000  # of pieces and cells, beyond which the sweep is coarse
 USUAL_SLIDE = 0.15  # units by which a true fit lies off its cell's centre
 USUAL_STRAIN = 0.08  # the share by which a true fit is stretched
-SHIFT_COST = 0.4  # correlation for a squared unit of shift
-PAIRS_AT_ONCE = 3_000_000
-FEW_TEMPLATES = 16  # up to which the whole picture is filtered with each
 
 Report = Callable[[int, int], None]  # pieces done, and their total
 
 
 class Broad(NamedTuple):
-    """Each is (pieces, choices), in the order of `weights.BROAD`."""
+    """Each is (pieces, k), in the order of `weights.BROAD`."""
 
     pattern: Array
     colour: Array
@@ -61,9 +56,10 @@ class Aligned(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Signals:
-    shape: Array  # (pieces, choices) log-odds
-    broad: Broad
+    odds: Array  # (pieces, choices) log-odds by shape and the broad signals: the one table that is kept whole
     shortlist: Array  # (pieces, k) choices, best first
+    shape: Array  # (pieces, k) log-odds
+    broad: Broad
     aligned: Aligned
     places: Array  # (pieces, k, 2): where the aligned fit put the piece's centre, in units
 
@@ -73,17 +69,11 @@ class Signals:
         return self.aligned.strength.max(axis=1)
 
     def arrays(self) -> list[Array]:
-        return [self.shape, *self.broad, self.shortlist, *self.aligned, self.places]
+        return [self.odds, self.shortlist, self.shape, *self.broad, *self.aligned, self.places]
 
-    def take(self, rows: slice) -> "Signals":
+    def take(self, rows: Array | slice) -> "Signals":
         broad, aligned = Broad(*(a[rows] for a in self.broad)), Aligned(*(a[rows] for a in self.aligned))
-        return Signals(self.shape[rows], broad, self.shortlist[rows], aligned, self.places[rows])
-
-    def broad_odds(self) -> Array:
-        return _weighed(self.shape, self.broad)
-
-    def listed(self, values: Array) -> Array:
-        return np.take_along_axis(values, self.shortlist, axis=1)
+        return Signals(self.odds[rows], self.shortlist[rows], self.shape[rows], broad, aligned, self.places[rows])
 
 
 def measure(
@@ -119,67 +109,65 @@ def sweep_and_align(
     report: Report,
 ) -> Signals:
     """Sweep every cell, then align each piece in its best `listed` choices."""
-    grid, count = where.grid, len(patches)
-    row, col = np.divmod(np.arange(grid.rows * grid.cols), grid.cols)
-    centres = (np.column_stack([col, row]) + 0.5) * where.frame.size / grid[::-1]
-    px = COARSE_PX if count * len(centres) > COARSE_PAIRS else USUAL_PX
-    whole, detail = (Templates(patches, px, detail=kind) for kind in (False, True))
-    labs = [picture.lab(where.frame, px, detail=kind) for kind in (False, True)]
-    steps = np.arange(-round(reach * px), round(reach * px) + 1) / px
-    shifts = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
-    pattern, shift_of = (a.reshape(count, -1) for a in _sweep([whole, detail], labs, centres, shifts, report))
-    shape = shape_odds(flat, patches.bodies, grid, where.aspect).reshape(count, -1)
+    count, centres = len(patches), where.centres
 
-    means, variance = whole.moments(whole.windows(labs[0], centres))
-    belief = softmax(_weighed(shape, [pattern]), axis=1)
-    best, chances = belief.argmax(axis=1), belief.max(axis=1) ** 2
-    matched = np.column_stack([mean.reshape(count, -1)[np.arange(count), best] for mean in means])
-    colours, spread = reconcile(whole.mean[::4], matched, chances, photos)
-    colour = colour_odds(np.repeat(colours, 4, axis=0).astype(np.float32), means, spread).reshape(count, -1)
-    broad = Broad(pattern, colour, contrast_odds(whole.variance, variance, best, chances).reshape(count, -1))
+    def shape_of(rows: slice) -> Array:
+        return shape_odds(flat[rows], patches.bodies[rows], where.grid, where.aspect)
 
-    shortlist = _best(_weighed(shape, broad), min(listed, pattern.shape[1]))
+    def report_sweep(done: float) -> None:
+        report(int(done * count / 2), count)
+
+    swept = sweep(patches, picture, where, reach, lambda rows: shape_of(rows) / BROAD[0], report_sweep)
+    broad_of = _broad_signals(swept, shape_of, where, photos, partial(report_sweep, 1))
+    odds, lists = swept.pattern, []  # each row's odds take the place of its pattern, to spare a table
+    for rows in batches(*odds.shape):
+        report_sweep(1)
+        shape, broad = shape_of(rows), broad_of(rows)
+        weighed = shape + sum(weight * signal for weight, signal in zip(BROAD, broad, strict=True))
+        best = best_choices(weighed, listed)
+        lists.append([best, *(np.take_along_axis(signal, best, axis=1) for signal in (shape, *broad))])
+        odds[rows] = weighed
+    shortlist, shape, *kept = map(np.concatenate, zip(*lists, strict=True))
+
     fine, aligned, places = picture.lab(where.frame, FINE), [], []
     for index, choices in enumerate(shortlist):
         report((count + index) // 2, count)
         turns, cells = np.divmod(choices, len(centres))
-        fits = align(
-            patches.lab[index], patches.mask[index], fine, centres[cells] + shifts[shift_of[index, choices]], turns
-        )
+        starts = centres[cells] + swept.level.shifts[swept.shift_of[index, choices]]
+        fits = align(patches.lab[index], patches.mask[index], fine, starts, turns)
         places.append(fits.poses[:, :, 2])
         slide = np.linalg.norm(places[-1] - centres[cells], axis=1)
         strain = np.linalg.norm(fits.poses[:, :, :2] - TURNS[turns], axis=(1, 2))
         slide, strain = -np.log1p((slide / USUAL_SLIDE) ** 2), -np.log1p((strain / USUAL_STRAIN) ** 2)
         aligned.append(Aligned(fits.strength, fits.detail, fits.hue, slide, strain))
-    return Signals(shape, broad, shortlist, Aligned(*np.array(aligned, np.float32).swapaxes(0, 1)), np.array(places))
+    by_signal = Aligned(*np.array(aligned, np.float32).swapaxes(0, 1))
+    return Signals(odds, shortlist, shape, Broad(*kept), by_signal, np.array(places))
 
 
-def _weighed(shape: Array, broad: Sequence[Array]) -> Array:
-    return shape + sum(weight * signal for weight, signal in zip(BROAD, broad, strict=False))
+def _broad_signals(
+    swept: Sweep, shape_of: Callable[[slice], Array], where: Registration, photos: Array, report: Callable[[], None]
+) -> Callable[[slice], Broad]:
+    """For some of the pieces, in every choice. All the pieces' best matches show how the two cameras differ."""
+    whole, pattern = swept.level.kinds[0], swept.pattern
+    windows, matches = whole.windows(swept.level.labs[0], where.centres), []
+    for rows in batches(*pattern.shape):
+        report()
+        odds = shape_of(rows) + BROAD[0] * pattern[rows]
+        chances = np.exp(odds - odds.max(axis=1, keepdims=True)).sum(axis=1) ** -2
+        turns, cells = np.divmod(odds.argmax(axis=1), len(windows))
+        templates = 4 * np.arange(rows.start, rows.stop) + turns
+        means, variance = whole.moments(windows[cells], templates)
+        ratios = contrast_ratio(whole.variance[templates], variance.diagonal())
+        matches.append((np.column_stack([mean.diagonal() for mean in means]), ratios, chances))
+    matched, ratios, chances = map(np.concatenate, zip(*matches, strict=True))
+    colours, spread = reconcile(whole.mean[::4], matched, chances, photos)
+    usual = float(chances @ ratios / (chances.sum() + 1))
 
+    def broad_of(rows: slice) -> Broad:
+        templates = slice(4 * rows.start, 4 * rows.stop)
+        means, variance = whole.moments(windows, templates)
+        colour = colour_odds(colours[rows].repeat(4, axis=0), means, spread)
+        contrast = contrast_odds(contrast_ratio(whole.variance[templates, None], variance), usual)
+        return Broad(pattern[rows], *(signal.reshape(-1, pattern.shape[1]) for signal in (colour, contrast)))
 
-def _sweep(
-    kinds: list[Templates], labs: list[Array], centres: Points, shifts: Points, report: Report
-) -> tuple[Array, Array]:
-    """(templates, cells): the strength of the best correlation about each cell, and the shift at which it lies."""
-    templates = len(kinds[0].kernels)
-    best, shift_of = np.zeros((templates, len(centres)), np.float32), np.zeros((templates, len(centres)), np.uint8)
-    few = templates <= FEW_TEMPLATES
-    step = len(centres) if few else max(1, min(PAIRS_AT_ONCE // templates, 4000) // len(shifts))
-    far = (SHIFT_COST * (shifts**2).sum(axis=1)).astype(np.float32)
-    for start in range(0, len(centres), step):
-        report(templates // 8 * start // len(centres), templates // 4)
-        places = (centres[start : start + step, None] + shifts).reshape(-1, 2)
-        first, second = (
-            kind.correlate_everywhere(lab, places) if few else kind.correlate(kind.windows(lab, places))
-            for kind, lab in zip(kinds, labs, strict=True)
-        )
-        scores = (first + second).reshape(templates, -1, len(shifts))
-        shift_of[:, start : start + step] = chosen = (scores - far).argmax(axis=2)
-        best[:, start : start + step] = np.take_along_axis(scores, chosen[..., None], axis=2)[..., 0] / 2
-    return strength(best), shift_of
-
-
-def _best(odds: Array, count: int) -> Array:
-    top = np.argpartition(-odds, count - 1, axis=1)[:, :count]
-    return np.take_along_axis(top, np.argsort(-np.take_along_axis(odds, top, axis=1), axis=1), axis=1)
+    return broad_of

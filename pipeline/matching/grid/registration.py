@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from pipeline.board import SURE, Grid
 from pipeline.matching.frame import Registration
 from pipeline.matching.grid.lattice import fit_grid
 from pipeline.matching.grid.rivals import Anchors, Rivals
-from pipeline.matching.grid.scale import Quad, best_frame
+from pipeline.matching.grid.scale import CONVINCING, Quad, best_frame
 from pipeline.matching.grid.search import Locations, bodies_in_frame, locate
 from pipeline.matching.grid.verification import best_fitting
 from pipeline.matching.lid import picture_candidates, true_aspect
@@ -31,6 +32,14 @@ FULL_WEIGHT_MARGIN = 0.5  # from which an anchor counts in full
 FEWEST_TO_MOVE = 6  # pieces found, to move the corners of a grid that the person has given with them
 FEWEST_TO_OBJECT = 4  # pieces found, to tell the person that another grid fits better
 STILL_POSSIBLE = 0.1  # the chance from which an earlier solve's rows and columns are kept
+BEYOND_DOUBT = 0.995  # the chance of a grid from which those that the count suggests are not tried
+
+
+class Located(NamedTuple):
+    where: Registration  # the grid that the pieces are seen to lie on
+    rivals: list[Rivals]  # at each fit
+    settled: bool  # enough were seen to leave it at that
+    obvious: bool  # as in `Registration`
 
 
 def register(
@@ -46,14 +55,16 @@ def register(
     if not located:
         guess = _grids_from_count(quads[0], hints, patches, sought.count)[0]
         return replace(guess, recognised=False, doubt=0.0 if hints.grid else 1.0)
-    where, rivals, settled = located
+    where, rivals, settled, obvious = located
     if hints.grid == where.grid and corners and len(rivals[-1].anchors.weights) < FEWEST_TO_MOVE:
         where = where if where.frame.is_mirrored else _grids_from_count(quads[0], hints, patches, sought.count)[0]
     elif not settled and not where.frame.is_mirrored:
-        guesses = [where, *_grids_from_count(quads[0], hints, patches, sought.count)]
-        where = best_fitting(guesses, patches, sought.flat, picture, job)
+        is_sure = obvious and rivals[-1].chance_of_grid(where.grid) > BEYOND_DOUBT
+        others = [] if is_sure else _grids_from_count(quads[0], hints, patches, sought.count)
+        where = best_fitting([where, *others], patches, sought.flat, picture, job)
     # A few pieces bend each frame towards the grid that was fitted to them, so the first frame has a say too.
-    return _with_doubt(where, rivals[-1:] if settled else [rivals[0], rivals[-1]], earlier, hints)
+    where = _with_doubt(where, rivals[-1:] if settled else [rivals[0], rivals[-1]], earlier, hints)
+    return replace(where, obvious=obvious)
 
 
 def _with_doubt(where: Registration, rivals: list[Rivals], earlier: Registration | None, hints: Hints) -> Registration:
@@ -72,10 +83,7 @@ def _with_doubt(where: Registration, rivals: list[Rivals], earlier: Registration
     return replace(where, doubt=1 - of_numbers(where))
 
 
-def _located(
-    sought: Sought, picture: Picture, quads: list[Quad], hints: Hints, job: Job
-) -> tuple[Registration, list[Rivals], bool] | None:
-    """The grid that the pieces are seen to lie on, its rivals at each fit, and whether enough were seen."""
+def _located(sought: Sought, picture: Picture, quads: list[Quad], hints: Hints, job: Job) -> Located | None:
     patches, flat = sought.patches, sought.flat
     count = hints.grid.rows * hints.grid.cols if hints.grid else hints.piece_count
     best = best_frame(patches.take(patches.most_textured(PROBES)), picture, quads, count, sought.count, job)
@@ -94,8 +102,9 @@ def _located(
         grid, fitted_corners = fit_grid(rivals[-1], best.frame.corners, grids)
         moved = np.abs(fitted_corners - frame.corners).max() * max(grid)
         settled = found.sum() >= min(max(ENOUGH_SEEN, ENOUGH_SHARE * len(found)), ENOUGH_SHARE * grid.rows * grid.cols)
-        located = Registration.of(fitted_corners, grid, aspect), rivals, bool(settled)
-        frame = located[0].frame
+        obvious = found.sum() >= ENOUGH_SEEN and locations.quality > CONVINCING
+        located = Located(Registration.of(fitted_corners, grid, aspect), rivals, bool(settled), bool(obvious))
+        frame = located.where.frame
         if moved < CORNER_TOLERANCE:
             break
     return located

@@ -13,6 +13,7 @@ from pipeline.matching.picture import Picture
 from pipeline.system.job import Job
 
 CONVINCING = 0.55  # the quality at which the search stops
+SAME_PRINT = 2.0  # the strength of fit that a mirror image does not reach
 CLEARLY_BETTER = 1.2  # the ratio of scores at which a later guess replaces an earlier one
 COUNT_STEP = 1.4  # the ratio between the piece counts tried when none is known: 18% in scale
 MOST_CELLS = 3200  # the largest of those counts
@@ -47,9 +48,10 @@ def best_frame(
             if _score(rival := locate(probes, picture, guess, job)) > CLEARLY_BETTER * _score(best):
                 best = rival
     # A picture that is nearly symmetrical convinces either way round.
-    other = locate(probes, picture, best.frame.mirrored(), job)
-    plain, mirrored = (other, best) if best.frame.is_mirrored else (best, other)
-    best = mirrored if _score(mirrored) > CLEARLY_BETTER * _score(plain) else plain
+    if best.frame.is_mirrored or not (_is_convincing(best) and np.median(best.fits) > SAME_PRINT):
+        other = locate(probes, picture, best.frame.mirrored(), job)
+        plain, mirrored = (other, best) if best.frame.is_mirrored else (best, other)
+        best = mirrored if _score(mirrored) > CLEARLY_BETTER * _score(plain) else plain
     # Pieces match at a scale that is a quarter out, by stretching; and how they stretch says which way to go.
     for _ in range(RESCALES):
         stretch = best.stretch

@@ -1,0 +1,140 @@
+"""The correlation of every piece and turn with every cell, at the best of some shifts about its centre."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import value_indices
+
+from models.arrays import Array, Points
+from pipeline.core.shortlists import batches
+from pipeline.matching.correlation import Templates, strength
+from pipeline.matching.frame import Registration
+from pipeline.matching.patches import Patches
+from pipeline.matching.picture import Picture
+
+COARSE_PX, USUAL_PX = 8, 12  # to a unit
+MOST_PAIRS = 150_000  # of pieces and cells, beyond which they are screened first, and the sweep is coarse
+SCREENED = 256  # choices of each piece that pass the screen
+SCREEN_REACH = 0.15  # units about a cell's centre that it looks at
+SCREEN_WIDTH = 160  # principal components of the pieces that it compares
+SHIFT_COST = 0.4  # correlation for a squared unit of shift
+PAIRS_AT_ONCE = 1_000_000  # of templates and places
+FEW_TEMPLATES = 16  # up to which the whole picture is filtered with each
+
+Report = Callable[[float], None]  # the share done
+
+
+class Level(NamedTuple):
+    """The pieces and the picture at one resolution: in colour, and in fine detail."""
+
+    kinds: list[Templates]
+    labs: list[Array]
+    shifts: Points  # in units; the middle one is no shift
+
+    @staticmethod
+    def of(patches: Patches, picture: Picture, where: Registration, px: int, reach: float) -> "Level":
+        steps = np.arange(-round(reach * px), round(reach * px) + 1) / px
+        return Level(
+            [Templates(patches, px, detail=detail) for detail in (False, True)],
+            [picture.lab(where.frame, px, detail=detail) for detail in (False, True)],
+            np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2),
+        )
+
+    def about(self, centres: Points) -> Points:
+        return (centres[:, None] + self.shifts).reshape(-1, 2)
+
+    def best_shift(self, scores: Array) -> tuple[Array, Array]:
+        """From (templates, cells * shifts) sums of both correlations: the strength at the best shift, and its index."""
+        scores = scores.reshape(len(scores), -1, len(self.shifts))
+        chosen = (scores - (SHIFT_COST * (self.shifts**2).sum(axis=1)).astype(np.float32)).argmax(axis=2)
+        return strength(np.take_along_axis(scores, chosen[..., None], axis=2)[..., 0] / 2), chosen
+
+
+class Sweep(NamedTuple):
+    level: Level
+    pattern: Array  # (pieces, choices) strengths
+    shift_of: Array  # (pieces, choices) indices into the level's shifts
+
+
+def sweep(
+    patches: Patches,
+    picture: Picture,
+    where: Registration,
+    reach: float,
+    prior: Callable[[slice], Array],
+    report: Report,
+) -> Sweep:
+    """`prior` gives, for some of the pieces, what else is known of each choice, in strengths."""
+    centres = where.centres
+    if len(patches) * len(centres) <= MOST_PAIRS:
+        level = Level.of(patches, picture, where, USUAL_PX, reach)
+        return Sweep(level, *(table.reshape(len(patches), -1) for table in _everywhere(level, centres, report)))
+    level = Level.of(patches, picture, where, COARSE_PX, reach)
+    pattern, passed = _screen(level, centres, lambda done: report(done / 3)), []
+    for rows in batches(*pattern.shape):
+        report(1 / 3)
+        passed.append(best_choices(pattern[rows] + prior(rows), SCREENED))
+    listed = np.concatenate(passed)
+    exact, shifts = _listed(level, centres, listed, lambda done: report((1 + 2 * done) / 3))
+    shift_of = np.full(pattern.shape, len(level.shifts) // 2, np.uint8)
+    np.put_along_axis(pattern, listed, exact, axis=1)
+    np.put_along_axis(shift_of, listed, shifts, axis=1)
+    return Sweep(level, pattern, shift_of)
+
+
+def best_choices(odds: Array, count: int) -> Array:
+    """(pieces, count), best first."""
+    count = min(count, odds.shape[1])
+    top = np.argpartition(odds, -count, axis=1)[:, -count:]
+    return np.take_along_axis(top, np.argsort(-np.take_along_axis(odds, top, axis=1), axis=1), axis=1)
+
+
+def _everywhere(level: Level, centres: Points, report: Report) -> tuple[Array, Array]:
+    """Each is (templates, cells)."""
+    templates = len(level.kinds[0].kernels)
+    best, shift_of = np.zeros((templates, len(centres)), np.float32), np.zeros((templates, len(centres)), np.uint8)
+    few = templates <= FEW_TEMPLATES
+    step = len(centres) if few else max(1, min(PAIRS_AT_ONCE // templates, 1000) // len(level.shifts))
+    for start in range(0, len(centres), step):
+        report(start / len(centres))
+        places = level.about(centres[(cells := slice(start, start + step))])
+        whole, detail = (
+            kind.correlate_everywhere(lab, places) if few else kind.correlate(kind.windows(lab, places))
+            for kind, lab in zip(level.kinds, level.labs, strict=True)
+        )
+        best[:, cells], shift_of[:, cells] = level.best_shift(whole + detail)
+    return best, shift_of
+
+
+def _screen(level: Level, centres: Points, report: Report) -> Array:
+    """(pieces, choices) rough strengths. With one mask for all the pieces, both correlations are a single product."""
+    kernels = np.hstack([kind.kernels for kind in level.kinds]) / 2
+    basis = np.linalg.eigh(kernels.T @ kernels)[1][:, -SCREEN_WIDTH:].copy()
+    kernels, shifted = kernels @ basis, []
+    for shift in level.shifts[np.abs(level.shifts).max(axis=1) < SCREEN_REACH]:
+        report(0)
+        both = zip(level.kinds, level.labs, strict=True)
+        shifted.append(np.hstack([kind.evened(kind.windows(lab, centres + shift)) for kind, lab in both]) @ basis)
+    best = np.empty((len(kernels), len(centres)), np.float32)
+    for rows in batches(*best.shape):
+        report(rows.start / len(best))
+        best[rows] = strength(reduce(np.maximum, (kernels[rows] @ windows.T for windows in shifted)))
+    return best.reshape(len(best) // 4, -1)
+
+
+def _listed(level: Level, centres: Points, choices: Array, report: Report) -> tuple[Array, Array]:
+    """As `_everywhere`, for (pieces, k) choices. A cell meets all the templates that list it at once."""
+    turns, cells = np.divmod(choices, len(centres))
+    templates = (4 * np.arange(len(choices))[:, None] + turns).ravel()
+    scores = np.empty((choices.size, len(level.shifts)), np.float32)
+    for cell, (own,) in value_indices(cells.ravel()).items():
+        report(cell / len(centres))
+        places = level.about(centres[[cell]])
+        whole, detail = (
+            kind.correlate(kind.windows(lab, places), templates[own])
+            for kind, lab in zip(level.kinds, level.labs, strict=True)
+        )
+        scores[own] = whole + detail
+    return level.best_shift(scores.reshape(len(choices), -1))

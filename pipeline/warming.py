@@ -1,0 +1,31 @@
+"""Work that a job would otherwise start with, for a caller that is waiting anyway."""
+
+from importlib import import_module
+
+from pipeline.puzzle import Puzzle
+from pipeline.system.job import Job
+
+STAGES = ("finding.table", "gathering", "following.updating", "following.asking", "matching.cells.rerank")
+
+
+def warm_up(puzzle: Puzzle | None = None, job: Job | None = None) -> None:
+    """Load the libraries and the finding networks, and prepare to recognise the pieces of `puzzle`.
+
+    Nothing is downloaded, and a second call costs nothing. Call it on the thread that runs the jobs, since two threads
+    that import one large package can each meet it half made.
+    """
+    job = job or Job()
+    for stage in STAGES:
+        job.check()
+        import_module(f"pipeline.{stage}")
+    from pipeline.finding.table import networks
+    from pipeline.following.arrivals import looks_of
+    from pipeline.matching.picture import Picture
+
+    networks(job)
+    if puzzle and puzzle.picture:
+        job.check()
+        Picture.of(puzzle.picture)
+    if puzzle and puzzle.pieces and not puzzle.hints.tile:
+        looks = looks_of(puzzle, job)
+        _ = looks.outlines, looks.prints, looks.patches.texture  # each is kept once it is made
