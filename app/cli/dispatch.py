@@ -1,9 +1,12 @@
 """From the words typed to the command that they name, and from its failure to an exit status."""
 
+import atexit
+import gc
 import logging
 import signal
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from app.cli import BAD_INPUT, FAILED
 from app.cli.arguments import parse
@@ -16,6 +19,8 @@ from models.devices import use_device
 from models.errors import WeightsError
 from pipeline.errors import InputError
 
+NEW_OBJECTS = 20_000  # between two searches for cycles
+
 
 def dispatch(words: Sequence[str]) -> int:
     warnings.filterwarnings("ignore", module=r"PIL\.")  # the loader has its own words for a bad image
@@ -27,7 +32,8 @@ def dispatch(words: Sequence[str]) -> int:
             return open_window(options)
         use_device(getattr(options, "device", None) or "auto")
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind as for Ctrl-C, leaving no partial file
-        return COMMANDS[command](options)
+        with _little_collecting():
+            return COMMANDS[command](options)
     except ImportError:
         raise  # `main` knows the remedy
     except (OutputClosed, BrokenPipeError):
@@ -38,3 +44,15 @@ def dispatch(words: Sequence[str]) -> int:
     finally:
         logging.getLogger("jigsight").removeHandler(complaints)
         signal.signal(signal.SIGTERM, on_terminate)
+
+
+@contextmanager
+def _little_collecting() -> Iterator[None]:
+    """Torch makes a great many objects that last. Searching them for cycles, and again at exit, would take a second."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(NEW_OBJECTS)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)

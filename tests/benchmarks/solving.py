@@ -1,76 +1,86 @@
-"""Time and peak memory of `jigsight solve`, from a cold start, on real cases or on rendered puzzles.
+"""Time and peak memory of `jigsight solve`, from a cold start: python -m tests.benchmarks.solving CASE...
 
-python -m tests.benchmarks.solving [--blind] [--exhaustive] CASE...
-python -m tests.benchmarks.solving --rendered 100 1000 3000 --pictures DIR
-
-A rendered puzzle's picture is a mosaic of those in DIR. Its pieces lie 100 to a photo, 90 pixels across.
-`--exhaustive` adds how long the classifier would take on every piece, turn and cell, at both of its sizes.
+Each time is the median of its runs. `tests.benchmarks.rendered` makes large cases.
 """
 
 import argparse
 import json
 import math
 import os
+import shutil
+import signal
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import fmean, median
+from typing import NamedTuple
 
-import cv2
-import numpy as np
-from PIL import Image
-
-from models.classifier.backbone import load_backbone
-from models.classifier.config import CONFIGS
-from models.classifier.network import Classifier
-from models.scenes import render_scene
-from pipeline.training import Pictures
-from tests.benchmarks.classifier import exhaustive_seconds
-
-PIECE_PX, PER_PHOTO, CELLS_PER_PICTURE = 90, 100, 6
-
-
-def render_case(count, pictures, folder):
-    rows = round(math.sqrt(count / 1.5))
-    cols, rng, side = round(count / rows), np.random.default_rng(0), CELLS_PER_PICTURE * PIECE_PX
-    blocks = np.arange(math.ceil(rows / CELLS_PER_PICTURE) * math.ceil(cols / CELLS_PER_PICTURE))
-    strips = np.split(blocks % len(pictures), math.ceil(rows / CELLS_PER_PICTURE))
-    mosaic = np.vstack([np.hstack([cv2.resize(pictures[int(i)], (side, side)) for i in strip]) for strip in strips])
-    picture = mosaic[: rows * PIECE_PX, : cols * PIECE_PX]
-    Image.fromarray(picture).save(folder / "picture.jpg")
-    case = {"photos": [], "picture": "picture.jpg", "grid": [rows, cols], "pieces": []}
-    cells = rng.permutation(list(np.ndindex(rows, cols))).tolist()
-    for number, start in enumerate(range(0, len(cells), PER_PHOTO)):
-        scene = render_scene(picture, (rows, cols), 0, piece_px=PIECE_PX, cells=cells[start : start + PER_PHOTO])
-        case["photos"].append(f"{number}.jpg")
-        Image.fromarray(scene.photo).save(folder / case["photos"][-1], quality=90)
-        for piece in scene.pieces:
-            centre = piece.corners.mean(axis=0)
-            case["pieces"].append({"photo": number, "center": centre, "row": piece.row, "col": piece.col})
-    return case
+HERE = Path(__file__).parents[2]
+# The command, with the longest wait between two looks at the flag that Cancel sets.
+WATCHED = """
+import time
+from app.cli import main
+from pipeline import Job
+check, report, now, last, waits = Job.check, Job.report, "", None, [(0, "")]
+def checked(job):
+    global last
+    waits[0], last = max(waits[0], (time.perf_counter() - (last or time.perf_counter()), now)), time.perf_counter()
+    check(job)
+def reported(job, stage, *counts):
+    global now
+    report(job, stage, *counts)
+    now = stage
+Job.check, Job.report = checked, reported
+main()
+print("{:.1f} s, in {}".format(*waits[0]))
+"""
 
 
-def measure(name, folder, case, blind):
-    with tempfile.TemporaryDirectory() as scratch:
-        out = Path(scratch) / "result.json"
-        command = [sys.executable, "main.py", "solve", *(folder / photo for photo in case["photos"]), "--json", out]
-        if not blind:
-            command += ["--picture", folder / case["picture"], "--pieces", str(math.prod(case["grid"]))]
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, _, usage = os.wait4(process.pid, 0)
-        seconds, found = time.perf_counter() - start, json.loads(out.read_text())["pieces"]
-    line = f"{name}: {len(found)} pieces, {seconds:.0f} s, {usage.ru_maxrss / 1e6:.2f} GB"
-    print(line if blind else f"{line}, {100 * in_their_cells(case['pieces'], found):.1f}% in their cells", flush=True)
-    return seconds
+class Run(NamedTuple):
+    seconds: float
+    gigabytes: float
+
+    def __str__(self):
+        return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
 
 
-def compare_with_exhaustive(seconds, pieces, cells):
-    for name, config in CONFIGS.items():  # the time does not depend on a head's weights
-        network = Classifier(config, load_backbone(config.backbone, config.layers)).eval()
-        slow = exhaustive_seconds(network, pieces, cells)
-        print(f"  {name} classifier on every piece, turn and cell: {slow:.0f} s, {slow / seconds:.0f} times as long")
+def start(checkout, *words, output=subprocess.DEVNULL):
+    """As installed, with compiled modules. This process imports nothing large, since a child inherits its peak."""
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    return subprocess.Popen([sys.executable, *words], cwd=checkout, env=environment, stdout=output, text=True)
+
+
+def run(checkout, *words):
+    began = time.perf_counter()
+    _, status, usage = os.wait4(start(checkout, "main.py", *words, "--quiet").pid, 0)
+    if status:
+        sys.exit(f"jigsight {words[0]} failed in {checkout}")
+    return Run(time.perf_counter() - began, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6))
+
+
+def turn_about(repeats, *commands):
+    """The median time and the highest peak of each. They take turns, so that a change of load hits them alike."""
+    rounds = [[command() for command in commands] for _ in range(repeats)]
+    return [
+        Run(median(each.seconds for each in runs), max(each.gigabytes for each in runs))
+        for runs in zip(*rounds, strict=True)
+    ]
+
+
+def read_case(folder):
+    return json.loads((folder / "case.json").read_text())
+
+
+def photos_of(folder):
+    return [folder / photo for photo in read_case(folder)["photos"]]
+
+
+def solving(folder, blind):
+    case = read_case(folder)
+    picture = [] if blind else ["--picture", folder / case["picture"], "--pieces", str(math.prod(case["grid"]))]
+    return ["solve", *photos_of(folder), *picture]
 
 
 def in_their_cells(truth, found):
@@ -79,23 +89,85 @@ def in_their_cells(truth, found):
         nearest = min(here, key=lambda piece: math.dist(piece["center"], true["center"]), default=None)
         return nearest is not None and (nearest["row"], nearest["col"]) == (true["row"], true["col"])
 
-    return np.mean([placed(true) for true in truth])
+    return fmean(map(placed, truth))
+
+
+def time_solve(folder, options, scratch):
+    words, out = solving(folder, options.blind), scratch / "result.json"
+    commands = [lambda: run(HERE, *words, "--json", out)]
+    commands += [lambda: run(options.against, *words, "--json", scratch / "other.json")] if options.against else []
+    own, *others = turn_about(options.repeats, *commands)
+    found = json.loads(out.read_text())["pieces"]
+    placed = "" if options.blind else f", {in_their_cells(read_case(folder)['pieces'], found):.1%} in their cells"
+    print(f"{folder.name}: {len(found)} pieces, {own}{placed}")
+    for other in others:
+        print(f"  {options.against}: {other}, so this is {other.seconds / own.seconds:.2f} times as fast")
+    return own.seconds
+
+
+def time_update(folder, options, scratch):
+    """The project is of the case that this one names as earlier, or else of these same photos."""
+    earlier, project = folder.with_name(read_case(folder).get("earlier") or folder.name), scratch / "now.jigsight"
+    run(HERE, *solving(earlier, options.blind), "--project", scratch / "earlier.jigsight")
+    fresh, update = turn_about(
+        options.repeats,
+        lambda: run(HERE, *solving(folder, options.blind), "--project", project),
+        lambda: run(HERE, "update", shutil.copy(scratch / "earlier.jigsight", project), *photos_of(folder)),
+    )
+    print(f"  update: {update}, {update.seconds / fresh.seconds:.2f} of a fresh solve that saves a project ({fresh})")
+
+
+def time_stops(words, seconds, count):
+    """Ctrl-C and SIGTERM by turns, at moments spread over the solve; and then the longest that Cancel could wait."""
+    for index in range(count):
+        sent, process = (signal.SIGINT, signal.SIGTERM)[index % 2], start(HERE, "main.py", *words, "--quiet")
+        time.sleep(moment := seconds * (index + 0.5) / count)
+        process.send_signal(sent)
+        began, status = time.perf_counter(), process.wait()
+        print(f"  {sent.name} at {moment:.1f} s: status {status} after {time.perf_counter() - began:.2f} s")
+    watched = start(HERE, "-c", WATCHED, *words, "--quiet", output=subprocess.PIPE)
+    print("  longest wait for Cancel:", watched.communicate()[0].splitlines()[-1])
+
+
+def compare_with_exhaustive(seconds, pieces, cells):
+    from models.classifier.backbone import load_backbone
+    from models.classifier.config import CONFIGS
+    from models.classifier.network import Classifier
+    from tests.benchmarks.classifier import exhaustive_seconds
+
+    for name, config in CONFIGS.items():  # the time does not depend on a head's weights
+        network = Classifier(config, load_backbone(config.backbone, config.layers)).eval()
+        slow = exhaustive_seconds(network, pieces, cells)
+        print(f"  {name} classifier on every piece, turn and cell: {slow:.0f} s, {slow / seconds:.0f} times as long")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="+", type=lambda name: Path(name).resolve())
+    parser.add_argument("--blind", action="store_true", help="without the picture")
+    parser.add_argument("--against", type=Path, metavar="DIR", help="another checkout, which is run turn about")
+    parser.add_argument("--repeats", type=int, default=1, metavar="N")
+    parser.add_argument("--update", action="store_true", help="also time `update` against a fresh solve")
+    parser.add_argument("--stops", type=int, default=0, metavar="N", help="also send so many signals, one to a solve")
+    parser.add_argument("--exhaustive", action="store_true", help="extrapolate the classifier to every cell and turn")
+    options, times = parser.parse_args(), {}
+    sys.stdout.reconfigure(line_buffering=True)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would hand on its deafness to Ctrl-C
+    for checkout in filter(None, (HERE, options.against)):
+        run(checkout, "solve", "--sample")  # compiles the modules, and brings the libraries into the disk's cache
+    for folder in options.cases:
+        with tempfile.TemporaryDirectory() as scratch:
+            times[folder] = seconds = time_solve(folder, options, Path(scratch))
+            if folder != (first := options.cases[0]):
+                print(f"  {seconds / times[first]:.2f} times as long as {first.name}")
+            if options.update:
+                time_update(folder, options, Path(scratch))
+        if options.stops:
+            time_stops(solving(folder, options.blind), seconds, options.stops)
+    for folder, seconds in times.items() if options.exhaustive else ():
+        print(folder.name)
+        compare_with_exhaustive(seconds, len(read_case(folder)["pieces"]), math.prod(read_case(folder)["grid"]))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", type=Path)
-    parser.add_argument("--blind", action="store_true")
-    parser.add_argument("--exhaustive", action="store_true")
-    parser.add_argument("--rendered", nargs="+", type=int, default=[])
-    parser.add_argument("--pictures", type=Path)
-    options = parser.parse_args()
-    for folder in options.cases:
-        case = json.loads((folder / "case.json").read_text())
-        seconds = measure(folder.name, folder, case, options.blind)
-        if options.exhaustive:
-            compare_with_exhaustive(seconds, len(case["pieces"]), math.prod(case["grid"]))
-    for count in options.rendered:
-        with tempfile.TemporaryDirectory() as made:
-            case = render_case(count, Pictures(options.pictures), Path(made))
-            measure(f"rendered {count}", Path(made), case, options.blind)
+    main()
