@@ -14,6 +14,7 @@ class Notice(NamedTuple):
     buttons: tuple[tuple[str, Callable[[], object]], ...] = ()
     until_next_solve: bool = False  # it is no longer true then
     until_next_edit: bool = False
+    once: bool = False  # advice that is not given again for the same puzzle
 
 
 class Messages(QObject):

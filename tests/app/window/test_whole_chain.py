@@ -3,7 +3,10 @@
 import json
 import subprocess
 import sys
+from queue import Queue
+from threading import Semaphore
 
+import pytest
 import torch
 from PIL import Image
 from PySide6.QtCore import QPointF
@@ -11,6 +14,7 @@ from PySide6.QtTest import QTest
 
 from assets import SAMPLE_PHOTO, SAMPLE_PICTURE
 from pipeline.images import load_pixels
+from pipeline.system.job import Job
 
 
 def test_from_the_sample_through_all_four_stages_to_a_drag_and_an_export(newcomer, tmp_path):
@@ -55,3 +59,28 @@ def test_a_sheet_of_tiles(newcomer, tmp_path):
 def test_the_window_opens_without_the_heavy_libraries():
     code = "import sys, app.window; sys.exit(', '.join({'torch', 'scipy', 'sklearn'} & set(sys.modules)) or 0)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr == ""
+
+
+@pytest.mark.parametrize("picture", [SAMPLE_PICTURE, None])
+def test_pieces_are_shown_as_they_are_found_and_placed(newcomer, monkeypatch, picture):
+    """The solve is held after each preview until the window has drawn it."""
+    previews, may_go_on, preview = Queue(), Semaphore(0), Job.preview
+
+    def preview_and_wait(job, puzzle):
+        preview(job, puzzle)
+        previews.put(puzzle)
+        may_go_on.acquire(timeout=60)
+
+    monkeypatch.setattr(Job, "preview", preview_and_wait)
+    solver, drawn = newcomer.workspace.solver, []
+    newcomer.window.inputs.take([SAMPLE_PHOTO], picture)
+    while solver.working:
+        newcomer.wait(lambda: not (previews.empty() and solver.working))
+        if not previews.empty():
+            previews.get()
+            newcomer.wait(lambda: not newcomer.workspace.piece_art.worker.busy)
+            drawn.append((len(newcomer.photo.placed), len(newcomer.board.placed)))
+            assert not newcomer.spots
+            may_go_on.release()
+    assert (25, 0) in drawn
+    assert drawn[-1] == (25, 25)
