@@ -92,6 +92,7 @@ def serve(
         try:
             if sample:
                 _open_sample(workspace)
+            workspace.warm_up()
             _wait_for_signal(lambda: announce(server.url))
         finally:
             server.stop()

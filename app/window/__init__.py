@@ -53,7 +53,7 @@ def run(photos: list[Path], picture: Path | None, project: Path | None, sample: 
     else:
         window.inputs.take([project] if project else photos, picture)
     window.projects.offer_recovery()
-    QTimer.singleShot(WARM_UP_MS, window.workspace.piece_art.warm_up)
+    QTimer.singleShot(WARM_UP_MS, window.workspace.warm_up)
     status = application.exec()
     window.shut_down(keep_unsaved=True)
     return status

@@ -159,7 +159,7 @@ def solve(person, folder, project):
 def measure(source, scratch, in_hand):
     print(source.name)
     person = Person(MainWindow())
-    person.workspace.piece_art.warm_up()
+    person.workspace.warm_up()
     person.wait()
     project = solve(person, source, scratch / "solved.jigsight") if source.is_dir() else source
     person.look_at(Puzzle())

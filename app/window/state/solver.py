@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from functools import partial
+from threading import Lock
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
@@ -10,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 import pipeline
 from app.window.state.document import Document
 from app.window.state.messages import Messages, Notice
-from app.window.state.worker import Worker
+from app.window.state.worker import Result, Worker
 from pipeline.puzzle import Puzzle
 from pipeline.system.job import Job
 
@@ -55,6 +56,7 @@ class Solver(QObject):
         self._changes: deque[Change] = deque()  # the first is running
         self._solve_due = False
         self._committing = False
+        self._models = Lock()
         self.worker = Worker(self)
         self.worker.previewed.connect(document.show_preview)
         self.worker.failed.connect(self._on_failed)
@@ -67,6 +69,15 @@ class Solver(QObject):
     @property
     def _change_is_next(self) -> bool:
         return bool(self._changes) and not (self._changes[0].after_solve and self._solve_due)
+
+    def with_models(self, work: Callable[[Job], Result]) -> Callable[[Job], Result]:
+        """For work that may load them: two threads that import torch at once can each meet it half made."""
+
+        def alone(job: Job) -> Result:
+            with self._models:
+                return work(job)
+
+        return alone
 
     def request(self, change: Change) -> None:
         self._changes.append(change)
@@ -96,11 +107,14 @@ class Solver(QObject):
         puzzle = self._document.puzzle
         if self._change_is_next:
             change = self._changes[0]
-            self.worker.submit(lambda job: change.apply(puzzle, job), self._on_changed)
+            self.worker.submit(self.with_models(lambda job: change.apply(puzzle, job)), self._on_changed)
         elif self._solve_due:
-            self.worker.submit(lambda job: pipeline.solve_puzzle(puzzle, job), self._on_solved)
+            self.worker.submit(self.with_models(lambda job: pipeline.solve_puzzle(puzzle, job)), self._on_solved)
         elif not self._document.revision.settled:
-            self.worker.submit(lambda job: pipeline.reassemble(puzzle, job), self._document.amend)
+            again = partial(pipeline.reassemble, puzzle)
+            self.worker.submit(
+                again if puzzle.evidence.tokens is None else self.with_models(again), self._document.amend
+            )
         else:
             self.worker.cancel()
         self.working_changed.emit()

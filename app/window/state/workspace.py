@@ -16,6 +16,7 @@ from app.window.state.photo_art import PhotoArt
 from app.window.state.piece_art import PieceArt
 from app.window.state.selection import Selection
 from app.window.state.solver import Solver
+from app.window.state.warmer import Warmer
 from app.window.state.worker import Worker
 
 
@@ -34,6 +35,7 @@ class Workspace(QObject):
         self.selection = Selection(self.document)
         self.display = Display(self.document)
         self.solver = Solver(self.document, self.messages)
+        self.warmer = Warmer(self.document, self.solver)
         self.corrections = Corrections(self.document, self.selection, self.messages)
         self.built = BuiltCorrections(self.document, self.selection, self.messages)
         self.hand = Hand(self.document, self.selection, self.messages)
@@ -43,6 +45,11 @@ class Workspace(QObject):
     def editable(self) -> bool:
         """Whether the board may be corrected: not while a solve is about to replace it, nor while it is hidden."""
         return not self.solver.working and not self.display.no_spoilers
+
+    def warm_up(self) -> None:
+        """From now on, use idle moments to load what the next step will need."""
+        self.piece_art.warm_up()
+        self.warmer.start()
 
     def close(self) -> None:
         """Stop every worker that descends from this workspace, and wait for its thread."""

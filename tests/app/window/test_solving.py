@@ -134,7 +134,7 @@ def test_a_picture_given_in_mid_solve_joins_the_photos(newcomer, chain, photo):
 def test_a_stale_result_never_replaces_newer_work(person, monkeypatch):
     started, gate, reassemble = Event(), Event(), pipeline.reassemble
 
-    def slow_and_wrong(puzzle):
+    def slow_and_wrong(puzzle, job):
         monkeypatch.setattr(pipeline, "reassemble", reassemble)
         started.set()
         gate.wait()
@@ -151,6 +151,29 @@ def test_a_stale_result_never_replaces_newer_work(person, monkeypatch):
     assert person.piece_in(1, 1) == piece_id
     assert person.document.revision.settled
     assert person.document.puzzle.board.laid == {piece_id}
+
+
+def test_the_models_are_warmed_while_idle_and_neither_a_correction_nor_a_solve_is_held_up(person, chain, monkeypatch):
+    warmed = []
+
+    def warm_until_cancelled(puzzle, job):
+        warmed.append(puzzle)
+        while not job.stop.wait(0.005):
+            pass
+
+    monkeypatch.setattr(pipeline, "warm_up", warm_until_cancelled)
+    person.workspace.warm_up()
+    person.wait(lambda: warmed)
+    held = person.piece_in(0, 0)
+    person.click(person.board, person.cell(0, 0), wait=False)
+    person.press("Ctrl+Right", wait=False)
+    person.wait(lambda: person.document.revision.settled)
+    assert person.piece_in(0, 1) == held
+    assert len(warmed) == 1
+    person.workspace.solver.solve_again()
+    person.wait(lambda: len(warmed) == 2)
+    assert chain.hints
+    assert warmed[1] is person.document.puzzle
 
 
 def test_the_grid_or_count_can_be_typed(person, chain):
@@ -213,7 +236,7 @@ def test_closing_in_mid_solve_asks_and_keeps_the_pieces(open_window, chain, phot
 
 
 def test_an_unexpected_error_is_logged_and_offers_to_save(person, qtbot, monkeypatch, tmp_path):
-    monkeypatch.setattr(pipeline, "reassemble", lambda puzzle: 1 / 0)
+    monkeypatch.setattr(pipeline, "reassemble", lambda puzzle, job: 1 / 0)
     with qtbot.captureExceptions() as errors:
         person.press("Right", "R")
     person.window.report_unexpected(errors[0][1])
