@@ -37,7 +37,8 @@ def detect(photos: Sequence[File], job: Job | None = None) -> Puzzle:
     """Find the pieces, and leave them all in the tray."""
     from pipeline.identity.duplicates import link_second_shots  # loads scipy
 
-    return link_second_shots(_with_photos(Puzzle(), photos, job or Job()))
+    job = job or Job()
+    return link_second_shots(_with_photos(Puzzle(), photos, job), job)
 
 
 def solve_puzzle(puzzle: Puzzle, job: Job | None = None) -> Puzzle:
@@ -70,7 +71,7 @@ def solve_from(puzzle: Puzzle, settled: "Settled | None", job: Job) -> Puzzle:
     job.report("Looking at the pieces")
     patches = cache(partial(Patches.of, puzzle.pieces, job))  # one photo with no picture has no use for them
     if not puzzle.hints.tile:
-        puzzle = link_second_shots(puzzle, patches)
+        puzzle = link_second_shots(puzzle, job, patches)
         puzzle = gathering.set_aside_face_down(puzzle)
     gathering.check_room(puzzle)
 

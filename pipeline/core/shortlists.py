@@ -31,6 +31,13 @@ def batches(rows: int, width: int) -> Iterator[slice]:
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
+def best_columns(table: Array, count: int) -> Array:
+    """(rows, count or fewer): the columns of each row's highest entries, best first."""
+    count = min(count, table.shape[1])
+    top = np.argpartition(table, -count, axis=1)[:, -count:]
+    return np.take_along_axis(top, np.argsort(-np.take_along_axis(table, top, axis=1), axis=1), axis=1)
+
+
 @dataclass(frozen=True, eq=False)
 class Shortlists:
     """Compressed sparse rows: row `r` lists `columns[starts[r] : starts[r + 1]]`, in rising order."""

@@ -82,10 +82,10 @@ def _view(photo: Pixels, outlines: Sequence[Points], boxes: Array, index: int) -
     scale = size / (high - low)
     face, others = np.zeros((2, *pixels.shape[:2]), np.uint8)
     for near in np.flatnonzero((boxes[:, :2] <= high).all(axis=1) & (boxes[:, 2:] >= low).all(axis=1)).tolist():
-        points = (outlines[near] - low + 0.5) * scale - 0.5
+        points = (outlines[near][:: 1 if near == index else 3] - low + 0.5) * scale - 0.5
         cv2.fillPoly(face if near == index else others, [np.round(16 * points).astype(np.int32)], 1, shift=4)
 
-    around = pixels[::4, ::4][(face | others)[::4, ::4] == 0]
+    around = pixels[::6, ::6][(face | others)[::6, ::6] == 0]
     table = np.median(around, axis=0) if len(around) else np.zeros(3)
     # The bins are finest near the table's own colour, where dark on dark and pale on pale are decided.
     contrast = np.arcsinh(np.log((np.arange(256)[:, None] + 25) / (table + 25)) / 0.12)

@@ -37,7 +37,7 @@ def arrivals(before: Puzzle, added: Puzzle, job: Job) -> Puzzle:
 
 def _recognised(before: Puzzle, new: Puzzle, job: Job) -> Puzzle:
     patches = Patches.of(new.pieces, job)
-    fresh = link_second_shots(new, lambda: patches)
+    fresh = link_second_shots(new, job, lambda: patches)
     distinct = [piece for piece in fresh.pieces if piece.id not in fresh.second_shots]
     known, shown = looks_of(before, job), {}
     if distinct and known.pieces:

@@ -1,6 +1,8 @@
 """Pieces that lie with their back up: bare card, in a colour that nothing printed has."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import cv2
@@ -28,18 +30,22 @@ def face_down(pieces: Sequence[Piece], picture: Pixels | None = None) -> set[int
     The networks take plain sky for bare card too. But sky runs on into pieces that show something else, and into the
     picture, and the colour of a back does neither.
     """
-    if not any(piece.back > 0.5 for piece in pieces):
-        return set()
-    surfaces = [_surface(piece) for piece in pieces]
-    suspects = [index for index, piece in enumerate(pieces) if piece.back > 0.5 and surfaces[index].spread < PRINTED]
-    printed = [surface.colours for surface in surfaces if surface.spread > PRINTED]
-    if picture is not None:
+    surface_of, parts = cache(_surface), list[Array]()
+    suspects = [piece for piece in pieces if piece.back > 0.5 and surface_of(piece).spread < PRINTED]
+    if suspects and picture is not None:
         small = _lab(cv2.resize(picture, (12 * SAMPLES,) * 2, interpolation=cv2.INTER_AREA))
-        printed += list(small.reshape(12, SAMPLES, 12, SAMPLES, 3).swapaxes(1, 2).reshape(-1, SAMPLES**2, 3))
-    return {pieces[index].id for index in suspects if printed and not _appears(surfaces[index].mean, printed)}
+        parts += list(small.reshape(12, SAMPLES, 12, SAMPLES, 3).swapaxes(1, 2).reshape(-1, SAMPLES**2, 3))
+
+    def printed() -> Iterator[Array]:
+        """Lazily, since a colour that is printed at all is soon met."""
+        return chain(parts, (surface.colours for surface in map(surface_of, pieces) if surface.spread > PRINTED))
+
+    if not suspects or next(printed(), None) is None:
+        return set()
+    return {piece.id for piece in suspects if not _appears(surface_of(piece).mean, printed())}
 
 
-def _appears(colour: Array, printed: list[Array]) -> bool:
+def _appears(colour: Array, printed: Iterable[Array]) -> bool:
     """Whether a good part of any printed surface has this colour."""
     return any(np.mean(np.linalg.norm((own - colour) * LIGHT_WEIGHT, axis=1) < NEAR) > 0.3 for own in printed)
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Array
-from pipeline.core.shortlists import batches
+from pipeline.core.shortlists import batches, best_columns
 from pipeline.matching.alignment import TURNS, align
 from pipeline.matching.cells.colours import colour_odds, contrast_odds, contrast_ratio, reconcile
 from pipeline.matching.cells.outlines import shape_odds
-from pipeline.matching.cells.sweep import Sweep, best_choices, sweep
+from pipeline.matching.cells.sweep import Sweep, sweep
 from pipeline.matching.cells.weights import BROAD
 from pipeline.matching.frame import Registration
 from pipeline.matching.patches import FINE, Patches
@@ -124,7 +124,7 @@ def sweep_and_align(
         report_sweep(1)
         shape, broad = shape_of(rows), broad_of(rows)
         weighed = shape + sum(weight * signal for weight, signal in zip(BROAD, broad, strict=True))
-        best = best_choices(weighed, listed)
+        best = best_columns(weighed, listed)
         lists.append([best, *(np.take_along_axis(signal, best, axis=1) for signal in (shape, *broad))])
         odds[rows] = weighed
     shortlist, shape, *kept = map(np.concatenate, zip(*lists, strict=True))

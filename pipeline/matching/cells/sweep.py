@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import value_indices
 
 from models.arrays import Array, Points
-from pipeline.core.shortlists import batches
+from pipeline.core.shortlists import batches, best_columns
 from pipeline.matching.correlation import Templates, strength
 from pipeline.matching.frame import Registration
 from pipeline.matching.patches import Patches
@@ -20,7 +20,7 @@ SCREENED = 256  # choices of each piece that pass the screen
 SCREEN_REACH = 0.15  # units about a cell's centre that it looks at
 SCREEN_WIDTH = 160  # principal components of the pieces that it compares
 SHIFT_COST = 0.4  # correlation for a squared unit of shift
-PAIRS_AT_ONCE = 1_000_000  # of templates and places
+PLACES_AT_ONCE, PAIRS_AT_ONCE = 1000, 1_000_000  # and pairs of a template and a place
 FEW_TEMPLATES = 16  # up to which the whole picture is filtered with each
 
 Report = Callable[[float], None]  # the share done
@@ -75,7 +75,7 @@ def sweep(
     pattern, passed = _screen(level, centres, lambda done: report(done / 3)), []
     for rows in batches(*pattern.shape):
         report(1 / 3)
-        passed.append(best_choices(pattern[rows] + prior(rows), SCREENED))
+        passed.append(best_columns(pattern[rows] + prior(rows), SCREENED))
     listed = np.concatenate(passed)
     exact, shifts = _listed(level, centres, listed, lambda done: report((1 + 2 * done) / 3))
     shift_of = np.full(pattern.shape, len(level.shifts) // 2, np.uint8)
@@ -84,19 +84,12 @@ def sweep(
     return Sweep(level, pattern, shift_of)
 
 
-def best_choices(odds: Array, count: int) -> Array:
-    """(pieces, count), best first."""
-    count = min(count, odds.shape[1])
-    top = np.argpartition(odds, -count, axis=1)[:, -count:]
-    return np.take_along_axis(top, np.argsort(-np.take_along_axis(odds, top, axis=1), axis=1), axis=1)
-
-
 def _everywhere(level: Level, centres: Points, report: Report) -> tuple[Array, Array]:
     """Each is (templates, cells)."""
     templates = len(level.kinds[0].kernels)
     best, shift_of = np.zeros((templates, len(centres)), np.float32), np.zeros((templates, len(centres)), np.uint8)
     few = templates <= FEW_TEMPLATES
-    step = len(centres) if few else max(1, min(PAIRS_AT_ONCE // templates, 1000) // len(level.shifts))
+    step = len(centres) if few else max(1, min(PAIRS_AT_ONCE // templates, PLACES_AT_ONCE) // len(level.shifts))
     for start in range(0, len(centres), step):
         report(start / len(centres))
         places = level.about(centres[(cells := slice(start, start + step))])
@@ -128,13 +121,14 @@ def _listed(level: Level, centres: Points, choices: Array, report: Report) -> tu
     """As `_everywhere`, for (pieces, k) choices. A cell meets all the templates that list it at once."""
     turns, cells = np.divmod(choices, len(centres))
     templates = (4 * np.arange(len(choices))[:, None] + turns).ravel()
-    scores = np.empty((choices.size, len(level.shifts)), np.float32)
-    for cell, (own,) in value_indices(cells.ravel()).items():
-        report(cell / len(centres))
-        places = level.about(centres[[cell]])
-        whole, detail = (
-            kind.correlate(kind.windows(lab, places), templates[own])
-            for kind, lab in zip(level.kinds, level.labs, strict=True)
-        )
-        scores[own] = whole + detail
+    scores = np.zeros((choices.size, len(level.shifts)), np.float32)
+    listing, step = value_indices(cells.ravel()), PLACES_AT_ONCE // len(level.shifts)
+    for start in range(0, len(centres), step):
+        report(start / len(centres))
+        places = level.about(centres[start : start + step])
+        for kind, lab in zip(level.kinds, level.labs, strict=True):
+            windows = np.split(kind.windows(lab, places), len(places) // len(level.shifts))
+            for cell, own_windows in enumerate(windows, start):
+                for own in listing.get(cell, ()):
+                    scores[own] += kind.correlate(own_windows, templates[own])
     return level.best_shift(scores.reshape(len(choices), -1))

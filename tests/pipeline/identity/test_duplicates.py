@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from pipeline import Job
 from pipeline.identity.duplicates import second_shots
 from pipeline.matching.patches import Patches
 
@@ -12,6 +13,6 @@ def test_a_lone_likeness_counts_only_in_a_photo_of_few_pieces(make_true_puzzle, 
     pieces, photos = puzzle.pieces, puzzle.photos * 2
     again = [replace(piece, id=100 + piece.id) for piece in pieces[-repeated:]]
     pieces = [*pieces[new:], *(replace(piece, photo=1) for piece in [*pieces[:new], *again])]
-    assert second_shots(pieces, Patches.of(pieces), photos) == {
+    assert second_shots(pieces, Patches.of(pieces), photos, Job()) == {
         piece.id: (piece.id - 100, 0) for piece in again if named
     }
