@@ -7,7 +7,7 @@ import numpy as np
 
 from models.arrays import Array
 from pipeline.core.shortlists import batches
-from pipeline.geometry.least_squares import Equations, solve_sparse
+from pipeline.geometry.least_squares import Equations, solve_iteratively
 from pipeline.piece import SIDE_POINTS
 from pipeline.seams.interlocking.alignment import PROBES, Alignment, align, opposite
 from pipeline.seams.interlocking.sides import Sides, unit
@@ -101,10 +101,10 @@ def _fit_by_photo(
     ).weighted(np.tile(np.r_[0.2, np.ones(kinds - 1)], photos))  # the first kind is a photo's scale or exposure
     near_none = Equations(unknowns[-1:], np.eye(kinds)[None] * prior / 2, np.zeros((1, kinds)))
     involved, misfit = np.hstack([unknowns[sides.photo[first]], unknowns[sides.photo[second]]]), targets
+    amounts = np.zeros(unknowns.size, np.float32)
     for _ in range(2):
-        on_step()
         weights = 1 / np.sqrt(1 + (misfit / (3 * np.median(np.abs(misfit)) + 1e-6)) ** 2)
         seams = Equations(involved, terms * weights[..., None], targets * weights)
-        amounts = solve_sparse(unknowns.size, seams, near_shared, near_none).astype(np.float32)
+        amounts = solve_iteratively(amounts, seams, near_shared, near_none, on_step=on_step).astype(np.float32)
         misfit = targets - (terms @ amounts[involved][..., None])[..., 0]
     return amounts[unknowns[sides.photo]]
