@@ -4,7 +4,7 @@ import io
 import re
 import struct
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -94,6 +94,15 @@ def stored_size(data: bytes, name: str) -> tuple[int, int]:
     """Width and height of a compressed image, from its header alone."""
     with _reading(io.BytesIO(data), name) as image:
         return image.size
+
+
+def stated_pixels(path: Path) -> int:
+    """Of a file's first image, by its header. 0 where only loading it will tell, as of a PDF, a pipe or a bad file."""
+    with suppress(InputError, OSError):
+        if path.is_file():
+            with open_input(path) as file, _reading(file, path) as image:
+                return image.width * image.height
+    return 0
 
 
 def _name(path: Path) -> str:

@@ -1,6 +1,7 @@
 """Refusing impossible input at once, before any model is loaded."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from pipeline.board import Grid
 from pipeline.core.limits import MAX_PHOTOS, MAX_PIECES, MAX_TOTAL_PIXELS
 from pipeline.errors import InputError
-from pipeline.images import load_pages
+from pipeline.images import load_pages, stated_pixels
 from pipeline.inputs.folders import photo_files
 from pipeline.puzzle import Corners, Hints, Photo
 from pipeline.system.job import Job
@@ -22,6 +23,9 @@ def load_photos(paths: Sequence[Path], job: Job) -> list[Photo]:
     """Every page of every file, and of every photo in a folder."""
     files = photo_files(paths)
     _check_count(len(files))
+    for path, pixels in zip(files, accumulate(map(stated_pixels, files)), strict=True):
+        job.check()
+        _check_pixels(pixels, path.name)
     photos: list[Photo] = []
     for done, path in enumerate(files):
         job.report("Reading photos", done, len(files))
@@ -35,9 +39,8 @@ def load_photos(paths: Sequence[Path], job: Job) -> list[Photo]:
 def check_totals(photos: Sequence[Photo], piece_count: int = 0) -> None:
     """The limits on one puzzle, which its last photo is blamed for passing."""
     _check_count(len(photos))
-    if sum(photo.size[0] * photo.size[1] for photo in photos) > MAX_TOTAL_PIXELS:
-        limit = f"{MAX_TOTAL_PIXELS // 10**9} gigapixels"
-        raise InputError(f"{photos[-1].name} takes the photos over the limit of {limit}. Use fewer or smaller ones.")
+    if photos:
+        _check_pixels(sum(photo.size[0] * photo.size[1] for photo in photos), photos[-1].name)
     if piece_count > MAX_PIECES:
         raise InputError(
             f"{photos[-1].name} brings the count to {piece_count:,} pieces, and the limit is {MAX_PIECES:,}. "
@@ -103,6 +106,12 @@ def _are_points(points: object) -> bool:
     return isinstance(points, tuple) and all(
         isinstance(point, tuple) and list(map(type, point)) == [float, float] for point in points
     )
+
+
+def _check_pixels(pixels: int, last: str) -> None:
+    if pixels > MAX_TOTAL_PIXELS:
+        limit = f"{MAX_TOTAL_PIXELS // 10**9} gigapixels"
+        raise InputError(f"{last} takes the photos over the limit of {limit}. Use fewer or smaller ones.")
 
 
 def _check_count(photos: int) -> None:

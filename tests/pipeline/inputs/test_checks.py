@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from pipeline.core.limits import MAX_PHOTOS, MAX_PIECES
 from pipeline.errors import InputError
@@ -40,6 +41,14 @@ def test_impossible_corners_are_refused(corners, cause):
 def test_too_many_photos_are_refused_before_any_is_read():
     with pytest.raises(InputError, match="over the limit"):
         load_photos([Path("absent.jpg")] * (MAX_PHOTOS + 1), Job())
+
+
+def test_too_many_pixels_are_refused_before_any_photo_is_decoded(tmp_path):
+    Image.new("1", (12000, 9000)).save(tmp_path / "big.png")
+    heard = []
+    with pytest.raises(InputError, match=r"big\.png.*gigapixels"):
+        load_photos([tmp_path / "big.png"] * 200, Job(on_progress=heard.append))
+    assert not heard
 
 
 def test_too_many_pixels_or_pieces():
