@@ -55,6 +55,12 @@ def shortlist(
     return Shortlist(mates, scores, rest)
 
 
+def ranked_columns(table: Array, count: int) -> Array:
+    """As `best_columns`, best first; fewer where the table is narrower."""
+    best = best_columns(table, min(count, table.shape[1]))
+    return np.take_along_axis(best, np.argsort(-np.take_along_axis(table, best, axis=1), axis=1), axis=1)
+
+
 def best_columns(table: Array, count: int) -> Array:
     """(rows, count): where each row's highest entries are, in no order.
 

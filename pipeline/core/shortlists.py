@@ -31,13 +31,6 @@ def batches(rows: int, width: int) -> Iterator[slice]:
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
-def best_columns(table: Array, count: int) -> Array:
-    """(rows, count or fewer): the columns of each row's highest entries, best first."""
-    count = min(count, table.shape[1])
-    top = np.argpartition(table, -count, axis=1)[:, -count:]
-    return np.take_along_axis(top, np.argsort(-np.take_along_axis(table, top, axis=1), axis=1), axis=1)
-
-
 @dataclass(frozen=True, eq=False)
 class Shortlists:
     """Compressed sparse rows: row `r` lists `columns[starts[r] : starts[r + 1]]`, in rising order."""
@@ -226,5 +219,6 @@ def _best(table: Array, length: int) -> Array:
     """Which entries are among the best `length` of their row. Those that tie for the last place are all left out."""
     best = np.ones(table.shape, bool)
     for rows in batches(*table.shape) if table.shape[1] > length else ():
-        best[rows] = table[rows] > np.partition(table[rows], -length - 1, axis=1)[:, -length - 1, None]
+        # Counted from the high end, a row full of ties takes ten times as long.
+        best[rows] = table[rows] > -np.partition(-table[rows], length, axis=1)[:, length, None]
     return best

@@ -1,9 +1,9 @@
 """An outline in each box, and which of them are pieces."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 
 import cv2
 import numpy as np
@@ -56,19 +56,21 @@ def trace_boxes(
 
     `report` is often given all that have been traced so far, and may cancel.
     """
-    so_far: list[Traced] = []
+    by_batch: dict[int, list[Traced]] = {}
 
-    def trace(batch: Boxes) -> list[Traced]:
-        traced = _traced(photo, batch, outliner)
+    def trace(batch: int) -> None:
+        traced = _traced(photo, boxes[np.arange(len(boxes))[batch * BATCH :][:BATCH]], outliner)
         if misfits := [each for each in traced if _misfit(each) > MOST_MISFIT]:
             own = Boxes(np.array([box_round(each.outline) for each in misfits]), np.array([e.score for e in misfits]))
             traced = [each for each in traced if each not in misfits] + _traced(photo, own, outliner)
-        so_far.extend(traced)
-        return traced
+        by_batch[batch] = traced
 
-    batches = [boxes[np.arange(start, min(start + BATCH, len(boxes)))] for start in range(0, len(boxes), BATCH)]
+    def first(batches: int) -> list[Traced]:
+        return [each for batch in range(batches) for each in by_batch[batch]]
+
     with one_core_each():
-        return list(chain.from_iterable(in_parallel(trace, batches, lambda _: report(so_far.copy()))))
+        in_parallel(trace, range(math.ceil(len(boxes) / BATCH)), lambda done: report(first(done)))
+    return first(len(by_batch))
 
 
 def convincing_pieces(traced: Sequence[Traced], photo: Pixels) -> list[Traced]:

@@ -51,6 +51,7 @@ def match_to_picture(
     if is_own_photo(puzzle):
         return with_own_photo_noted(puzzle), Open()
     pieces, picture, hints = puzzle.in_play, Picture.of(photo), puzzle.hints
+    job.check()
     in_play = np.isin(list(puzzle.by_id), [piece.id for piece in pieces])
     sought = Sought.of(
         pieces, patches.take(in_play), read_members(puzzle, job), joined=len(puzzle.unseen) + len(puzzle.board.laid)

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from models.arrays import Array
-from pipeline.core.shortlists import batches, best_columns
+from models.tiling.shortlist import ranked_columns
+from pipeline.core.shortlists import batches
 from pipeline.identity.likeness import print_fit
 from pipeline.identity.overlaps import counted_once, in_overlap
 from pipeline.matching.patches import Patches
@@ -58,7 +59,7 @@ def second_shots(pieces: Sequence[Piece], patches: Patches, photos: Sequence[Pho
     colours = patches.colours
     features = np.hstack([shapes, np.repeat(colours, 4, axis=0) / LAB_PER_SIDE])
     photo_of, ids = np.array([(piece.photo, piece.id) for piece in pieces]).T
-    nearest = _nearest(features[::4], features)
+    nearest = _nearest(features[::4], features, job)
     alike = np.linalg.norm(shapes[::4, None] - shapes[nearest], axis=2) < SAME_SHAPE
     may_repeat = (photo_of[nearest // 4] != photo_of[:, None]) & (ids[nearest // 4] > ids[:, None])
     found: dict[Piece, SecondShot] = {}
@@ -82,9 +83,11 @@ def second_shots(pieces: Sequence[Piece], patches: Patches, photos: Sequence[Pho
     return shots
 
 
-def _nearest(asked: Array, features: Array) -> Array:
+def _nearest(asked: Array, features: Array, job: Job) -> Array:
     """(asked, NEIGHBOURS) indices, nearest first. In so many dimensions, a product of matrices beats a tree."""
-    asked, features = asked.astype(np.float32), features.astype(np.float32)
+    asked, features, nearest = asked.astype(np.float32), features.astype(np.float32), []
     halves = np.square(features).sum(axis=1) / 2
-    closeness = (asked[rows] @ features.T - halves for rows in batches(len(asked), len(features)))
-    return np.concatenate([best_columns(table, NEIGHBOURS) for table in closeness])
+    for rows in batches(len(asked), len(features)):
+        job.check()
+        nearest.append(ranked_columns(asked[rows] @ features.T - halves, NEIGHBOURS))
+    return np.concatenate(nearest)

@@ -56,7 +56,7 @@ def test_the_sample_is_solved_by_every_stage_with_nothing_given():
     assert len(answers) == len(json.loads(SAMPLE_PHOTO.with_name("case.json").read_text())["pieces"])
     assert puzzle.board.spots == {piece.id: spot for piece, spot in answers}
     assert {"YOLO", "Crops", "DINOv2 classifier", "PuzLM"} <= set(puzzle.stages)
-    assert [bool(preview.board.spots) for preview in previews] == [False, True]
+    assert [bool(preview.board.spots) for preview in previews[-2:]] == [False, True]
 
 
 def test_a_few_oblong_pieces_and_no_count_give_the_grid(make_true_puzzle, picture):

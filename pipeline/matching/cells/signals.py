@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Array
-from pipeline.core.shortlists import batches, best_columns
+from models.tiling.shortlist import ranked_columns
+from pipeline.core.shortlists import batches
 from pipeline.matching.alignment import TURNS, align
 from pipeline.matching.cells.colours import colour_odds, contrast_odds, contrast_ratio, reconcile
 from pipeline.matching.cells.outlines import shape_odds
@@ -124,7 +125,7 @@ def sweep_and_align(
         report_sweep(1)
         shape, broad = shape_of(rows), broad_of(rows)
         weighed = shape + sum(weight * signal for weight, signal in zip(BROAD, broad, strict=True))
-        best = best_columns(weighed, listed)
+        best = ranked_columns(weighed, listed)
         lists.append([best, *(np.take_along_axis(signal, best, axis=1) for signal in (shape, *broad))])
         odds[rows] = weighed
     shortlist, shape, *kept = map(np.concatenate, zip(*lists, strict=True))

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from functools import reduce
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import value_indices
 
 from models.arrays import Array, Points
-from pipeline.core.shortlists import batches, best_columns
+from models.tiling.shortlist import best_columns
+from pipeline.core.shortlists import batches
 from pipeline.matching.correlation import Templates, strength
 from pipeline.matching.frame import Registration
 from pipeline.matching.patches import Patches
@@ -19,6 +21,7 @@ MOST_PAIRS = 150_000  # of pieces and cells, beyond which they are screened firs
 SCREENED = 256  # choices of each piece that pass the screen
 SCREEN_REACH = 0.15  # units about a cell's centre that it looks at
 SCREEN_WIDTH = 160  # principal components of the pieces that it compares
+SCREEN_BLOCK = 512  # templates, and cells, whose products fit the cache
 SHIFT_COST = 0.4  # correlation for a squared unit of shift
 PLACES_AT_ONCE, PAIRS_AT_ONCE = 1000, 1_000_000  # and pairs of a template and a place
 FEW_TEMPLATES = 16  # up to which the whole picture is filtered with each
@@ -75,7 +78,7 @@ def sweep(
     pattern, passed = _screen(level, centres, lambda done: report(done / 3)), []
     for rows in batches(*pattern.shape):
         report(1 / 3)
-        passed.append(best_columns(pattern[rows] + prior(rows), SCREENED))
+        passed.append(best_columns(pattern[rows] + prior(rows), min(SCREENED, pattern.shape[1])))
     listed = np.concatenate(passed)
     exact, shifts = _listed(level, centres, listed, lambda done: report((1 + 2 * done) / 3))
     shift_of = np.full(pattern.shape, len(level.shifts) // 2, np.uint8)
@@ -111,9 +114,10 @@ def _screen(level: Level, centres: Points, report: Report) -> Array:
         both = zip(level.kinds, level.labs, strict=True)
         shifted.append(np.hstack([kind.evened(kind.windows(lab, centres + shift)) for kind, lab in both]) @ basis)
     best = np.empty((len(kernels), len(centres)), np.float32)
-    for rows in batches(*best.shape):
-        report(rows.start / len(best))
-        best[rows] = strength(reduce(np.maximum, (kernels[rows] @ windows.T for windows in shifted)))
+    for top, left in product(range(0, len(kernels), SCREEN_BLOCK), range(0, len(centres), SCREEN_BLOCK)):
+        report(top / len(kernels))
+        rows, cells = slice(top, top + SCREEN_BLOCK), slice(left, left + SCREEN_BLOCK)
+        best[rows, cells] = strength(reduce(np.maximum, (kernels[rows] @ windows[cells].T for windows in shifted)))
     return best.reshape(len(best) // 4, -1)
 
 

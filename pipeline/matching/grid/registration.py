@@ -12,7 +12,7 @@ from pipeline.matching.frame import Registration
 from pipeline.matching.grid.lattice import fit_grid
 from pipeline.matching.grid.rivals import Anchors, Rivals
 from pipeline.matching.grid.scale import CONVINCING, Quad, best_frame
-from pipeline.matching.grid.search import Locations, bodies_in_frame, locate
+from pipeline.matching.grid.search import STAGE, Locations, bodies_in_frame, locate
 from pipeline.matching.grid.verification import best_fitting
 from pipeline.matching.lid import picture_candidates, true_aspect
 from pipeline.matching.patches import Patches
@@ -47,7 +47,9 @@ def register(
 ) -> Registration:
     """`corners`, in the pixels of `picture`, are the person's. `earlier` is what fewer of the pieces gave."""
     size, patches = picture.pixels.shape[1::-1], sought.patches
+    job.report(STAGE)
     found = [corners] if corners else picture_candidates(picture.pixels)
+    job.report(STAGE)
     quads = [Quad(np.array(each) / size, true_aspect(each, size)) for each in found]
     located = _located(sought, picture, quads, hints, job)
     if not located:  # as when every outline takes in a hard shadow

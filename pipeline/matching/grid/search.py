@@ -49,6 +49,7 @@ class Locations:
 
 
 def locate(patches: Patches, picture: Picture, frame: Frame, job: Job) -> Locations:
+    job.report(STAGE)
     px = COARSE_PX if np.prod(frame.size) > COARSE_CELLS else USUAL_PX
     templates, lab = Templates(patches, px, detail=True), picture.lab(frame, px, detail=True)
     across, down = (np.arange(-round(OVERHANG * px), (length + OVERHANG) * px) / px for length in frame.size)

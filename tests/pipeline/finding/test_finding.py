@@ -75,3 +75,14 @@ def test_removing_a_photo_renumbers_the_rest_and_keeps_their_ids():
     puzzle = found_in(*(scene_of((2, 2), 80, cells=[(row, 0), (row, 1)]).photo for row in range(2)))
     rest = pipeline.remove_photo(puzzle, 0)
     assert [(piece.id, piece.photo) for piece in rest.pieces] == [(3, 0), (4, 0)]
+
+
+def test_the_pieces_of_a_long_table_are_previewed_as_they_are_traced(monkeypatch):
+    monkeypatch.setattr("pipeline.finding.table.GLIMPSE_SECONDS", 0)
+    monkeypatch.setattr("pipeline.system.threads.MOST_THREADS", 1)
+    previews, photo = [], photo_from_pixels(scene_of((6, 7), 60).photo, "table.png")
+    found = pipeline.add_photos(Puzzle(), [photo], pipeline.Job(on_preview=previews.append))
+    first, *_, fullest, last = previews
+    assert last is found
+    assert 0 < len(first.pieces) < len(fullest.pieces)
+    assert fullest.pieces[: len(first.pieces)] == first.pieces

@@ -3,9 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from pipeline import InputError, Puzzle, as_table_now, find_added, mostly_known, solve_puzzle
+from pipeline import InputError, Job, Puzzle, as_table_now, find_added, mostly_known, solve_puzzle, warm_up
+from pipeline.following.arrivals import STAGE as RECOGNISING
 from pipeline.identity.duplicates import link_second_shots
 from pipeline.images import photo_from_pixels
+from pipeline.matching.patches import Patches
 from pipeline.project import open_project, save_project
 from tests.half_built import FRAME, PAIR, as_found, cells_of, half_built, with_photos_of
 from tests.pipeline.test_mistakes import other_picture
@@ -163,3 +165,22 @@ def test_with_no_picture_a_new_piece_in_the_hand_is_found_by_its_seams():
 def test_another_puzzles_piece_in_the_hand_gets_a_sentence(first, foreign):
     with pytest.raises(InputError, match="seems to be of this puzzle"):
         find_added(first, with_photos_of(first, replace(foreign, pieces=foreign.pieces[:1])))
+
+
+def test_photos_that_were_asked_about_are_not_recognised_again_as_the_table(first):
+    added, stages = with_photos_of(first, as_found(LATER)), []
+    job = Job(on_progress=lambda progress: stages.append(progress.stage))
+    assert mostly_known(first, added, job)
+    assert RECOGNISING in stages
+    stages.clear()
+    assert as_table_now(first, added, job).board.laid == ids_at(first, ROW)
+    assert RECOGNISING not in stages
+
+
+def test_after_warming_up_only_the_piece_in_hand_is_prepared(first, monkeypatch):
+    puzzle, prepared, prepare = replace(first, pieces=tuple(map(replace, first.pieces))), [], Patches.of
+    warm_up(puzzle)
+    monkeypatch.setattr(Patches, "of", lambda pieces, *job: prepared.extend(pieces) or prepare(pieces, *job))
+    found = find_added(puzzle, with_photos_of(puzzle, replace(puzzle, pieces=puzzle.pieces[:1], groups=())))
+    assert [piece.id for piece in found.pieces] == [puzzle.pieces[0].id]
+    assert len(prepared) == 1
