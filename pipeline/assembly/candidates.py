@@ -9,7 +9,7 @@ from models.arrays import Array
 from pipeline.assembly.matchings import highest
 from pipeline.core.shortlists import list_length, ranks_in_rows
 
-MARGIN = 8.0  # log-odds by which a choice may trail both the best of its piece and the best of its cell
+MARGIN = 12.0  # log-odds by which a choice may trail both the best of its piece and the best of its cell
 BLIND_CHOICES = 10_000  # shared among the pieces: cells that are offered to them though nothing speaks for it
 
 

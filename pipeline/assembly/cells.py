@@ -126,7 +126,7 @@ def assemble_cells(evidence: Evidence, board: Board, constraints: Constraints, j
         if np.array_equal(before, seating.cell):
             break
     seats = zip(evidence.ids, seating.cell.tolist(), seating.turn.tolist(), strict=True)
-    spots = {i: Spot(*divmod(cell, grid.cols), turn) for i, cell, turn in seats if cell >= 0}
+    spots = {i: Spot(cell // grid.cols, cell % grid.cols, turn) for i, cell, turn in seats if cell >= 0}
     chances = zip(evidence.ids, (seating.chance * evidence.grid_chance).tolist(), strict=True)
     confidence = {i: chance for i, chance in chances if i in spots}
     return constraints.completed(replace(board, grid=grid, spots=spots, confidence=confidence))

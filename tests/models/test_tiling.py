@@ -1,12 +1,14 @@
 import math
 
 import numpy as np
+import pytest
 import torch
 
 from models.tiling import bank as bank_module
 from models.tiling.bank import Bank, banks
 from models.tiling.cutting import cut_puzzles
 from models.tiling.mates import mate_loss, possible_mates, true_mates
+from models.tiling.shortlist import best_columns, shortlist
 
 CPU = torch.device("cpu")
 
@@ -49,3 +51,22 @@ def test_sides_that_face_a_missing_tile_cost_nothing():
     mates = true_mates(cells, torch.zeros_like(cells))
     perfect = 60.0 * torch.nn.functional.one_hot(mates, 37)[..., :36] - 30
     assert mate_loss(perfect, possible_mates(cells != 4, torch.tensor([True])), mates) < 1e-3
+
+
+@pytest.mark.parametrize(("width", "count"), [(7, 7), (50, 9), (1003, 4)])
+def test_the_best_columns_are_those_that_sorting_finds(width, count):
+    table = np.random.default_rng(0).normal(size=(40, width))
+    table[0, -1] = 9  # beyond the last whole group
+    assert np.array_equal(np.sort(best_columns(table, count)), np.sort(table.argsort()[:, -count:]))
+
+
+@pytest.mark.parametrize("upright", [True, False])
+def test_a_shortlist_made_in_blocks_is_that_of_the_whole_table(upright, monkeypatch):
+    monkeypatch.setattr("models.tiling.shortlist.ROWS", 4)
+    monkeypatch.setattr("models.tiling.shortlist.COLUMNS", 7)
+    table = np.random.default_rng(0).normal(size=(40, 40))
+    listed = shortlist(lambda sides, others: table[sides, others], 10, upright, 3, print)
+    possible = possible_mates(torch.ones(1, 10, dtype=torch.bool), torch.tensor([upright]))[0].numpy()
+    ranked = np.sort(table[possible].reshape(40, -1))
+    assert np.allclose(np.sort(np.take_along_axis(table, listed.mates, 1)), ranked[:, -3:])
+    assert np.allclose(np.exp(listed.rest), np.exp(ranked[:, :-3]).mean(axis=1))

@@ -1,7 +1,7 @@
 """Seam evidence for clean tiles: whether the gradient at one tile's edge carries on into the other."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -56,10 +56,8 @@ def _scores(across: list[Cost], along: list[Cost], sides: Array, others: Array |
     """(..., sides, others): how well each side predicts each other's edge."""
 
     def log_product(costs: list[Cost]) -> Array:
-        product = np.float32(1)
-        for ours, theirs in costs:
-            product *= (ours[sides] @ theirs[others].swapaxes(-1, -2)).astype(np.float32)
-        return np.log(product)
+        each = ((ours[sides] @ theirs[others].swapaxes(-1, -2)).astype(np.float32) for ours, theirs in costs)
+        return np.log(reduce(np.multiply, each))
 
     return -ODDS_PER_LOG_COST / SEGMENTS * (log_product(across) + ALONG_WEIGHT * log_product(along))
 
