@@ -1,5 +1,6 @@
 """The table as it is now: new photos take the place of the old ones, and all that is known of each piece is kept."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -17,7 +18,7 @@ from pipeline.identity.removal import without_pieces
 from pipeline.matching.belonging import is_in_picture
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
-from pipeline.matching.settled import registration_of, settled_by
+from pipeline.matching.settled import registration_of, settled_by, source_of
 from pipeline.matching.sought import Sought
 from pipeline.puzzle import Puzzle
 from pipeline.solving import reassemble, solve_from
@@ -50,7 +51,10 @@ def updated(before: Puzzle, added: Puzzle, job: Job) -> Puzzle:
             f"Nothing in {name} seems to be of this puzzle, so nothing was changed. "
             "If they are more of its pieces, add the photo instead."
         )
-    if by_picture:
+    if _shows_nothing_new(before, fresh):
+        of_solve = Counter(before.notes) - Counter(before.notes_on_photos())
+        puzzle = replace(puzzle, aside={**puzzle.aside, **fresh.aside}, notes=(*fresh.notes, *of_solve.elements()))
+    elif by_picture:
         unseen = {piece.id for piece in gone} - puzzle.constraints.held
         puzzle = _solved_without(puzzle, unseen, job)
         puzzle = laid_by_picture(puzzle, unseen, before.constraints.filled, job)
@@ -90,6 +94,14 @@ def _is_same_puzzle(before: Puzzle, fresh: Puzzle, merged: Puzzle, job: Job) -> 
         return is_in_picture(sought, Picture.of(before.picture), where, job)
     groups = [*fresh.groups, *before.groups]
     return sum(group.count for group in counted_once(merged, groups)) < sum(group.count for group in groups)
+
+
+def _shows_nothing_new(before: Puzzle, fresh: Puzzle) -> bool:
+    """Nothing is built, and each piece was sure already. Its sides are counted as before, so its evidence holds."""
+    board, compared = before.board, set(before.evidence.ids)
+    is_built = before.groups or fresh.groups or board.laid or board.marks
+    is_current = not before.picture or before.evidence.source == source_of(before)
+    return is_current and not is_built and all(p.id in compared and board.is_sure(p.id) for p in fresh.in_play)
 
 
 def _solved_without(puzzle: Puzzle, unseen: set[int], job: Job) -> Puzzle:

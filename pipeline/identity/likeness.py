@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Array
+from models.tiling.shortlist import ranked_columns
+from pipeline.core.shortlists import batches
 from pipeline.geometry.slant import levelled_sides
 from pipeline.matching.alignment import Fits, align
 from pipeline.matching.patches import FINE, WINDOW, Patches
@@ -18,7 +20,9 @@ CANDIDATES = 6  # known sightings that each new one is closely compared with
 COARSE_PX = 8  # to a unit, when candidates are chosen
 PLAIN = 30.0  # squared Lab units, against which a print's variance counts
 ROUGH_SHAPE, ROUGH_COLOUR, ROUGH_PRINT = 0.03, 25.0, 5.0  # spreads in sides and Lab units; log-odds for a correlation
-BEYOND_DOUBT = 2.0  # the strength of correlation that only the same print reaches
+SAME_PRINT, SAME_OUTLINE = 2.0, 0.01  # a strength and a distance in sides that together leave no doubt
+RIVALS_MEASURED = 60  # sightings whose other candidates' outlines are measured in any case
+UNLIKE = 1.0  # the distance that stands for one that was not measured
 NEAREST_FITS = 3  # rounds of pairing points and fitting a slant
 
 
@@ -60,39 +64,40 @@ class Likeness(NamedTuple):
     strength: Array  # of the correlation of the prints
 
 
-def likely_pairs(new: Looks, known: Looks, allowed: Array) -> Pairs:
-    """The best few for each new sighting by a rough look. `allowed` is (new, known)."""
-    theirs, scores = known.outlines[:, :, 2::4].reshape(len(known.pieces), -1), []
-    for turn in range(4):
-        own = (np.roll(new.outlines[:, :, 2::4], turn, axis=1) * 1j**turn).reshape(len(new.pieces), -1)
-        shape = _squared_distances(own.view(float), np.ascontiguousarray(theirs).view(float)) / own.shape[1]
-        prints = (
-            np.rot90(new.prints, -turn, axes=(1, 2)).reshape(len(own), -1) @ known.prints.reshape(len(theirs), -1).T
-        )
-        scores.append(ROUGH_PRINT * prints - 2 * np.log1p(shape / ROUGH_SHAPE**2))
-    colour = np.log1p(_squared_distances(new.patches.colours, known.patches.colours) / ROUGH_COLOUR**2)
-    table = np.stack(scores, axis=2) - colour[..., None]
-    table[~allowed] = -np.inf
-    table = table.reshape(len(table), -1)
-    count = min(CANDIDATES, table.shape[1])
-    rows, best = np.repeat(np.arange(len(table)), count), np.argpartition(-table, count - 1, axis=1)[:, :count].ravel()
-    kept = table[rows, best] > -np.inf
-    return Pairs(rows[kept], *np.divmod(best[kept], 4))
+def likely_pairs(new: Looks, known: Looks, allowed: Array, report: Callable[[], None]) -> Pairs:
+    """The best few for each new sighting by a rough look, best first. `allowed` is (new, known)."""
+    theirs, parts = np.ascontiguousarray(known.outlines[:, :, 2::4]).reshape(len(known.pieces), -1).view(float), []
+    asked = np.flatnonzero(allowed.any(axis=1))
+    for batch in batches(len(asked), len(theirs)):
+        report()
+        rows, scores = asked[batch], []
+        for turn in range(4):
+            own = (np.roll(new.outlines[rows, :, 2::4], turn, axis=1) * 1j**turn).reshape(len(rows), -1)
+            shape = _squared_distances(own.view(float), theirs) / own.shape[1]
+            turned = np.rot90(new.prints[rows], -turn, axes=(1, 2)).reshape(len(rows), -1)
+            prints = turned @ known.prints.reshape(len(theirs), -1).T
+            scores.append(ROUGH_PRINT * prints - 2 * np.log1p(shape / ROUGH_SHAPE**2))
+        colour = np.log1p(_squared_distances(new.patches.colours[rows], known.patches.colours) / ROUGH_COLOUR**2)
+        table = np.stack(scores, axis=2) - np.where(allowed[rows], colour, np.inf)[..., None]
+        parts.append(ranked_columns(table.reshape(len(rows), -1), CANDIDATES))
+    ranked = np.concatenate(parts)
+    pairs = Pairs(asked.repeat(ranked.shape[1]), *np.divmod(ranked.ravel(), 4))
+    return Pairs(*(each[allowed[pairs.new, pairs.known]] for each in pairs))
 
 
 def likeness(new: Looks, known: Looks, pairs: Pairs, report: Callable[[], None]) -> Likeness:
-    """Prints are compared nearest outline first. Once one is beyond doubt, the sighting's other pairs are left at 0."""
-    distances, strengths, settled = np.zeros(len(pairs.new)), np.zeros(len(pairs.new)), set[int]()
+    """Once a pair is beyond doubt, the sighting's later ones count as unlike in print, and mostly in outline too."""
+    distances, strengths = np.full(len(pairs.new), UNLIKE), np.zeros(len(pairs.new))
+    settled, step = set[int](), len(new.pieces) // RIVALS_MEASURED + 1
     for index, (own, other, turn) in enumerate(zip(*pairs, strict=True)):
         report()
-        outline = (np.roll(new.outlines[own], turn, axis=0) * 1j**turn).ravel()
-        distances[index] = _distance(outline, known.outlines[other].ravel())
-    for index in distances.argsort():
-        report()
-        own, other, turn = (each[index] for each in pairs)
+        if own not in settled or own % step == 0:
+            outline = (np.roll(new.outlines[own], turn, axis=0) * 1j**turn).ravel()
+            distances[index] = _distance(outline, known.outlines[other].ravel())
         if own not in settled:
             strengths[index] = print_fit(new.patches, known.patches, own, other, turn).strength[0]
-            settled.update([own] if strengths[index] > BEYOND_DOUBT else [])
+            if strengths[index] > SAME_PRINT and distances[index] < SAME_OUTLINE:
+                settled.add(own)
     return Likeness(distances, strengths)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from models.arrays import Array
-from pipeline.identity.likeness import Looks, Pairs, likely_pairs, likeness
+from pipeline.identity.likeness import UNLIKE, Looks, Pairs, likely_pairs, likeness
 from pipeline.puzzle import SecondShot
 
 OTHER_SHAPE = 0.015  # the distance in sides to the most alike of other outlines, where no two are cut the same
@@ -25,7 +25,7 @@ def recognise(new: Looks, known: Looks, report: Callable[[], None]) -> dict[int,
     for _ in range(2):
         if not allowed.any():
             break
-        pairs = likely_pairs(new, known, allowed)
+        pairs = likely_pairs(new, known, allowed, report)
         odds, level = _odds(new, known, pairs, level, report)
         for own, other, turn in _best_matching(pairs, odds + prior, allowed.shape):
             found[new.pieces[own].id] = SecondShot(known.pieces[other].id, -turn % 4)
@@ -41,7 +41,8 @@ def _odds(
     """With the distance at which an outline says nothing: it is less where a die cuts many pieces alike."""
     alike = likeness(new, known, pairs, report)
     if level is None:
-        rivals = [np.sort(own)[1] for row in set(pairs.new) if len(own := alike.distance[pairs.new == row]) > 1]
+        rows, measured = pairs.new[alike.distance < UNLIKE], alike.distance[alike.distance < UNLIKE]
+        rivals = [np.sort(own)[1] for row in set(rows) if len(own := measured[rows == row]) > 1]
         level = min(OTHER_SHAPE, 0.8 * float(np.median(rivals))) if rivals else OTHER_SHAPE
     shape = (SHAPE_ODDS * np.log((level + TRACING) / (alike.distance + TRACING))).clip(*SHAPE_RANGE)
     texture = np.maximum(new.patches.texture[pairs.new], known.patches.texture[pairs.known])

@@ -9,6 +9,7 @@ from pipeline.identity.duplicates import link_second_shots
 from pipeline.images import photo_from_pixels
 from pipeline.matching.patches import Patches
 from pipeline.project import open_project, save_project
+from tests.conftest import with_photo_turned
 from tests.half_built import FRAME, PAIR, as_found, cells_of, half_built, with_photos_of
 from tests.pipeline.test_mistakes import other_picture
 
@@ -184,3 +185,18 @@ def test_after_warming_up_only_the_piece_in_hand_is_prepared(first, monkeypatch)
     found = find_added(puzzle, with_photos_of(puzzle, replace(puzzle, pieces=puzzle.pieces[:1], groups=())))
     assert [piece.id for piece in found.pieces] == [puzzle.pieces[0].id]
     assert len(prepared) == 1
+
+
+@pytest.mark.parametrize("with_picture", [True, False])
+def test_sure_pieces_that_were_only_moved_are_not_solved_again(make_true_puzzle, with_picture):
+    true = make_true_puzzle(piece_px=90)
+    unsolved = Puzzle(true.photos, true.picture if with_picture else None, pieces=true.pieces)
+    before, stages = solve_puzzle(unsolved), set()
+    job = Job(on_progress=lambda progress: stages.add(progress.stage))
+    after = as_table_now(before, with_photos_of(before, with_photo_turned(true)), job)
+    assert stages == {RECOGNISING}
+    assert after.board.spots == before.board.spots
+    assert ([photo.name for photo in after.photos], after.unseen) == (["turned.jpg"], [])
+    for piece in after.pieces:
+        turned = before.by_id[piece.id].tilt + 90 - piece.tilt
+        assert abs((turned + 180) % 360 - 180) < 2
