@@ -69,9 +69,9 @@ def add_piece(photo: Photo, box: Box) -> Change:
 
 
 def delete_pieces(piece_ids: Collection[int]) -> Change:
-    def apply(puzzle: Puzzle, _job: Job) -> Puzzle:
+    def apply(puzzle: Puzzle, job: Job) -> Puzzle:
         rest = reduce(pipeline.remove_piece, piece_ids, puzzle)
-        return pipeline.reassemble(rest) if rest.evidence.ids else rest
+        return pipeline.reassemble(rest, job) if rest.evidence.ids else rest
 
     return Change("Delete", apply, needs_solve=False)
 

@@ -5,13 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from models.arrays import Array
-from models.tiling.shortlist import best_columns
-from pipeline.core.shortlists import batches
+from models.tiling.shortlist import COLUMNS, ROWS, best_columns
 from pipeline.piece import SIDE_POINTS
 from pipeline.seams.interlocking.sides import Sides, unit
 from pipeline.system.threads import in_parallel
 
-COLOUR_WEIGHT = 0.8  # against 1 for shape
+BULGE_SLACK = 0.15  # piece sizes by which the bulges of mates may fail to cancel
 SHAPE_NOISE, COLOUR_NOISE = 0.015, 4  # piece sizes, and grey levels
 CHANNEL_WEIGHTS = np.array([1, 2, 2], np.float32)  # glare shifts lightness, so chroma counts for more
 
@@ -20,19 +19,33 @@ def shortlist(sides: Sides, among: Array, count: int, on_step: Callable[[], None
     """(2, pairs): each of the sides `among` with its `count` nearest of them, in shape and colour together."""
     if not len(among):
         return np.zeros((2, 0), int)
+    among = among[np.argsort(_bulges(sides.points[among]))]
     points, profile, count = sides.points[among], _profiles(sides)[among], min(count, len(among))
     shape, shape_back = _distances(_laid_flat(points[:, 1::4]), _laid_flat(points[:, -2::-4]), SHAPE_NOISE)
     colour, colour_back = _distances(profile, profile[:, ::-1], COLOUR_NOISE)
-    piece = (among // 4).astype(np.int32)
+    piece, bulges = (among // 4).astype(np.int32), _bulges(points)
 
-    def nearest(rows: slice) -> Array:
-        likeness = -COLOUR_WEIGHT * np.log(colour[rows] @ colour_back.T) - np.log(shape[rows] @ shape_back.T)
-        likeness[piece[rows, None] == piece] = -np.inf
-        return best_columns(likeness, count)
+    def likeness(rows: slice, columns: slice) -> Array:
+        """Falls with the colour's distance times the shape's to the power of 1.25."""
+        misfit = shape[rows] @ shape_back[columns].T
+        misfit *= np.sqrt(np.sqrt(misfit)) * (colour[rows] @ colour_back[columns].T)
+        return np.where(piece[rows, None] == piece[columns], -np.inf, -misfit)
 
-    best = np.concatenate(in_parallel(nearest, batches(len(among), len(among)), lambda done: on_step()))
+    def nearest(start: int) -> Array:
+        rows = slice(start, start + ROWS)
+        low, high = np.searchsorted(bulges, [-bulges[rows][-1] - BULGE_SLACK, -bulges[rows][0] + BULGE_SLACK])
+        low, high = max(low - count, 0), min(high + count, len(among))
+        runs = (slice(first, min(first + COLUMNS, high)) for first in range(low, high, COLUMNS))
+        return low + best_columns(np.hstack([likeness(rows, run) for run in runs]), count)
+
+    best = np.concatenate(in_parallel(nearest, range(0, len(among), ROWS), lambda done: on_step()))
     pairs = np.stack([among.repeat(count), among[best.ravel()]])
     return pairs[:, pairs[0] // 4 != pairs[1] // 4]
+
+
+def _bulges(points: Array) -> Array:
+    """(sides,): how far each lies from its chord, on average. A mate's is the opposite, so tabs meet only blanks."""
+    return ((points.mean(axis=1) - points[:, 0]) * unit(points[:, -1] - points[:, 0]).conj()).imag
 
 
 def _laid_flat(points: Array) -> Array:

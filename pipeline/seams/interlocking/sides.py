@@ -41,7 +41,8 @@ class Sides:
     def fine(self) -> Array:
         steps = np.arange(FINE * (SIDE_POINTS - 1) + 1) / FINE
         low = np.minimum(steps.astype(int), SIDE_POINTS - 2)
-        return (self.points[:, low] * (low + 1 - steps) + self.points[:, low + 1] * (steps - low)).astype(np.complex64)
+        fine = self.points[:, low] * (low + 1 - steps) + self.points[:, low + 1] * (steps - low)
+        return np.ascontiguousarray(fine, np.complex64)  # or each `ravel` would copy it
 
     @cached_property
     def tangents(self) -> Array:
