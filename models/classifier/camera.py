@@ -7,6 +7,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from models.arrays import Array
+
 
 class Sampler:
     """Random numbers, one for each example, shaped to broadcast over its views."""
@@ -63,8 +65,14 @@ def photograph(views: Tensor, blur: float, glare: float) -> Tensor:
 def soften(views: Tensor, sigma: Tensor) -> Tensor:
     """A Gaussian blur with a width for each example."""
     steps = torch.arange(views.shape[-1], device=views.device)
-    weights = (-0.5 * ((steps[:, None] - steps) / sigma) ** 2).softmax(-1)
+    exponents = -0.5 * ((steps[:, None] - steps) / sigma) ** 2
+    weights = exponents.masked_fill(exponents < -12, -torch.inf).softmax(-1)  # denormal tails would be very slow
     return weights @ views @ weights.mT
+
+
+def as_pixels(views: Tensor) -> Array:
+    """(..., channels, S, S) floats -> (..., S, S, channels) uint8."""
+    return (255 * views).round().byte().movedim(-3, -1).contiguous().numpy()
 
 
 def _smooth_noise(views: Tensor, knots: int) -> Tensor:

@@ -21,6 +21,10 @@ class Config:
     fine_tune: float = 0  # share of the training budget that goes to the second phase
     heads: int = 8
     anchored: bool = False  # add the score to DINOv2's own patch cosine: see AnchoredHead
+    detail: int = 0  # channels of the descriptors of fine detail, if any: see Detail
+    rank: int = 0  # of the updates that the second phase learns; with 0 it trains the whole backbone
+    candidates: int = CANDIDATES  # cells that a piece meets in a step of training
+    turns: int = 4  # at which it meets each; with 1, only at the turn that the shortlist gave
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))
@@ -32,5 +36,18 @@ class Config:
 
 
 PUBLISHED = Config("facebook/dinov2-base", (12,), view=224, hidden=768, width=768, guided=False, fine_tune=0.3)
-SHIPPED = Config("facebook/dinov2-small", (5,), view=84, hidden=160, width=64, guided=True, anchored=True)
+SHIPPED = Config(
+    "facebook/dinov2-small",
+    (4,),
+    view=84,
+    hidden=160,
+    width=64,
+    guided=True,
+    fine_tune=0.3,
+    anchored=True,
+    detail=32,
+    rank=8,
+    candidates=4,
+    turns=1,
+)
 CONFIGS: dict[Sizes, Config] = {"shipped": SHIPPED, "published": PUBLISHED}

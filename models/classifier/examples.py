@@ -1,81 +1,95 @@
-"""Pieces with their answers, and the choice of candidate cells that makes each an example."""
+"""Training examples: pieces that correlation is unsure of, each with the cells on its shortlist."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor
 
+from models.arrays import Array, Pixels
 from models.classifier.config import CANDIDATES
-from models.classifier.network import four_turns
+from models.classifier.network import as_tensor
+from models.classifier.views import cell_views
 
-HARD_NEGATIVES = 3  # negatives remembered for each piece
-LOOK_ALIKES = 12
-THUMBNAIL_PX = 3  # pixels along a cell, when looking for cells that look alike
+KEPT_SHARE = 0.6  # of the pieces whose own spot is listed, the most doubtful first
+SHOWINGS = 3  # of an example, each turned and mirrored afresh: finding one costs about as much as learning from it
+POOL = 1200  # showings that wait, so that a batch mixes puzzles
 
 
-class CutPicture(NamedTuple):
-    """One picture cut to one grid."""
+class LabelledPuzzle(NamedTuple):
+    pieces: Array  # (pieces, S, S, 4) uint8 views, upright
+    picture: Pixels  # flat, with square cells
+    grid: tuple[int, int]
+    answers: Array  # (pieces,): each one's cell, row by row
 
-    thumbs: Tensor  # (cells, 3, THUMBNAIL_PX, THUMBNAIL_PX) floats
-    answers: Tensor  # the cell of each of its pieces
+
+class Shortlist(NamedTuple):
+    """Each is (pieces, k)."""
+
+    cells: Array
+    turns: Array
+    odds: Array  # log-odds
+
+
+# Matching lies in `pipeline`, which the models never import, so it is handed in.
+Shortlister = Callable[[LabelledPuzzle], Shortlist]
+Source = Callable[[Generator], LabelledPuzzle]
+
+
+class Example(NamedTuple):
+    piece: Array  # (S, S, 4) uint8
+    cells: Array  # (CANDIDATES, S, S, 3): its own first, and each turned to face the piece as it was listed
 
 
 class Batch(NamedTuple):
     pieces: Tensor  # (B, 4, S, S)
-    cells: Tensor  # (B, CANDIDATES, 3, S, S)
-    crop_labels: Tensor  # (B,): which candidate is right
-    angle_labels: Tensor  # (B,): the turn that sets the piece upright
-    items: Tensor  # (B,): which pieces these are
-    candidates: Tensor  # (B, CANDIDATES): which cells these are
+    cells: Tensor  # (B, C, 3, S, S): the first is right, with no turn
 
 
-class Examples(ABC):
-    """Pieces are numbered through all the cuts, and cells within their own cut."""
-
-    def __init__(self, cuts: Sequence[CutPicture], device: torch.device) -> None:
-        self.device = device
-        self.answers = torch.cat([cut.answers for cut in cuts]).to(device)
-        self.cut_of = torch.cat([torch.full_like(cut.answers, i) for i, cut in enumerate(cuts)]).to(device)
-        self.cell_counts = torch.tensor([len(cut.thumbs) for cut in cuts], device=device)
-        self.cell_numbers = torch.arange(int(self.cell_counts.max()), device=device)
-        self.look_alikes = torch.cat([_look_alikes(cut) for cut in cuts]).to(device)
-        self.hard = self.look_alikes[:, :HARD_NEGATIVES].clone()
-
-    def __len__(self) -> int:
-        return len(self.answers)
-
-    @abstractmethod
-    def views(self, items: Tensor, candidates: Tensor) -> tuple[Tensor, Tensor]:
-        """The pieces, upright, and their candidate cells."""
-
-    def batch(self, items: Tensor) -> Batch:
-        """Each piece at a random turn, with its true cell, its hard negatives, a look-alike and a random cell."""
-        count, answers = len(items), self.answers[items, None]
-        priority = torch.rand(count, len(self.cell_numbers), device=self.device)
-        priority -= (self.cell_numbers >= self.cell_counts[self.cut_of[items], None]).float()
-        look_alike = self.look_alikes[items].gather(1, torch.randint_like(answers, HARD_NEGATIVES, LOOK_ALIKES))
-        priority.scatter_(1, torch.cat([answers, self.hard[items], look_alike], 1), 2)
-        chosen = priority.topk(CANDIDATES).indices
-        candidates = chosen.gather(1, torch.rand(chosen.shape, device=self.device).argsort())
-        pieces, cells = self.views(items, candidates)
-        lying = int(torch.randint(4, ()))  # a lid may lie on its side
-        pieces, cells = pieces.rot90(lying, (-2, -1)), cells.rot90(lying, (-2, -1))
-        turns = torch.randint_like(items, 4)
-        pieces = four_turns(pieces)[torch.arange(count, device=self.device), -turns % 4]
-        return Batch(pieces, cells, (candidates == answers).long().argmax(1), turns, items, candidates)
-
-    def mine(self, batch: Batch, crop_scores: Tensor) -> None:
-        """Remember the wrong cells that scored best, for the next time these pieces come up."""
-        wrong = crop_scores.detach().scatter(1, batch.crop_labels[:, None], -torch.inf)
-        self.hard[batch.items] = batch.candidates.gather(1, wrong.topk(HARD_NEGATIVES).indices)
+def hard_examples(source: Source, shortlister: Shortlister, seed: Sequence[int]) -> list[Example]:
+    """From one puzzle. A piece whose own spot was not listed is left out, since the classifier is never asked that."""
+    rng = np.random.default_rng(seed)
+    with torch.random.fork_rng([]):
+        torch.default_generator.manual_seed(int(rng.integers(2**31)))
+        puzzle = source(rng)
+    listed = shortlister(puzzle)
+    views, cols = cell_views(puzzle.picture, puzzle.grid, puzzle.pieces.shape[1]), puzzle.grid[1]
+    found = []
+    for piece, answer, cells, turns, odds in zip(puzzle.pieces, puzzle.answers, *listed, strict=True):
+        if not (own := (cells == answer) & (turns == 0)).any():
+            continue
+        order, turn_of = np.argsort(-odds), {answer: 0}
+        spare = [(cell, rng.integers(4)) for cell in rng.permutation(puzzle.grid[0] * cols)[:CANDIDATES]]
+        for cell, turn in [*zip(cells[order], turns[order], strict=True), *spare]:
+            turn_of.setdefault(cell, turn)
+        shown = [np.rot90(views[divmod(cell, cols)], turn) for cell, turn in list(turn_of.items())[:CANDIDATES]]
+        found.append((odds[own][0] - odds[~own].max(), Example(piece.copy(), np.stack(shown))))
+    found.sort(key=lambda pair: pair[0])
+    return [example for _, example in found[: int(np.ceil(KEPT_SHARE * len(found)))]]
 
 
-def _look_alikes(cut: CutPicture) -> Tensor:
-    """(pieces, LOOK_ALIKES): the other cells nearest in colour and pattern at any turn, nearest first."""
-    thumbs = cut.thumbs - 0.6 * cut.thumbs.mean((1, 2, 3), keepdim=True)  # cameras differ most in brightness
-    distance = torch.cdist(four_turns(thumbs[cut.answers]).flatten(2), thumbs.flatten(1)[None]).amin(1)
-    distance.scatter_(1, cut.answers[:, None], torch.inf)
-    others = min(LOOK_ALIKES, len(thumbs) - 1)
-    return distance.topk(others, largest=False).indices[:, torch.arange(LOOK_ALIKES) % others]
+def mixed(puzzles: Iterable[list[Example]], size: int, rng: Generator) -> Iterator[list[Example]]:
+    """Each example SHOWINGS times, `size` at a time."""
+    pool: list[Example] = []
+
+    def drawn_down_to(left: int) -> Iterator[list[Example]]:
+        while len(pool) > left:
+            yield [pool.pop(rng.integers(len(pool))) for _ in range(min(size, len(pool)))]
+
+    for examples in puzzles:
+        pool += examples * SHOWINGS
+        yield from drawn_down_to(POOL)
+    yield from drawn_down_to(0)
+
+
+def batch_of(examples: Sequence[Example], candidates: int, rng: Generator, device: torch.device) -> Batch:
+    """Each piece with its own cell and some of the wrong ones, all turned and mirrored together."""
+    pieces, cells = [], []
+    for example in examples:
+        chosen = [0, *1 + rng.permutation(CANDIDATES - 1)[: candidates - 1]]
+        turn, step = int(rng.integers(4)), rng.choice([1, -1])
+        pieces.append(np.rot90(example.piece, turn)[::step])
+        cells.append(np.rot90(example.cells[chosen], turn, (1, 2))[:, ::step])
+    return Batch(as_tensor(np.stack(pieces), device), as_tensor(np.stack(cells), device))

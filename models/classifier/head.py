@@ -125,7 +125,7 @@ def shifted_cosines(piece: Tensor, cover: Tensor, cells: Tensor) -> Tensor:
     side = math.isqrt(piece.shape[-2])
 
     def upsample(tokens: Tensor) -> Tensor:
-        return F.pixel_shuffle(tokens.transpose(-1, -2).unflatten(-1, (side, side)), 2)
+        return F.pixel_shuffle(tokens.flatten(0, 1).mT.unflatten(-1, (side, side)), 2).unflatten(0, tokens.shape[:2])
 
     weighted = upsample(_under_piece(piece, cover))
     slid = F.pad(upsample(cells), [MAX_SHIFT] * 4).unfold(-2, 2 * side, 1).unfold(-2, 2 * side, 1)

@@ -10,8 +10,10 @@ from torch import Tensor, nn
 from models.arrays import Array
 from models.classifier.backbone import Backbone, load_backbone
 from models.classifier.config import Config
+from models.classifier.detail import STRIDE, Detail
 from models.classifier.download import OnDownload
 from models.classifier.head import build_head
+from models.classifier.low_rank import merge, updates_for
 from models.errors import WeightsError
 from models.weights import fill, read_weights, save_weights
 
@@ -21,31 +23,59 @@ class Prediction(NamedTuple):
     angle_logits: Tensor  # (pieces, turn): for the best candidate, or for the true one where it was given
 
 
+class Features(NamedTuple):
+    """What the classifier keeps of some views. The masks are all ones for cells."""
+
+    tokens: Tensor  # (..., patches, width)
+    cover: Tensor  # (..., patches): the share of each patch that is piece
+    detail: Tensor  # (..., channels, H, H); no channels where the config has no detail
+    mask: Tensor  # (..., 1, H, H)
+
+    def take(self, index: Tensor) -> "Features":
+        return Features(*(each[index] for each in self))
+
+
 class Classifier(nn.Module):
     def __init__(self, config: Config, backbone: Backbone) -> None:
         super().__init__()
         self.config, self.backbone = config, backbone
         self.head = build_head(config, backbone.channels, config.view // backbone.patch)
+        self.detail = Detail(config.detail) if config.detail else None
+        self.updates = updates_for(backbone, config.rank) if config.rank else None
 
-    def embed(self, views: Tensor) -> Tensor:
-        """(views, 3 or 4, S, S) -> (views, patches, width)."""
-        return self.head.project(self.backbone(views))
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
 
-    def cover(self, pieces: Tensor) -> Tensor:
-        """(views, 4, S, S) -> (views, patches): the share of each patch that is piece."""
-        return F.avg_pool2d(pieces[:, 3:], self.backbone.patch).flatten(1)
+    def embed(self, *sets: Tensor) -> list[Features]:
+        """Each set is (views, 3 or 4, S, S). They pass together, so that training normalises them alike."""
+        views = torch.cat([F.pad(each, (0, 0, 0, 0, 0, 4 - each.shape[1]), value=1) for each in sets])
+        mask = F.avg_pool2d(views[:, 3:], STRIDE)
+        features = (
+            self.head.project(self.backbone(views)),
+            F.avg_pool2d(views[:, 3:], self.backbone.patch).flatten(1),
+            self.detail.describe(views) if self.detail else mask[:, :0],
+            mask,
+        )
+        return [Features(*own) for own in zip(*(x.split([len(each) for each in sets]) for x in features), strict=True)]
+
+    def compare(self, pieces: Features, cells: Features) -> Tensor:
+        """(B, T, ...) and (B, C, ...) -> (part, B, C, T): the head's logits, then the detail's. Their mean counts."""
+        parts = [self.head(pieces.tokens, pieces.cover, cells.tokens).float()]
+        if self.detail:
+            parts.append(self.detail(pieces.detail, pieces.mask, cells.detail))
+        return torch.stack(parts)
 
     def forward(self, pieces: Tensor, cells: Tensor, crop_labels: Tensor | None = None) -> Prediction:
         return predict(self.logits(pieces, cells), crop_labels)
 
     def logits(self, pieces: Tensor, cells: Tensor) -> Tensor:
         """(B, 4, S, S) pieces and (B, C, 3, S, S) candidate cells -> (B, C, turn)."""
-        turned = four_turns(pieces).flatten(0, 1)
-        views = torch.cat([self.backbone(turned), self.backbone(cells.flatten(0, 1))])
-        piece_tokens, cell_tokens = self.head.project(views).tensor_split([len(turned)])
-        by_piece = (len(pieces), -1)
-        logits = self.head(*(x.unflatten(0, by_piece) for x in (piece_tokens, self.cover(turned), cell_tokens)))
-        return logits.float()
+        return self.part_logits(pieces, cells).mean(0)
+
+    def part_logits(self, pieces: Tensor, cells: Tensor, turns: int = 4) -> Tensor:
+        sets = self.embed(four_turns(pieces)[:, :turns].flatten(0, 1), cells.flatten(0, 1))
+        return self.compare(*(Features(*(x.unflatten(0, (len(pieces), -1)) for x in each)) for each in sets))
 
 
 def as_tensor(views: Array, device: torch.device) -> Tensor:
@@ -70,8 +100,11 @@ def save_classifier(network: Classifier, path: Path) -> None:
     save_weights(_trained_part(network).state_dict(), path, {"config": network.config.to_json()})
 
 
-def load_classifier(path: Path, on_download: OnDownload | None = None) -> Classifier:
-    """Raises WeightsError for a bad file, and BackboneError where DINOv2 cannot be had."""
+def load_classifier(path: Path, on_download: OnDownload | None = None, *, merged: bool = True) -> Classifier:
+    """Raises WeightsError for a bad file, and BackboneError where DINOv2 cannot be had.
+
+    One whose updates are `merged` into its backbone is for use, not for training or saving.
+    """
     state, metadata = read_weights(path)
     try:
         config = Config.from_json(metadata["config"])
@@ -79,8 +112,13 @@ def load_classifier(path: Path, on_download: OnDownload | None = None) -> Classi
         raise WeightsError(f"{path} does not hold a classifier. Train it again with `jigsight train`.") from error
     network = Classifier(config, load_backbone(config.backbone, config.layers, on_download))
     fill(_trained_part(network), state, path)
+    if merged and network.updates:
+        merge(network.updates, network.backbone)
     return network.eval()
 
 
 def _trained_part(network: Classifier) -> nn.Module:
-    return network if network.config.fine_tune else network.head
+    if network.config.fine_tune and not network.config.rank:
+        return network
+    parts = {name: part for name, part in network.named_children() if part is not network.backbone}
+    return nn.ModuleDict(parts) if len(parts) > 1 else network.head

@@ -4,20 +4,22 @@ import copy
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from models.classifier.examples import Batch, Examples
+from models.classifier.config import CANDIDATES
+from models.classifier.examples import Batch, Example, Shortlister, Source, batch_of, hard_examples, mixed
 from models.classifier.metrics import Metrics, both_losses, measure
 from models.classifier.network import Classifier, predict
 from models.training import Budget, fit
 
 PATIENCE_EPOCHS = 4  # epochs without a better validation loss
-VALIDATION_BATCHES = 16
+VALIDATION_PUZZLES = 16
 
 
 class Phase(NamedTuple):
@@ -25,11 +27,12 @@ class Phase(NamedTuple):
     trains_backbone: bool
     rate: float
     epochs: int
-    batch_share: float  # a backbone that learns needs the memory
+    batch_share: float  # a whole backbone that learns needs the memory
 
 
 FROZEN = Phase("frozen", False, 1e-3, 150, 1)
 FINE_TUNED = Phase("fine-tuned", True, 5e-6, 40, 0.25)
+LOW_RANK = Phase("fine-tuned", True, 1e-3, 40, 1)
 
 
 class Best(NamedTuple):
@@ -40,44 +43,57 @@ class Best(NamedTuple):
 
 @dataclass
 class Trainer:
-    """A phase stops early, and leaves the network at the best validation loss of all phases so far."""
+    """An epoch draws one puzzle from each source.
+
+    A phase stops early, and leaves the network at the best validation loss of all phases so far.
+    """
 
     network: Classifier
-    learnt: Sequence[Examples]
-    held_out: Sequence[Examples]
+    learnt: Sequence[Source]
+    held_out: Sequence[Source]
+    shortlister: Shortlister
     batch: int
     out: Path
+    bfloat16: bool = False
     best: Best | None = None
 
     def run(self, phase: Phase, budget: Budget) -> Metrics:
-        self.network.backbone.requires_grad_(phase.trains_backbone)
+        self.network.backbone.requires_grad_(False)
+        (self.network.updates or self.network.backbone).requires_grad_(phase.trains_backbone)
         checkpoint = self.out / f"classifier-{phase.name}.checkpoint"
         fit(self.network, partial(self._batches, phase), self._loss, budget, checkpoint, rate=phase.rate)
         best = self._check()
         self.network.load_state_dict(best.state)
         return best.metrics
 
-    def _batches(self, phase: Phase, seed: int) -> Iterator[tuple[Examples, Batch]]:
-        torch.manual_seed(seed)
+    def _batches(self, phase: Phase, seed: int) -> Iterator[Batch]:
         size, stale = max(2, round(self.batch * phase.batch_share)), 0
-        for _ in range(phase.epochs):
-            draws = [(examples, items) for examples in self.learnt for items in _shuffled(examples, size)]
-            for index in torch.randperm(len(draws)).tolist():
-                examples, items = draws[index]
-                yield examples, examples.batch(items)
+        for epoch in range(phase.epochs):
+            key = [1 + phase.trains_backbone, seed, epoch]
+            rng = np.random.default_rng(key)
+            order = rng.permutation(len(self.learnt)).tolist()
+            puzzles = (hard_examples(self.learnt[index], self.shortlister, [*key, index]) for index in order)
+            for examples in mixed(puzzles, size, rng):
+                yield batch_of(examples, self.network.config.candidates, rng, self.network.device)
             before = self.best
             stale = stale + 1 if self._check() is before else 0
             if stale == PATIENCE_EPOCHS:
                 return
 
-    def _loss(self, drawn: tuple[Examples, Batch]) -> Tensor:
-        examples, batch = drawn
-        prediction = self.network(batch.pieces, batch.cells, batch.crop_labels)
-        examples.mine(batch, prediction.crop_scores)
-        return both_losses(prediction, batch.crop_labels, batch.angle_labels)
+    def _loss(self, batch: Batch) -> Tensor:
+        """Each part must do well alone too, or the one that learns rendered pieces fastest would carry the other."""
+        first = torch.zeros(len(batch.pieces), dtype=torch.long, device=batch.pieces.device)
+        with torch.autocast(first.device.type, torch.bfloat16, enabled=self.bfloat16 or torch.is_autocast_enabled()):
+            parts = self.network.part_logits(*batch, self.network.config.turns)
+        return torch.stack([both_losses(predict(each, first), first, first) for each in (*parts, parts.mean(0))]).mean()
+
+    @cached_property
+    def _validation(self) -> list[Example]:
+        sources = enumerate(self.held_out[:VALIDATION_PUZZLES])
+        return [each for index, source in sources for each in hard_examples(source, self.shortlister, [0, index])]
 
     def _check(self) -> Best:
-        loss, metrics = validate(self.network, self.held_out, self.batch)
+        loss, metrics = validate(self.network, self._validation, self.batch)
         print(f"validation loss {loss:.4f}  {metrics}", file=sys.stderr, flush=True)
         if not self.best or loss < self.best.loss:
             self.best = Best(loss, metrics, copy.deepcopy(self.network.state_dict()))
@@ -85,20 +101,12 @@ class Trainer:
 
 
 @torch.no_grad()
-def validate(network: Classifier, held_out: Sequence[Examples], size: int) -> tuple[float, Metrics]:
-    """Loss and figures, on the same examples every time."""
-    training, device, answered = network.training, held_out[0].device, []
+def validate(network: Classifier, examples: Sequence[Example], size: int) -> tuple[float, Metrics]:
+    """Loss and figures at all four turns, the same way every time."""
+    training, rng = network.training, np.random.default_rng(0)
     network.eval()
-    with torch.random.fork_rng([] if device.type == "cpu" else [0], device_type=device.type):
-        torch.manual_seed(1)
-        for examples in held_out:
-            for items in _shuffled(examples, size)[:VALIDATION_BATCHES]:
-                batch = examples.batch(items)
-                answered.append((network.logits(batch.pieces, batch.cells), batch.crop_labels, batch.angle_labels))
+    batches = (batch_of(examples[at : at + size], CANDIDATES, rng, network.device) for at in range(0, len(examples), size))
+    logits = torch.cat([network.logits(*batch) for batch in batches])
     network.train(training)
-    logits, crops, angles = (torch.cat(column) for column in zip(*answered, strict=True))
-    return float(both_losses(predict(logits, crops), crops, angles)), measure(predict(logits), crops, angles)
-
-
-def _shuffled(examples: Examples, size: int) -> tuple[Tensor, ...]:
-    return torch.randperm(len(examples)).to(examples.device).split(size)
+    first = torch.zeros(len(logits), dtype=torch.long, device=logits.device)
+    return float(both_losses(predict(logits, first), first, first)), measure(predict(logits), first, first)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from models.training import Budget
 
 NETWORKS = ("detector", "outline", "classifier", "puzlm", "edges", "upright")
+HANDED_IN = ("labelled", "shortlister")  # options that are never typed
 LONGEST = 1600  # no network looks at more pixels than this along a picture
 CACHE_BYTES = 2_000_000_000
 
@@ -88,13 +89,17 @@ def train_with(
         from pipeline.training.labelled import labelled_puzzles  # loads torch
 
         options["labelled"] = labelled_puzzles(cases, options.get("sizes", "shipped"), Job())
+    if network == "classifier":
+        from pipeline.training.shortlist import shortlist  # loads torch
+
+        options["shortlister"] = shortlist
     run(pictures, out, budget, **options)
     return weights
 
 
 def _typed_options(run: Callable[..., object], options: dict[str, Any]) -> dict[str, Any]:
     parameters = inspect.signature(run, eval_str=True).parameters.values()
-    known = {p.name: p for p in parameters if p.kind is p.KEYWORD_ONLY and p.name != "labelled"}
+    known = {p.name: p for p in parameters if p.kind is p.KEYWORD_ONLY and p.name not in HANDED_IN}
     typed = {}
     for name, value in options.items():
         if name not in known:

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from models.arrays import Pixels
-from models.classifier.config import CANDIDATES, CONFIGS, Sizes
-from models.classifier.real import LabelledPuzzle
-from models.classifier.views import cell_views
+from models.classifier.config import CANDIDATES, CONFIGS, SPAN, Sizes
+from models.classifier.examples import LabelledPuzzle
 from pipeline.board import Grid, Spot
 from pipeline.errors import InputError
 from pipeline.images import load_pixels
@@ -99,11 +99,12 @@ def labelled_puzzles(folder: Path, sizes: Sizes, job: Job) -> list[LabelledPuzzl
             continue
         pieces = np.stack([np.rot90(view_of(piece, view), -spot.turn) for piece, spot in answers])
         numbers = np.array([spot.row * case.grid.cols + spot.col for _, spot in answers])
-        cells = cell_views(case.flat_picture(), case.grid, view).reshape(-1, view, view, 3).copy()
+        size = round(view / SPAN) * case.grid.cols, round(view / SPAN) * case.grid.rows
+        picture = cv2.resize(case.flat_picture(), size, interpolation=cv2.INTER_AREA)
         key = hashlib.sha256(case.picture.read_bytes()).digest(), case.grid
         if same := by_picture.get(key):
             pieces, numbers = np.concatenate([same.pieces, pieces]), np.concatenate([same.answers, numbers])
-        by_picture[key] = LabelledPuzzle(pieces, cells, numbers)
+        by_picture[key] = LabelledPuzzle(pieces, picture, case.grid, numbers)
     if not by_picture:
         raise InputError(f"{folder} holds no {CASE_FILE} with a picture and labelled pieces. Give a folder that does.")
     return list(by_picture.values())
