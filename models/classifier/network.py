@@ -31,8 +31,8 @@ class Features(NamedTuple):
     detail: Tensor  # (..., channels, H, H); no channels where the config has no detail
     mask: Tensor  # (..., 1, H, H)
 
-    def take(self, index: Tensor) -> "Features":
-        return Features(*(each[index] for each in self))
+    def take(self, index: Array) -> "Features":
+        return Features(*(each[torch.from_numpy(index)] for each in self))
 
 
 class Classifier(nn.Module):

@@ -105,7 +105,9 @@ def validate(network: Classifier, examples: Sequence[Example], size: int) -> tup
     """Loss and figures at all four turns, the same way every time."""
     training, rng = network.training, np.random.default_rng(0)
     network.eval()
-    batches = (batch_of(examples[at : at + size], CANDIDATES, rng, network.device) for at in range(0, len(examples), size))
+    batches = (
+        batch_of(examples[at : at + size], CANDIDATES, rng, network.device) for at in range(0, len(examples), size)
+    )
     logits = torch.cat([network.logits(*batch) for batch in batches])
     network.train(training)
     first = torch.zeros(len(logits), dtype=torch.long, device=logits.device)

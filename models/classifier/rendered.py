@@ -93,7 +93,9 @@ def _with_glints(faces: Tensor, soft: Tensor) -> Tensor:
 
 def _with_cut_lines(rng: Generator, printed: Array, cut: Cut, cell: int) -> Array:
     drawn = np.zeros(printed.shape[:2], np.uint8)
-    paths = [np.round(16 * (path * cell - 0.5)).astype(np.int32) for way in (cut.across, cut.down) for path in _sides(way)]
+    paths = [
+        np.round(16 * (path * cell - 0.5)).astype(np.int32) for way in (cut.across, cut.down) for path in _sides(way)
+    ]
     cv2.polylines(drawn, paths, False, 255, int(rng.integers(1, 3)), cv2.LINE_AA, shift=4)
     lines = drawn[..., None] * np.float32(log_uniform(rng, 0.12, 0.9) / 255)
     lit = np.roll(lines, rng.integers(-2, 3, 2), (0, 1)) * np.float32(rng.uniform(-0.4, 0.5)).clip(min=0)

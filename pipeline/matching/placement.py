@@ -11,6 +11,7 @@ from models.arrays import Array
 from models.errors import BackboneError
 from pipeline.core.evidence import rounded
 from pipeline.core.shortlists import Shortlists, batches, list_length
+from pipeline.matching.axes import piece_axes
 from pipeline.matching.belonging import CHANCE_FIT, CLEAR_TEXTURE
 from pipeline.matching.cells import weights
 from pipeline.matching.cells.outlines import shape_odds
@@ -24,10 +25,10 @@ from pipeline.system.job import Job
 
 CORRELATION, CLASSIFIER = "Correlation", "DINOv2 classifier"
 CLASSIFIER_CELL_PX = 80
-SMALL_PUZZLE = 120  # pieces, all of which go to the classifier
-MOST_DOUBTFUL = 150  # pieces that go to it from a larger puzzle
-DOUBTFUL = 0.98  # the chance of its best choice below which a piece is one of those
-CANDIDATES = 6  # choices that the classifier re-ranks
+FEWEST_ASKED, MOST_ASKED = 8, 150  # pieces that go to the classifier, the most doubtful first
+DOUBTFUL = 0.998  # the chance of its best choice below which a piece is one of those
+CANDIDATES = 6  # choices that the classifier re-ranks, at most
+OUT_OF_REACH = 5.0  # log-odds below the best choice, from which only the runner-up is worth its look
 WEAK_FIT = 0.35  # a share of the median piece's
 UNMATCHED_FIT, UNMATCHED_TEXTURE = 0.3, 0.6  # likewise: a weaker fit, with more texture, is no match
 MOST_SUNK = 4.0  # log-odds
@@ -116,15 +117,17 @@ def classifier_logits(
     from pipeline.matching.cells.rerank import rerank  # loads the classifier, which the first board need not
 
     certainty = softmax(listed, axis=1).max(axis=1)
-    asked = np.argsort(certainty)
-    if len(pieces) > SMALL_PUZZLE:
-        asked = asked[: np.clip((certainty < DOUBTFUL).sum(), 1, MOST_DOUBTFUL)]
+    asked = np.argsort(certainty)[: np.clip((certainty < DOUBTFUL).sum(), FEWEST_ASKED, MOST_ASKED)]
     ranks = np.argsort(-listed[asked], axis=1)[:, :CANDIDATES]
+    odds = listed[asked[:, None], ranks]
+    in_reach = (odds > odds[:, :1] - OUT_OF_REACH) | (np.arange(ranks.shape[1]) < 2)
+    ranks = np.where(in_reach, ranks, ranks[:, :1])
     turn, row, col = np.unravel_index(signals.shortlist[asked[:, None], ranks], (4, *where.grid))
     flat_picture = picture.flat(where.frame, CLASSIFIER_CELL_PX, pad=0)
-    logits = rerank([pieces[i] for i in asked], flat_picture, where.grid, np.stack([row, col, turn], axis=-1), job)
+    choices, axes = np.stack([row, col, turn], axis=-1), piece_axes(pieces)[0][asked]
+    logits = rerank([pieces[i] for i in asked], axes, flat_picture, where.grid, choices, job)
     centred = np.zeros_like(listed)
-    centred[asked[:, None], ranks] = logits - logits.mean(axis=1, keepdims=True)
+    centred[asked[:, None], ranks] = logits - logits.mean(axis=1, keepdims=True, where=in_reach)
     return centred
 
 

@@ -1,31 +1,45 @@
 """The classifier alone on real pieces, beside the cosine of untrained DINOv2 patches, and what it costs.
 
-python -m tests.benchmarks.classifier CASE... [--pieces 50] [--models DIR]
+python -m tests.benchmarks.classifier CASE... [--pieces 25] [--models DIR] [--cosine facebook/dinov2-base]
 
-Each piece meets its true cell and five others: drawn at random, or the five that masked correlation likes best.
-The cosines get one look at each pair, so compare them with the trained head's one look.
+Corners and grid are given, and every method sees the same views. There are three sets:
+  doubtful  every piece that matching is unsure of, with its true spot and the five best wrong ones on its shortlist
+  random    some pieces of each case, with the true cell and five at random, each at four turns
+  hard      the same pieces, with the five cells that a plain masked correlation likes best
 """
 
 import argparse
 import time
 from collections import defaultdict
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import torch
 import torch.nn.functional as F
+from scipy.special import softmax
 
 from models.classifier.backbone import load_backbone
 from models.classifier.config import CANDIDATES
 from models.classifier.metrics import measure
 from models.classifier.network import as_tensor, four_turns, predict
 from models.classifier.views import cell_views
-from pipeline import Job, detect
-from pipeline.matching.cells.rerank import classifier, score_augmented, view_of
+from models.devices import quickened
+from pipeline import Hints, Job, detect
+from pipeline.images import load_pixels
+from pipeline.matching.axes import piece_axes
+from pipeline.matching.cells import signals
+from pipeline.matching.cells.outlines import flat_odds
+from pipeline.matching.cells.rerank import classifier, part_scores, turned_views, view_of
+from pipeline.matching.grid.registration import register
+from pipeline.matching.patches import Patches
+from pipeline.matching.picture import Picture
+from pipeline.matching.placement import CLASSIFIER_CELL_PX, DOUBTFUL, listed_odds
+from pipeline.matching.sought import Sought
 from pipeline.training.labelled import read_case
 
 CPU = torch.device("cpu")
-COSINE_LAYERS = (5, 9, 12)
+LAYERS = tuple(range(1, 13))
 KINDS = ("random", "hard")
 
 
@@ -48,49 +62,83 @@ def choose_candidates(pieces, cells, answers):
     return torch.cat([order.topk(CANDIDATES).indices for order in orders], 1)
 
 
-def patch_cosines(backbone, pieces, cells, candidates):
-    """(layer, pieces, candidates, turn): the mean cosine of facing patches, under the piece."""
+def patch_cosines(backbone, view, pieces, axes, flat, grid, shortlist):
+    """(layer, pieces, k): the mean cosine of facing patches, under the piece."""
 
     def tokens(views):
-        return F.normalize(backbone(views).unflatten(-1, (len(COSINE_LAYERS), -1)), dim=-1)
+        return F.normalize(backbone(views).unflatten(-1, (len(LAYERS), -1)), dim=-1)
 
-    needed, index = candidates.unique(return_inverse=True)
-    cell_tokens, cosines = torch.cat([tokens(cells[part]) for part in needed.split(8)]), []
-    for turned, own in zip(four_turns(pieces), index, strict=True):
-        cover = F.avg_pool2d(turned[:, 3:], backbone.patch).flatten(1)
-        cosines.append(torch.einsum("tnld,tn,cnld->lct", tokens(turned), cover / cover.sum(1, True), cell_tokens[own]))
+    cells, cosines = cell_views(flat, grid, view), []
+    cell_tokens = lru_cache(500)(lambda row, col: tokens(as_tensor(cells[row, col][None].copy(), CPU))[0])
+    for piece, own_axes, choices in zip(pieces, axes, shortlist, strict=True):
+        turns, turn_of = np.unique(choices[:, 2], return_inverse=True)
+        views = as_tensor(turned_views(piece, own_axes, flat, grid, turns, view), CPU)
+        cover = F.normalize(F.avg_pool2d(views[:, 3:], backbone.patch).flatten(1), p=1)
+        facing = torch.stack([cell_tokens(row, col) for row, col, _ in choices.tolist()])
+        cosines.append((tokens(views)[turn_of] * facing).sum(-1).mul(cover[turn_of, :, None]).sum(1).T)
     return torch.stack(cosines, 1)
+
+
+def every_method(backbone, job, *pairs):
+    """Each method's (pieces, k) scores."""
+    parts = torch.from_numpy(part_scores(*pairs, job))
+    cosines = patch_cosines(backbone, classifier(job).config.view, *pairs)
+    named = {"classifier": parts.mean(0)} | dict(zip(("its head alone", "its detail alone"), parts, strict=False))
+    return named | {f"cosine, layer {layer}": own for layer, own in zip(LAYERS, cosines, strict=True)}
 
 
 @torch.inference_mode()
 def exhaustive_seconds(network, pieces, cells):
     """For one look at every piece, turn and cell, extrapolated from the cost of a view and of a pair."""
-    views = torch.rand(32, 4, network.config.view, network.config.view, device=next(network.parameters()).device)
+    views = torch.rand(32, 4, network.config.view, network.config.view, device=network.device)
     start = time.perf_counter()
-    tokens = torch.cat([network.embed(part) for part in views.split(8)])
-    tokens.cpu()
+    features = [network.embed(part)[0] for part in views.split(16)][-1]
+    features.tokens.cpu()
     embedded = time.perf_counter()
     for _ in range(8):
-        network.head(tokens[None, :4], network.cover(views)[None, :4], tokens[None, :16]).cpu()
+        network.compare(features.take(np.arange(4)[None]), features.take(np.arange(16)[None])).cpu()
     per_view, per_pair = (embedded - start) / 32, (time.perf_counter() - embedded) / (8 * 4 * 16)
     return per_view * (4 * pieces + cells) + per_pair * 4 * pieces * cells
 
 
-def score_case(case, most, job, backbone):
+def matched(case, pieces, job):
+    """The picture as matching flattens it, each piece's shortlist, and the odds of its choices."""
+    picture, patches = Picture(load_pixels(case.picture)), Patches.of(pieces)
+    where = register(Sought.of(pieces, patches), picture, Hints(grid=case.grid), case.corners, None, job)
+    found = signals.measure(patches, flat_odds(pieces), np.array([p.photo for p in pieces]), picture, where, job)
+    return picture.flat(where.frame, CLASSIFIER_CELL_PX, pad=0), found.shortlist, listed_odds(found)
+
+
+def score_doubtful(case, pieces, job, backbone):
+    """Whether each method puts the true spot first, for each doubtful piece that has it on its shortlist."""
+    flat, shortlist, odds = matched(case, pieces, job)
+    is_true = np.zeros(shortlist.shape, bool)
+    for piece, spot in case.answers(pieces):
+        index = pieces.index(piece)
+        is_true[index] = shortlist[index] == np.ravel_multi_index((spot.turn, spot.row, spot.col), (4, *case.grid))
+    if not len(asked := np.flatnonzero(is_true.any(axis=1) & (softmax(odds, axis=1).max(axis=1) < DOUBTFUL))):
+        return {}
+    chosen = asked[:, None], np.argsort(-np.where(is_true, np.inf, odds)[asked], axis=1)[:, :CANDIDATES]
+    turn, row, col = np.unravel_index(shortlist[chosen], (4, *case.grid))
+    pairs = [pieces[i] for i in asked], piece_axes(pieces)[0][asked], flat, case.grid, np.dstack([row, col, turn])
+    scores = {"correlation": torch.from_numpy(odds[chosen])} | every_method(backbone, job, *pairs)
+    return {method: own[:, 0] > own[:, 1:].amax(1) for method, own in scores.items()}
+
+
+def score_some(case, pieces, most, job, backbone):
     """Each method's (pieces, candidates, turn) logits, and the true turns."""
-    answers = case.answers(detect(case.photos, job).pieces)
+    answers = case.answers(pieces)
     answers = [answers[i] for i in np.random.default_rng(0).permutation(len(answers))[:most]]
-    pieces, flat, view = [piece for piece, _ in answers], case.flat_picture(), classifier(job).config.view
-    views = as_tensor(np.stack([view_of(piece, view) for piece in pieces]), CPU)
+    some, flat, view = [piece for piece, _ in answers], case.flat_picture(), classifier(job).config.view
+    views = as_tensor(np.stack([view_of(piece, view) for piece in some]), CPU)
     cells = as_tensor(cell_views(flat, case.grid, view).copy(), CPU).flatten(0, 1)
     candidates = choose_candidates(views, cells, torch.tensor([s.row * case.grid.cols + s.col for _, s in answers]))
     rows, cols = np.divmod(candidates.numpy()[..., None], case.grid.cols)
-    shortlist = np.stack(np.broadcast_arrays(rows, cols, np.arange(4)), -1).reshape(len(pieces), -1, 3)
-    looks = torch.from_numpy(score_augmented(pieces, flat, case.grid, shortlist, job)).unflatten(2, (-1, 4))
-    logits = {"trained": looks.mean(0), "trained, one look": looks[0]}
-    for layer, cosines in zip(COSINE_LAYERS, patch_cosines(backbone, views, cells, candidates), strict=True):
-        logits[f"cosine, layer {layer}"] = cosines
-    return logits, torch.tensor([spot.turn for _, spot in answers])
+    shortlist = np.stack(np.broadcast_arrays(rows, cols, np.arange(4)), -1).reshape(len(some), -1, 3)
+    axes = piece_axes(pieces)[0][[pieces.index(piece) for piece in some]]
+    scores = every_method(backbone, job, some, axes, flat, case.grid, shortlist)
+    turns = torch.tensor([spot.turn for _, spot in answers])
+    return {method: own.unflatten(1, (-1, 4)) for method, own in scores.items()}, turns
 
 
 def figures(logits, turns):
@@ -102,22 +150,27 @@ def figures(logits, turns):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="+", type=Path)
-    parser.add_argument("--pieces", type=int, default=50, help="at most, from each case")
+    parser.add_argument("--pieces", type=int, default=25, help="at most, from each case, for the random and hard sets")
     parser.add_argument("--models", type=Path)
+    parser.add_argument("--cosine", default="facebook/dinov2-small", help="the DINOv2 whose cosines are compared")
     options = parser.parse_args()
-    job, all_logits, all_turns = Job(models=options.models), defaultdict(list), []
-    backbone = load_backbone(classifier(job).config.backbone, COSINE_LAYERS)
+    job, backbone = Job(models=options.models), quickened(load_backbone(options.cosine, LAYERS))
+    hits, all_logits, all_turns = defaultdict(dict), defaultdict(list), []
     for folder in options.cases:
         if case := read_case(folder):
-            logits, turns = score_case(case, options.pieces, job, backbone)
-            all_turns.append(turns)
-            print(f"{folder.name}, {len(turns)} pieces, joint random / hard:")
-            for method, own in logits.items():
-                all_logits[method].append(own)
-                print(
-                    f"  {method}:", " / ".join(f"{100 * m.joint:.1f}" for m in figures(own, turns).values()), flush=True
-                )
-    print(f"all {sum(map(len, all_turns))} pieces")
+            pieces = detect(case.photos, job).pieces
+            for method, right in score_doubtful(case, pieces, job, backbone).items():
+                hits[method][folder.name] = right
+            if options.pieces:
+                logits, turns = score_some(case, pieces, options.pieces, job, backbone)
+                all_turns.append(turns)
+                for method, own in logits.items():
+                    all_logits[method].append(own)
+    print("doubtful pieces:", {name: len(own) for name, own in hits["classifier"].items()})
+    for method, cases in hits.items():
+        share = torch.cat(list(cases.values())).float().mean()
+        print(f"  {method}: {100 * share:.1f}", [int(own.sum()) for own in cases.values()])
+    print(f"{sum(map(len, all_turns))} pieces:")
     for method, parts in all_logits.items():
         for kind, metrics in figures(torch.cat(parts), torch.cat(all_turns)).items():
             print(f"  {method}, {kind}: {metrics}")

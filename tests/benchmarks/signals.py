@@ -15,6 +15,7 @@ from scipy.special import logsumexp, softmax
 
 from pipeline import Hints, Job, detect
 from pipeline.images import load_pixels
+from pipeline.matching.axes import piece_axes
 from pipeline.matching.cells import weights
 from pipeline.matching.cells.outlines import flat_odds, shape_odds
 from pipeline.matching.cells.rerank import rerank
@@ -80,7 +81,8 @@ def study(case, pieces, alone):
 
     tried = np.unique(np.linspace(0, len(known) - 1, alone).astype(int))
     everywhere = np.tile(np.indices((4, *case.grid)).reshape(3, -1).T[:, [1, 2, 0]], (len(tried), 1, 1))
-    scores = rerank([pieces[i] for i in known[tried]], picture.flat(where.frame, 80, 0), case.grid, everywhere, job)
+    asked, axes = [pieces[i] for i in known[tried]], piece_axes(pieces)[0][known[tried]]
+    scores = rerank(asked, axes, picture.flat(where.frame, 80, 0), case.grid, everywhere, job)
     shape = shape_odds(flat, patches.bodies, case.grid, where.aspect)
     return broad, listed, (scores + shape[known[tried]]).argmax(axis=1) == answers[tried]
 

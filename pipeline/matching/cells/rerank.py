@@ -3,45 +3,40 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from models.arrays import Array, Pixels
-from models.classifier.network import Classifier, as_tensor, load_classifier
+from models.classifier.network import Classifier, Features, as_tensor, load_classifier
 from models.classifier.views import cell_views, piece_view
 from models.devices import placed, quickened, run_on_device
 from pipeline.board import Grid
-from pipeline.matching.axes import piece_axes
 from pipeline.piece import Piece
 from pipeline.system.job import Job
 from pipeline.system.loading import loaded
 
 STAGE = "Comparing pieces with the picture"
-BATCH = 4  # cells at a time: short enough to cancel quickly, and no slower on a CPU than more
+BATCH = 16  # views at a time: short enough to cancel quickly, and no slower on a CPU than more
 
 
-class Augmentation(NamedTuple):
-    """One way of showing a pair. A small head's errors differ from one to another, so their mean is surer."""
+def rerank(pieces: Sequence[Piece], axes: Array, flat_picture: Pixels, grid: Grid, shortlist: Array, job: Job) -> Array:
+    """(pieces, k) logits for a (pieces, k, 3) shortlist of row, column and turn. `axes` are from `piece_axes`.
 
-    mirrored: bool
-    own_size: bool  # the piece is scaled by its own corners, which suits a lone one, or else by its photo's pieces
-
-    def show(self, views: Array) -> Array:
-        """Takes (views, S, S, channels)."""
-        return views.swapaxes(1, 2) if self.mirrored else views
-
-
-AUGMENTATIONS = (Augmentation(mirrored=False, own_size=True), Augmentation(mirrored=True, own_size=False))
-
-
-def rerank(pieces: Sequence[Piece], flat_picture: Pixels, grid: Grid, shortlist: Array, job: Job) -> Array:
-    """(pieces, k) logits for a (pieces, k, 3) shortlist of row, column and turn.
-
-    Only differences within a piece's row mean anything. Raises BackboneError where DINOv2 cannot be had.
+    Only differences within a piece's row mean anything. A choice that is repeated in a row costs nothing more.
+    Raises BackboneError where DINOv2 cannot be had.
     """
-    return score_augmented(pieces, flat_picture, grid, shortlist, job).mean(axis=0)
+    return part_scores(pieces, axes, flat_picture, grid, shortlist, job).mean(axis=0)
+
+
+def part_scores(
+    pieces: Sequence[Piece], axes: Array, flat_picture: Pixels, grid: Grid, shortlist: Array, job: Job
+) -> Array:
+    """(part, pieces, k). A cell or a turn goes through the backbone once, and only if it is listed."""
+    if not shortlist.size:
+        return np.zeros((1, *shortlist.shape[:2]), np.float32)
+    network = classifier(job)
+    return run_on_device(network, partial(_score, network, pieces, axes, flat_picture, grid, shortlist, job))
 
 
 def classifier(job: Job) -> Classifier:
@@ -64,53 +59,36 @@ def view_of(piece: Piece, view: int, axes: Array | None = None) -> Pixels:
     return piece_view(piece.crop, np.subtract(piece.center, piece.origin), axes, view)
 
 
-def score_augmented(pieces: Sequence[Piece], flat_picture: Pixels, grid: Grid, shortlist: Array, job: Job) -> Array:
-    """(augmentations, pieces, k). A cell or a turn goes through the backbone once for each, and only if listed."""
-    if not shortlist.size:
-        return np.zeros((len(AUGMENTATIONS), *shortlist.shape[:2]), np.float32)
-    network = classifier(job)
-    return run_on_device(network, partial(_score, network, pieces, flat_picture, grid, shortlist, job))
+def turned_views(piece: Piece, axes: Array, flat_picture: Pixels, grid: Grid, turns: Array, view: int) -> Array:
+    """(turns, S, S, 4): squeezed as the picture's cells are, so that a cell is square."""
+    aspect = flat_picture.shape[1] / grid.cols / (flat_picture.shape[0] / grid.rows)
+    lying = {odd: view_of(piece, view, axes * np.roll(np.sqrt([aspect, 1 / aspect]), odd)) for odd in set(turns % 2)}
+    return np.stack([np.rot90(lying[turn % 2], -turn) for turn in turns])
 
 
 @torch.no_grad()
 def _score(
     network: Classifier,
     pieces: Sequence[Piece],
+    axes: Array,
     flat_picture: Pixels,
     grid: Grid,
     shortlist: Array,
     job: Job,
     device: torch.device,
 ) -> Array:
-    scores, view = np.zeros((len(AUGMENTATIONS), *shortlist.shape[:2]), np.float32), network.config.view
-    cells, cell_of = np.unique(shortlist[..., 0] * grid.cols + shortlist[..., 1], return_inverse=True)
-    windows, total = cell_views(flat_picture, grid, view), len(cells) + len(pieces)
-    embedded = []
-    for start in range(0, len(cells), BATCH):
+    view, numbers = network.config.view, shortlist[..., 0] * grid.cols + shortlist[..., 1]
+    listed, windows = np.unique(numbers), cell_views(flat_picture, grid, view)
+    total, embedded = len(listed) + len(pieces), []
+    for start in range(0, len(listed), BATCH):
         job.report(STAGE, start * len(pieces) // total, len(pieces))
-        batch = windows[np.divmod(cells[start : start + BATCH], grid.cols)]
-        views = as_tensor(np.concatenate([variant.show(batch) for variant in AUGMENTATIONS]), device)
-        embedded.append(network.embed(views).unflatten(0, (len(AUGMENTATIONS), -1)))
-    cell_tokens, axes = torch.cat(embedded, 1), piece_axes(pieces)[0]
-    aspect = flat_picture.shape[1] / grid.cols / (flat_picture.shape[0] / grid.rows)
-    for index, own_cells in enumerate(cell_of.reshape(shortlist.shape[:2])):
-        job.report(STAGE, (len(cells) + index) * len(pieces) // total, len(pieces))
-        turns, turn_of = np.unique(shortlist[index, :, 2], return_inverse=True)
-        shown = [
-            variant.show(_turned(pieces[index], axes[index], aspect, turns, variant, view)) for variant in AUGMENTATIONS
-        ]
-        views = as_tensor(np.concatenate(shown), device)
-        own = (
-            x.unflatten(0, (len(AUGMENTATIONS), -1))[:, turn_of] for x in (network.embed(views), network.cover(views))
-        )
-        pairs = (x.flatten(0, 1)[:, None] for x in (*own, cell_tokens[:, own_cells]))
-        scores[:, index] = network.head(*pairs).reshape(len(AUGMENTATIONS), -1).cpu().numpy()
-    return scores
-
-
-def _turned(piece: Piece, axes: Array, aspect: float, turns: Array, variant: Augmentation, view: int) -> Array:
-    cell = np.sqrt([aspect, 1 / aspect])
-    lying = {
-        odd: view_of(piece, view, None if variant.own_size else axes * np.roll(cell, odd)) for odd in set(turns % 2)
-    }
-    return np.stack([np.rot90(lying[turn % 2], -turn) for turn in turns])
+        embedded += network.embed(as_tensor(windows[np.divmod(listed[start : start + BATCH], grid.cols)], device))
+    cells, scores = Features(*map(torch.cat, zip(*embedded, strict=True))), []
+    for index, piece in enumerate(pieces):
+        job.report(STAGE, (len(listed) + index) * len(pieces) // total, len(pieces))
+        choices, choice_of = np.unique(4 * numbers[index] + shortlist[index, :, 2], return_inverse=True)
+        turns, turn_of = np.unique(choices % 4, return_inverse=True)
+        [own] = network.embed(as_tensor(turned_views(piece, axes[index], flat_picture, grid, turns, view), device))
+        logits = network.compare(own.take(turn_of[:, None]), cells.take(listed.searchsorted(choices // 4)[:, None]))
+        scores.append(logits[..., 0, 0].cpu().numpy()[:, choice_of])
+    return np.stack(scores, axis=1)

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 import torch
 
+from models.classifier import detail
 from models.classifier.backbone import load_backbone
 from models.classifier.head import MAX_SHIFT, SHIFTS, shifted_cosines
 from models.classifier.metrics import measure
@@ -58,10 +59,35 @@ def test_a_saved_classifier_scores_the_same(network, views, tmp_path):
     assert torch.allclose(loaded.logits(*views), network.logits(*views), atol=0.02)
 
 
+def test_updates_are_saved_alone_and_merged_at_load(views, tmp_path):
+    network = tiny_classifier(tmp_path / "dinov2").requires_grad_(False)
+    before = network.logits(*views)
+    for update in network.updates.values():
+        update.up.normal_(0, 0.2)
+    save_classifier(network, tmp_path / "own.safetensors")
+    loaded = load_classifier(tmp_path / "own.safetensors")
+    assert b"backbone.blocks" not in (tmp_path / "own.safetensors").read_bytes()
+    assert not loaded.updates
+    assert not torch.allclose(before, network.logits(*views), atol=0.2)
+    assert torch.allclose(loaded.logits(*views), network.logits(*views), atol=0.03)
+
+
+def test_sliding_the_detail_is_a_correlation():
+    piece, cells = torch.randn(1, 4, 3, 10, 10), torch.randn(1, 2, 3, 10, 10)
+    expected = torch.nn.functional.conv2d(cells[0], piece[0], padding=detail.MAX_SHIFT)
+    assert torch.allclose(detail.slid_products(piece, cells)[0], expected, atol=1e-4)
+
+
+def test_local_contrast_hardly_depends_on_the_light():
+    bright = torch.cat([torch.rand(1, 3, 32, 32), torch.ones(1, 1, 32, 32)], 1)
+    dull = torch.cat([0.1 + 0.3 * bright[:, :3], bright[:, 3:]], 1)
+    assert torch.allclose(*(detail.local_contrast(view)[:, 1:4] for view in (bright, dull)), atol=0.02)
+
+
 def test_weights_that_name_no_anchor_load_without_one(tmp_path):
-    config = replace(tiny_config(tmp_path / "dinov2"), anchored=False)
+    config = replace(tiny_config(tmp_path / "dinov2"), anchored=False, detail=0, rank=0)
     head = Classifier(config, load_backbone(config.backbone, config.layers)).head
-    described = config.to_json().replace(', "anchored": false', "")
+    described = config.to_json().replace(', "anchored": false, "detail": 0, "rank": 0', "")
     assert "anchored" not in described
     save_weights(head.state_dict(), tmp_path / "own.safetensors", {"config": described})
     assert load_classifier(tmp_path / "own.safetensors").config == config

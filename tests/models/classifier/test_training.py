@@ -1,3 +1,6 @@
+from dataclasses import replace
+from functools import partial
+
 import cv2
 import numpy as np
 import pytest
@@ -5,14 +8,16 @@ import torch
 
 from models.classifier import phases
 from models.classifier.config import CANDIDATES, CONFIGS
-from models.classifier.examples import HARD_NEGATIVES
+from models.classifier.examples import SHOWINGS, LabelledPuzzle, Shortlist, batch_of, hard_examples, mixed
 from models.classifier.metrics import Metrics
-from models.classifier.network import load_classifier
-from models.classifier.real import LabelledPuzzle, RealExamples
-from models.classifier.rendered import RenderedExamples
+from models.classifier.network import load_classifier, save_classifier
+from models.classifier.real import some_pieces
+from models.classifier.rendered import render_puzzle
 from models.classifier.training import split, train
+from models.classifier.views import cell_views
 from models.errors import TrainingError
 from models.training import Budget
+from pipeline.training.shortlist import shortlist
 from tests.tiny_dinov2 import tiny_classifier, tiny_config
 
 CPU = torch.device("cpu")
@@ -27,40 +32,58 @@ def pictures():
 @pytest.fixture
 def config(tmp_path, monkeypatch):
     monkeypatch.setitem(CONFIGS, "shipped", tiny_config(tmp_path / "dinov2"))
-    monkeypatch.setattr(phases, "VALIDATION_BATCHES", 4)
     return CONFIGS["shipped"]
 
 
-def labelled_puzzle(seed, cells=9):
-    views = np.random.default_rng(seed).integers(0, 256, (cells, 4, 4, 3), np.uint8).repeat(4, 1).repeat(4, 2)
-    pieces = np.concatenate([views, np.full((cells, 16, 16, 1), 255, np.uint8)], -1)
-    return LabelledPuzzle(pieces[::-1], views, np.arange(cells)[::-1].copy())
+def labelled_puzzle(seed, view=16):
+    blots = np.random.default_rng(seed).integers(0, 256, (12, 12, 3), np.uint8)
+    picture = cv2.resize(blots, (3 * round(view / 1.6),) * 2)
+    views = cell_views(picture, (3, 3), view).reshape(9, view, view, 3)
+    pieces = np.concatenate([views, np.full((9, view, view, 1), 255, np.uint8)], -1)
+    return LabelledPuzzle(pieces[::-1], picture, (3, 3), np.arange(9)[::-1].copy())
+
+
+def given(puzzle):
+    return lambda rng: puzzle
 
 
 @pytest.mark.parametrize("kind", ["rendered", "real"])
-def test_the_labels_name_the_cell_and_turn_that_match_best(pictures, kind):
-    torch.manual_seed(0)
-    puzzles = [labelled_puzzle(0), labelled_puzzle(1, cells=6)]
-    examples = RenderedExamples(pictures, 32, CPU) if kind == "rendered" else RealExamples(puzzles, CPU)
-    batch = examples.batch(torch.randint(len(examples), (40,)))
+def test_the_first_cell_matches_best_with_no_turn(pictures, kind):
+    source = partial(some_pieces, labelled_puzzle(0, 32)) if kind == "real" else partial(render_puzzle, pictures, 0, 32)
+    examples = [each for seed in range(4) for each in hard_examples(source, shortlist, [seed])]
     right = 0
-    for piece, cells, crop, angle in zip(*batch[:4], strict=True):
+    for piece, cells in zip(*batch_of(examples, CANDIDATES, np.random.default_rng(0), CPU), strict=True):
         turned = torch.stack([piece.rot90(-turn, (1, 2)) for turn in range(4)])
         faces = [(face[:3, face[3] > 0.9], cell[:, face[3] > 0.9]) for cell in cells for face in turned]
         likeness = [torch.cosine_similarity(*(x - x.mean(1, keepdim=True) for x in pair)).mean() for pair in faces]
-        right += np.argmax(likeness) == 4 * crop + angle
-    assert right >= 28
-    assert all(len(set(row)) == CANDIDATES for row in batch.candidates.tolist())
-    assert (batch.candidates < examples.cell_counts[examples.cut_of[batch.items], None]).all()
+        right += np.argmax(likeness) == 0
+    assert right > 0.6 * len(examples) > 10
 
 
-def test_wrong_cells_that_scored_well_come_back():
-    torch.manual_seed(0)
-    examples, item = RealExamples([labelled_puzzle(0, cells=200)], CPU), torch.tensor([7])
-    batch = examples.batch(item)
-    examples.mine(batch, batch.candidates.float())
-    hardest = sorted(set(batch.candidates[0].tolist()) - {192})[-HARD_NEGATIVES:]
-    assert all({192, *hardest} <= set(examples.batch(item).candidates[0].tolist()) for _ in range(5))
+def test_the_negatives_are_the_shortlists_best_cells_turned_as_listed():
+    puzzle = labelled_puzzle(0)
+    puzzle = puzzle._replace(pieces=puzzle.pieces[:3], answers=puzzle.answers[:3])  # cells 8, 7 and 6
+    # The first is sure, the second is beaten, and the third's own cell is listed only at a wrong turn.
+    listed = Shortlist(
+        np.array([[8, 1, 2, 3], [2, 7, 5, 5], [6, 1, 2, 3]]),
+        np.array([[0, 0, 0, 0], [3, 0, 2, 1], [1, 0, 0, 0]]),
+        np.array([[9, 0, 0, 0], [1, 2, 0, 3], [0, 0, 0, 0]]),
+    )
+    doubtful, sure = hard_examples(given(puzzle), lambda _: listed, [0])
+    cells = cell_views(puzzle.picture, puzzle.grid, 16)
+    assert np.array_equal(sure.piece, puzzle.pieces[0])
+    assert np.array_equal(doubtful.cells[:3], [cells[2, 1], np.rot90(cells[1, 2], 1), np.rot90(cells[0, 2], 3)])
+    assert len(doubtful.cells) == CANDIDATES
+
+
+def test_a_seed_gives_one_puzzle(pictures):
+    first, again = (hard_examples(partial(render_puzzle, pictures, 0, 16), shortlist, [5]) for _ in range(2))
+    assert np.array_equal([each.cells for each in first], [each.cells for each in again])
+
+
+def test_every_example_is_shown_as_often():
+    batches = mixed([["a", "b"], [], ["c"]], 4, np.random.default_rng(0))
+    assert sorted(each for batch in batches for each in batch) == sorted("abc" * SHOWINGS)
 
 
 def test_no_picture_is_on_both_sides_of_the_split():
@@ -69,21 +92,37 @@ def test_no_picture_is_on_both_sides_of_the_split():
     assert sorted(learnt + held_out) == list(range(10))
 
 
-def test_the_frozen_phase_learns_and_writes_the_head_alone(pictures, config, tmp_path):
-    metrics = train(pictures, tmp_path, Budget(steps=40, batch=12))
-    assert metrics.joint > 0.4  # chance is 1 in 24
-    assert load_classifier(tmp_path / "classifier.safetensors").config == config
+def test_the_frozen_phase_learns_and_writes_no_backbone(pictures, config, tmp_path):
+    metrics = train(pictures, tmp_path, Budget(steps=40, batch=12), shortlister=shortlist)
+    assert metrics.joint > 0.25  # chance is 1 in 24
+    loaded = load_classifier(tmp_path / "classifier.safetensors", merged=False)
+    assert loaded.config == config
+    assert not any(update.up.any() for update in loaded.updates.values())
     assert b"backbone.blocks" not in (tmp_path / "classifier.safetensors").read_bytes()
 
 
-def test_the_second_phase_keeps_its_backbone(config, tmp_path, monkeypatch):
+@pytest.mark.parametrize("rank", [0, 2])
+def test_the_second_phase_changes_the_backbone(config, tmp_path, monkeypatch, rank):
     losses = iter(range(0, -99, -1))
     monkeypatch.setattr(phases, "validate", lambda *_: (next(losses), Metrics(*[0] * 6)))
-    before = tiny_classifier(tmp_path / "dinov2").backbone.blocks[0].norm1.bias
+    monkeypatch.setitem(CONFIGS, "shipped", replace(config, rank=rank))
+    before = tiny_classifier(tmp_path / "dinov2").backbone.blocks[0].mlp["fc1"].weight
     # Pieces that show their cells exactly would leave nothing to learn.
-    unlike = [labelled_puzzle(seed)._replace(cells=labelled_puzzle(seed + 2).cells) for seed in range(2)]
-    train([], tmp_path, Budget(steps=4, batch=4), fine_tune=0.5, labelled=unlike)
-    assert not torch.equal(load_classifier(tmp_path / "classifier.safetensors").backbone.blocks[0].norm1.bias, before)
+    unlike = [labelled_puzzle(seed)._replace(picture=labelled_puzzle(seed + 2).picture) for seed in range(2)]
+    train([], tmp_path, Budget(steps=8, batch=4), shortlister=shortlist, fine_tune=0.5, labelled=unlike)
+    after = load_classifier(tmp_path / "classifier.safetensors").backbone.blocks[0].mlp["fc1"].weight
+    assert not torch.equal(after, before.half().float() if rank == 0 else before)
+
+
+def test_training_can_begin_from_earlier_weights(pictures, config, tmp_path):
+    earlier = tiny_classifier(tmp_path / "dinov2").requires_grad_(False)
+    for parameter in earlier.head.anchor_gain, earlier.detail.gain, *(each.up for each in earlier.updates.values()):
+        parameter.fill_(0.25)
+    save_classifier(earlier, tmp_path / "start.safetensors")
+    train(pictures, tmp_path, Budget(steps=1), shortlister=shortlist, start=tmp_path / "start.safetensors")
+    loaded = load_classifier(tmp_path / "classifier.safetensors", merged=False).requires_grad_(False)
+    for parameter in loaded.head.anchor_gain, loaded.detail.gain, *(each.up for each in loaded.updates.values()):
+        assert float(parameter.mean()) == pytest.approx(0.25, abs=0.01)
 
 
 def test_training_stops_early_and_goes_back_to_its_best_epoch(tmp_path, monkeypatch):
@@ -94,8 +133,8 @@ def test_training_stops_early_and_goes_back_to_its_best_epoch(tmp_path, monkeypa
         return losses[len(seen) - 1], Metrics(*[len(seen)] * 6)
 
     monkeypatch.setattr(phases, "validate", scripted)
-    examples = [RealExamples([labelled_puzzle(0)], CPU)]
-    metrics = phases.Trainer(network, examples, examples, 9, tmp_path).run(phases.FROZEN, Budget(steps=100))
+    sources = [given(labelled_puzzle(0))]
+    metrics = phases.Trainer(network, sources, sources, shortlist, 9, tmp_path).run(phases.FROZEN, Budget(steps=100))
     assert len(seen) == 2 + phases.PATIENCE_EPOCHS + 1
     assert metrics.joint == 2
     assert torch.equal(network.head.pool.weight, seen[1])
@@ -105,4 +144,4 @@ def test_training_stops_early_and_goes_back_to_its_best_epoch(tmp_path, monkeypa
 @pytest.mark.parametrize(("count", "options", "words"), [(1, {}, "at least two"), (2, {"fine_tune": 5}, "a share")])
 def test_what_cannot_be_trained_is_explained(pictures, config, tmp_path, count, options, words):
     with pytest.raises(TrainingError, match=words):
-        train(pictures[:count], tmp_path, Budget(steps=1), **options)
+        train(pictures[:count], tmp_path, Budget(steps=1), shortlister=shortlist, **options)

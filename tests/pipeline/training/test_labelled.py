@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from models.classifier.views import cell_views
 from pipeline import InputError, Job
 from pipeline.training import labelled
 from pipeline.training.labelled import labelled_puzzles, read_case
@@ -49,7 +50,8 @@ def test_unknown_and_unfound_pieces_are_left_out(write_case, true_puzzle):
 
 def test_training_views_are_upright_over_their_cells(write_case):
     [puzzle] = labelled_puzzles(write_case(), "shipped", Job())
-    errors = [(puzzle.cells - view[..., :3].astype(float))[:, view[..., 3] == 255] for view in puzzle.pieces]
+    cells = cell_views(puzzle.picture, puzzle.grid, 84).reshape(-1, 84, 84, 3)
+    errors = [(cells - view[..., :3].astype(float))[:, view[..., 3] == 255] for view in puzzle.pieces]
     assert np.mean([error.std(axis=1).sum(axis=1).argmin() for error in errors] == puzzle.answers) > 0.9
 
 
