@@ -18,6 +18,8 @@ from pipeline.system.loading import loaded
 
 STAGE = "Comparing pieces with the picture"
 BATCH = 16  # views at a time: short enough to cancel quickly, and no slower on a CPU than more
+PIECES_AT_ONCE = 6  # which makes about as many views
+PAIRS_AT_ONCE = 36
 
 
 def rerank(pieces: Sequence[Piece], axes: Array, flat_picture: Pixels, grid: Grid, shortlist: Array, job: Job) -> Array:
@@ -84,11 +86,19 @@ def _score(
         job.report(STAGE, start * len(pieces) // total, len(pieces))
         embedded += network.embed(as_tensor(windows[np.divmod(listed[start : start + BATCH], grid.cols)], device))
     cells, scores = Features(*map(torch.cat, zip(*embedded, strict=True))), []
-    for index, piece in enumerate(pieces):
-        job.report(STAGE, (len(listed) + index) * len(pieces) // total, len(pieces))
-        choices, choice_of = np.unique(4 * numbers[index] + shortlist[index, :, 2], return_inverse=True)
-        turns, turn_of = np.unique(choices % 4, return_inverse=True)
-        [own] = network.embed(as_tensor(turned_views(piece, axes[index], flat_picture, grid, turns, view), device))
-        logits = network.compare(own.take(turn_of[:, None]), cells.take(listed.searchsorted(choices // 4)[:, None]))
-        scores.append(logits[..., 0, 0].cpu().numpy()[:, choice_of])
-    return np.stack(scores, axis=1)
+    for start in range(0, len(pieces), PIECES_AT_ONCE):
+        job.report(STAGE, (len(listed) + start) * len(pieces) // total, len(pieces))
+        some = slice(start, start + PIECES_AT_ONCE)
+        turns = shortlist[some, :, 2]
+        views = [
+            turned_views(piece, own_axes, flat_picture, grid, np.unique(own_turns), view)
+            for piece, own_axes, own_turns in zip(pieces[some], axes[some], turns, strict=True)
+        ]
+        [own] = network.embed(as_tensor(np.concatenate(views), device))
+        view_numbers = np.unique(turns + 4 * np.arange(len(turns))[:, None], return_inverse=True)[1]
+        wanted = np.column_stack([view_numbers.ravel(), listed.searchsorted(numbers[some]).ravel()])
+        pairs, pair_of = np.unique(wanted, axis=0, return_inverse=True)
+        parts = np.split(pairs, range(PAIRS_AT_ONCE, len(pairs), PAIRS_AT_ONCE))
+        logits = torch.cat([network.compare(own.take(part[:, :1]), cells.take(part[:, 1:])) for part in parts], 1)
+        scores.append(logits[..., 0, 0].cpu().numpy()[:, pair_of.reshape(turns.shape)])
+    return np.concatenate(scores, axis=1)
