@@ -114,6 +114,14 @@ def test_the_second_phase_changes_the_backbone(config, tmp_path, monkeypatch, ra
     assert not torch.equal(after, before.half().float() if rank == 0 else before)
 
 
+def test_the_published_head_learns_cell_and_turn(pictures, tmp_path, monkeypatch):
+    monkeypatch.setitem(CONFIGS, "published", tiny_config(tmp_path / "dinov2", guided=False))
+    shapes, losses = set(), phases.both_losses
+    monkeypatch.setattr(phases, "both_losses", lambda *a: shapes.add(tuple(x.shape[1] for x in a[0])) or losses(*a))
+    train(pictures, tmp_path, Budget(steps=2, batch=4), shortlister=shortlist, sizes="published")
+    assert shapes == {(CANDIDATES, 4)}
+
+
 def test_training_can_begin_from_earlier_weights(pictures, config, tmp_path):
     earlier = tiny_classifier(tmp_path / "dinov2").requires_grad_(False)
     for parameter in earlier.head.anchor_gain, earlier.detail.gain, *(each.up for each in earlier.updates.values()):
