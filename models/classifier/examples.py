@@ -63,7 +63,7 @@ def hard_examples(source: Source, shortlister: Shortlister, seed: Sequence[int])
         order, turn_of = np.argsort(-odds), {answer: 0}
         spare = [(cell, rng.integers(4)) for cell in rng.permutation(puzzle.grid[0] * cols)[:CANDIDATES]]
         for cell, turn in [*zip(cells[order], turns[order], strict=True), *spare]:
-            turn_of.setdefault(cell, turn)
+            turn_of.setdefault(cell, int(turn))
         shown = [np.rot90(views[divmod(cell, cols)], turn) for cell, turn in list(turn_of.items())[:CANDIDATES]]
         found.append((odds[own][0] - odds[~own].max(), Example(piece.copy(), np.stack(shown))))
     found.sort(key=lambda pair: pair[0])

@@ -23,7 +23,7 @@ def own_models(tmp_path_factory):
 
 def scores_of(puzzle, shortlist, job, score=rerank):
     pieces, axes = puzzle.pieces[: len(shortlist)], piece_axes(puzzle.pieces)[0]
-    return score(pieces, axes, decode(puzzle.picture), puzzle.board.grid, np.array(shortlist), job)
+    return score(pieces, axes[: len(pieces)], decode(puzzle.picture), puzzle.board.grid, np.array(shortlist), job)
 
 
 @pytest.mark.parametrize("aspect", [1, 1.25])
