@@ -76,9 +76,11 @@ def _view(photo: Pixels, outlines: Sequence[Points], boxes: Array, index: int) -
     zoom = SIZE / max(cv2.contourArea(outlines[index].astype(np.float32)), 1) ** 0.5
     low = np.maximum(boxes[index, :2] - REACH / zoom, 0).astype(int)
     high = np.minimum(boxes[index, 2:] + REACH / zoom + 1, photo.shape[1::-1]).astype(int)
+    halvings = int(np.log2(max(min(1 / zoom, *(high - low)), 1)))
+    high -= (high - low) % 2**halvings
     size = np.maximum((high - low) * zoom, 1).astype(int)
     crop = photo[low[1] : high[1], low[0] : high[0], :3]
-    pixels = _resized(crop, size)
+    pixels = _resized(crop, size, halvings)
     scale = size / (high - low)
     face, others = np.zeros((2, *pixels.shape[:2]), np.uint8)
     for near in np.flatnonzero((boxes[:, :2] <= high).all(axis=1) & (boxes[:, 2:] >= low).all(axis=1)).tolist():
@@ -95,12 +97,12 @@ def _view(photo: Pixels, outlines: Sequence[Points], boxes: Array, index: int) -
     return _View(bins, face, others, low, scale)
 
 
-def _resized(pixels: Pixels, size: Array) -> Pixels:
-    """Averaging is slow by any factor but a whole one, so the rest is interpolated."""
-    if size[0] >= pixels.shape[1]:
-        return cv2.resize(pixels, size.tolist(), interpolation=cv2.INTER_CUBIC)
-    fine = round(pixels.shape[1] / size[0])
-    return cv2.resize(cv2.resize(pixels, (size * fine).tolist()), size.tolist(), interpolation=cv2.INTER_AREA)
+def _resized(pixels: Pixels, size: Array, halvings: int) -> Pixels:
+    """Averaging is slow by any factor but two, so the rest is interpolated."""
+    for _ in range(halvings):
+        pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    method = cv2.INTER_CUBIC if size[0] > pixels.shape[1] else cv2.INTER_LINEAR
+    return cv2.resize(pixels, size.tolist(), interpolation=method)
 
 
 def _colour_counts(view: _View) -> Array:
@@ -132,7 +134,7 @@ def _mended(view: _View, odds: Array) -> Array:
     gained[[0, *labels[[0, -1]].ravel(), *labels[:, [0, -1]].ravel()]] = False
     if not gained.any():
         return view.face
-    added = _dilated(gained.astype(np.uint8)[labels.astype(int)], 5) & spare
+    added: Array = _dilated(gained.astype(np.uint8)[labels.astype(int)], 5) & spare
     joined = cv2.morphologyEx(view.face | added, cv2.MORPH_CLOSE, _disc(5))
     return cv2.fillPoly(np.zeros_like(joined), [_largest_contour(joined)], 1)
 

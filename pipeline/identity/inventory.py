@@ -1,10 +1,11 @@
 """Adding photos and pieces. New pieces go to the tray until the puzzle is solved again."""
 
+import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache, partial
-from itertools import chain, count
+from itertools import accumulate, chain, count
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 LOADING, FINDING = "Loading the models", "Finding pieces"
 STAGES = ("YOLO", "Crops")
 FALSE_PIECES = 2  # that a box picture may seem to show
+EARLY_PIXELS = 50_000_000  # in the photos that are decoded ahead
 SMALLEST_BOX_PX = 8
 SAME_PLACE = 0.3  # piece sides
 
@@ -63,15 +65,16 @@ def shows_loose_pieces(picture: Photo, more_than: int, job: Job) -> bool:
 
 
 def _decoded(photos: Sequence[Photo], job: Job) -> Iterator[Pixels]:
-    """The first is decoded while the networks load."""
+    """The first few are decoded while the networks load."""
+    early = max(1, sum(total <= EARLY_PIXELS for total in accumulate(math.prod(photo.size) for photo in photos)))
     job.report(LOADING)
     with ThreadPoolExecutor(1, "decode") as thread:
-        ahead = thread.map(decode, photos[:1])
+        ahead = thread.map(decode, photos[:early])
         from pipeline.finding.table import networks  # loads torch
 
         job.report(LOADING)
         networks(job)
-    yield from chain(ahead, map(decode, photos[1:]))
+    yield from chain(ahead, map(decode, photos[early:]))
 
 
 def _with_pieces_of(puzzle: Puzzle, index: int, pixels: Pixels, progress: tuple[int, int], job: Job) -> Puzzle:

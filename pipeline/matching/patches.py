@@ -20,6 +20,7 @@ WINDOW = 1.75  # units across a patch: the body and its tabs
 FINE = 24  # pixels to a unit in a patch
 SIDE = round(WINDOW * FINE)
 RIM = 0.08  # units left out, since the cut is worn and shaded, and often printed in the picture
+RIM_FINE = 5  # times finer than a patch, at most, when that is done: its cost grows with the fourth power
 DETAIL_BLUR = 0.22  # units: the Gaussian that is subtracted to leave fine detail
 TEXTURE_PX = 12  # to a unit, when texture is measured
 CHANNEL_WEIGHTS = np.array([1, 1.4, 1.4], np.float32)  # light changes lightness more than hue
@@ -43,9 +44,9 @@ class Patches:
             return Patches(
                 np.zeros((0, SIDE, SIDE, 3), np.float32), np.zeros((0, SIDE, SIDE), np.float32), np.zeros((0, 2))
             )
-        axes, bodies = piece_axes(pieces)
+        job, (axes, bodies) = job or Job(), piece_axes(pieces)
         cuts = [(p.crop, np.subtract(p.center, p.origin), own, p.size) for p, own in zip(pieces, axes, strict=True)]
-        labs, masks = zip(*in_parallel(lambda cut: patch_of(*cut), cuts, lambda _: job and job.check()), strict=True)
+        labs, masks = zip(*in_parallel(lambda cut: patch_of(*cut), cuts, lambda _: job.check()), strict=True)
         return Patches(np.stack(labs), np.stack(masks), bodies)
 
     @staticmethod
@@ -100,11 +101,11 @@ def patch_of(crop: Pixels, centre: Points, axes: Array, size: float) -> tuple[Ar
     shift = centre - linear @ np.full(2, (SIDE * fine - 1) / 2)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     large = cv2.warpAffine(crop, np.column_stack([linear, shift]), (SIDE * fine,) * 2, flags=flags)
-    reach = round(RIM * FINE * fine)
-    inside = cv2.erode(large[..., 3].copy(), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2))
-    large[..., 3] = inside
-    small = cv2.resize(large, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-    return to_lab(small[..., :3]), _never_empty(small[..., 3].astype(np.float32) / 255)
+    alpha = cv2.resize(large[..., 3].copy(), (SIDE * min(fine, RIM_FINE),) * 2)
+    reach = round(RIM * FINE * min(fine, RIM_FINE))
+    inside = cv2.erode(alpha, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2))
+    colours, mask = (cv2.resize(each, (SIDE, SIDE), interpolation=cv2.INTER_AREA) for each in (large, inside))
+    return to_lab(colours[..., :3]), _never_empty(mask.astype(np.float32) / 255)
 
 
 def _never_empty(mask: Array) -> Array:

@@ -65,7 +65,11 @@ def read_sides(pieces: Sequence[Piece], job: Job, stage: str) -> Sides:
         photo[here], place[here] = number, (place[here] - slant.middle) / slant.radius
 
     def rim_colours(piece: Piece) -> Array:
-        return colours_at(cv2.GaussianBlur(piece.crop, (0, 0), BLUR * piece.size), rim_places([piece], INSETS)[0])
+        crop, blur, places = piece.crop, BLUR * piece.size, rim_places([piece], INSETS)[0]
+        while blur > 2:  # a wide blur is slow, and leaves nothing that half as many pixels would lose
+            crop = cv2.resize(crop, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            blur, places = blur / 2, (places - 0.5) / 2
+        return colours_at(cv2.GaussianBlur(crop, (0, 0), blur), places)
 
     rgb = in_parallel(rim_colours, pieces, lambda done: job.report(stage))
     points = levelled_sides(pieces, slants).reshape(-1, SIDE_POINTS).astype(np.complex64)
