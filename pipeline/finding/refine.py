@@ -134,8 +134,8 @@ def _mended(view: _View, odds: Array) -> Array:
     gained[[0, *labels[[0, -1]].ravel(), *labels[:, [0, -1]].ravel()]] = False
     if not gained.any():
         return view.face
-    added: Array = _dilated(gained.astype(np.uint8)[labels.astype(int)], 5) & spare
-    joined = cv2.morphologyEx(view.face | added, cv2.MORPH_CLOSE, _disc(5))
+    added = _dilated(gained.astype(np.uint8)[labels.astype(int)], 5) & spare
+    joined = cv2.morphologyEx(np.maximum(view.face, added), cv2.MORPH_CLOSE, _disc(5))
     return cv2.fillPoly(np.zeros_like(joined), [_largest_contour(joined)], 1)
 
 
