@@ -17,10 +17,6 @@ from pipeline.system.job import Job
 
 def solve_sheet(photo: Photo, hints: Hints | None = None, job: Job | None = None, solver: str = "best") -> Puzzle:
     """Solve a sheet into its own rows and columns. The solver "puzlm" uses PuzLM's tokens and nothing else."""
-    from pipeline import gathering  # these load scipy, which the window's start must not wait for
-    from pipeline.assembly import assemble
-    from pipeline.seams.tiles.tokens import puzlm_grid
-
     job, hints = job or Job(), hints or Hints()
     check_hints(replace(hints, corners=None), None)
     tile = tile_size(decode(photo)) if hints.tile is None else hints.tile
@@ -29,6 +25,11 @@ def solve_sheet(photo: Photo, hints: Hints | None = None, job: Job | None = None
     grid, pieces = cut_sheet(photo, tile)
     hints = replace(hints, grid=grid, tile=tile)
     check_hints(replace(hints, corners=None), None)  # the gap, now that the tile's size is known
+
+    from pipeline import gathering  # these load scipy, which the window's start must not wait for
+    from pipeline.assembly import assemble
+    from pipeline.assembly.parts import puzlm_grid
+
     if solver == "puzlm" and not puzlm_grid(grid, len(pieces)):
         raise InputError(
             f"{photo.name} has {grid.rows}x{grid.cols} tiles, and PuzLM alone solves 3x3, 4x4 and 5x5. "
@@ -41,7 +42,8 @@ def solve_sheet(photo: Photo, hints: Hints | None = None, job: Job | None = None
         puzzle = gathering.compare_seams(puzzle, job)
     puzzle = gathering.read_tokens(puzzle, job)
     job.report("Assembling")
-    return replace(puzzle, board=assemble(puzzle.evidence, Board(), job=job.showing(puzzle)))
+    puzzle = replace(puzzle, board=assemble(puzzle.evidence, Board(), job=job.showing(puzzle)))
+    return gathering.turn_upright(puzzle, Puzzle(), job)
 
 
 def cut_sheet(photo: Photo, tile: int) -> tuple[Grid, tuple[Piece, ...]]:

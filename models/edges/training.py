@@ -18,6 +18,7 @@ from models.tiling.mates import mate_loss, possible_mates, true_mates
 from models.training import Budget, fit
 
 SIZES = (3, 3, 3, 4, 5, 5, 6, 7)  # tiles along a training puzzle, drawn evenly
+DRAWINGS = 0.2  # for each picture
 
 
 class Batch(NamedTuple):
@@ -37,7 +38,7 @@ def train(
 
     def batches(seed: int) -> Iterator[Batch]:
         random.seed(seed)
-        for bank in banks(pictures, TILE, device, seed):
+        for bank in banks(pictures, TILE, device, seed, DRAWINGS):
             size = random.choice(SIZES)
             yield make_batch(bank, size, max(1, tiles // size**2))
 

@@ -3,6 +3,12 @@
 from dataclasses import dataclass
 
 SIZES = (3, 4, 5)  # pieces along the square grids that it solves
+VIEWS = 8  # of a piece: its four turns, and each of those mirrored left to right
+
+BACKBONE = "facebook/dinov2-small"
+LAYERS = (5, 10)  # that are read: texture and colour; objects and their parts
+PATCHES, CHANNELS = 4, 384  # along a piece; of one layer
+FEATURES = PATCHES**2, len(LAYERS) * CHANNELS  # of one view
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,7 @@ class Config:
     separators: bool = True
 
     guided: bool = True  # our additions, without which a small model stays at chance
+    sighted: bool = False  # the encoder can take DINOv2's features beside the tokens
     width: int = 256
     heads: int = 4
     hidden: int = 640
@@ -63,7 +70,8 @@ class Config:
         return self.vocabulary + 1
 
 
-SMALL = Config(width=96, hidden=192, encoder_layers=1, decoder_layers=1)  # learns most in an hour on a CPU
+SMALL = Config(sighted=True, width=96, hidden=192, encoder_layers=1, decoder_layers=1)  # learns most on a CPU
+LARGE = Config(sighted=True)
 PAPER = Config(
     tile=96,
     components=1024,

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from transformers import BartConfig, BartModel
 
 from models.puzlm.config import SIZES, Config
+from models.puzlm.features import Features
 from models.puzlm.tokenizer import Tokenizer, serialise
 from models.tiling.mates import IMPOSSIBLE
 
@@ -38,8 +39,8 @@ class PuzLM(nn.Module):
         self.token_table = nn.Embedding(0 if config.guided else config.separator + 1, config.width)
         nn.init.normal_(self.token_table.weight, std=0.02)
 
-    def read(self, tokens: Tensor) -> Reading:
-        """Encode (puzzles, pieces, length) super-tokens, which are in reading order."""
+    def read(self, tokens: Tensor, features: Features | None = None) -> Reading:
+        """Encode (puzzles, pieces, length) super-tokens, in reading order. Only a sighted model takes features."""
         separator = tokens.new_full((), self.config.separator) if self.config.separators else None
         memory = self.bart.encoder(inputs_embeds=self.token_table(serialise(tokens, separator))).last_hidden_state
         puzzles, count = tokens.shape[:2]

@@ -1,5 +1,7 @@
 """From pixels to symbols: patches, PCA, k-means, and the order in which the model reads them."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
@@ -46,12 +48,17 @@ class Tokenizer(nn.Module):
         """(..., 3, tile, tile) pixels in 0..1 -> (..., length) super-tokens."""
         points = self._project(self.patches(tiles))
         nearness = nn.functional.linear(points, self.centres, -self.centres.square().sum(1) / 2)
-        return nearness.argmax(-1)
+        # In two rounds, because a CPU finds a maximum ten times as fast as its index.
+        blocks = nearness.unflatten(-1, (-1, math.gcd(64, len(self.centres))))
+        block = blocks.amax(-1).argmax(-1, keepdim=True)
+        return block[..., 0] * blocks.shape[-1] + blocks.take_along_dim(block[..., None], -2)[..., 0, :].argmax(-1)
 
-    def centre_patches(self) -> Tensor:
-        """(vocabulary, 3, pixels, pixels): what each token stands for."""
+    def edge_colours(self) -> Tensor:
+        """(vocabulary, side, 3): the colour along each edge of the patch that a token stands for."""
         pixels = self.config.tile // self.config.patches
-        return (self.centres @ self.axes.T + self.mean).view(-1, 3, pixels, pixels)
+        basis = torch.cat([self.mean[None], self.axes.T]).view(-1, 3, pixels, pixels)
+        edges = torch.stack([basis.rot90(side, (2, 3))[:, :, :2].mean((2, 3)) for side in range(4)], 1)
+        return edges[0] + torch.tensordot(self.centres, edges[1:], 1)
 
     def _project(self, patches: Tensor) -> Tensor:
         return (patches - self.mean) @ self.axes

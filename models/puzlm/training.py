@@ -13,8 +13,11 @@ from torch import Tensor
 from transformers import BartModel
 
 from models.arrays import Pixels
+from models.classifier.backbone import load_backbone
 from models.devices import training_device
-from models.puzlm.config import PAPER, SMALL, Config
+from models.puzlm.config import BACKBONE, LARGE, LAYERS, PAPER, SMALL, Config
+from models.puzlm.examples import SIZES, Puzzles, cut, kept_puzzles
+from models.puzlm.features import Describer, Features
 from models.puzlm.network import PuzLM
 from models.puzlm.storage import build_puzlm, load_puzlm, save_puzlm
 from models.puzlm.tokenizer import Tokenizer, reading_order
@@ -23,17 +26,22 @@ from models.tiling.cutting import Sampler, cut_puzzles
 from models.tiling.mates import mate_loss, possible_mates, true_mates
 from models.training import Budget, fit
 
-SIZES = (3, 3, 3, 4, 5, 5)  # pieces along a training puzzle, drawn evenly
-PRIOR_LOSS_WEIGHT, TURN_LOSS_WEIGHT, MATE_LOSS_WEIGHT = 0.5, 0.3, 2  # against 1 for the decoder
-REPLAY_BATCHES = 400  # kept to be shown again
-CPU_REPLAYS = 2  # earlier batches shown again for each new one, since a CPU cuts slower than it learns
+PRIOR_LOSS_WEIGHT, TURN_LOSS_WEIGHT, MATE_LOSS_WEIGHT = 0.7, 0.3, 2  # against 1 for the decoder
+REPLAY_BATCHES = 1000  # kept to be shown again
+CPU_REPLAYS = 1  # earlier batches shown again for each new one, since a CPU cuts no faster than it learns
 PATCHES_PER_TOKEN = 30  # that k-means is given
+KEPT_TILE = 64  # pixels along a piece that DINOv2 is to see
+KEPT_A_MINUTE, KEPT_SHARE = (
+    2500,
+    0.04,
+)  # pieces whose features are kept, unless told: for the time, or of all those shown
 
 
 class Batch(NamedTuple):
     """Pieces are in reading order."""
 
     tokens: Tensor  # (puzzles, pieces, length)
+    features: Features | None
     cells: Tensor  # (puzzles, pieces)
     turns: Tensor  # (puzzles, pieces): of each piece against its puzzle
     lying: Tensor  # (puzzles,): turns of the whole puzzle from upright
@@ -51,10 +59,15 @@ def train(
     clockwise: bool = True,
     separators: bool = True,
     start: Path | None = None,
+    kept: int | None = None,
+    bfloat16: bool = False,
 ) -> None:
-    """Write out/puzlm.safetensors. `paper` takes the published configuration; `start` names weights to go on from."""
+    """Write out/puzlm.safetensors. `paper` takes the published configuration; `start` names weights to go on from.
+
+    `kept` pieces are shown to DINOv2 first, outside the budget; with 0, the model learns from tokens alone.
+    """
     config = replace(
-        PAPER if paper else Config() if training_device().type == "cuda" else SMALL,
+        PAPER if paper else LARGE if training_device().type == "cuda" else SMALL,
         pca=pca,
         border=border,
         lexicographic=lexicographic,
@@ -62,7 +75,8 @@ def train(
         separators=separators,
     )
     torch.manual_seed(0)
-    train_network(load_puzlm(start) if start else new_network(config), pictures, out, budget)
+    network = load_puzlm(start) if start else new_network(config)
+    train_network(network, pictures, out, budget, kept, bfloat16)
 
 
 def new_network(config: Config) -> PuzLM:
@@ -74,27 +88,62 @@ def new_network(config: Config) -> PuzLM:
     return network
 
 
-def train_network(network: PuzLM, pictures: Sequence[Pixels], out: Path, budget: Budget) -> None:
-    """`budget.batch` counts pieces."""
+def train_network(
+    network: PuzLM,
+    pictures: Sequence[Pixels],
+    out: Path,
+    budget: Budget,
+    kept: int | None = None,
+    bfloat16: bool = False,
+) -> None:
+    """`budget.batch` counts pieces. Batches with and without features take turns."""
     device, config = training_device(), network.config
     network.to(device)
     pieces = budget.batch or (2700 if device.type == "cuda" and config.guided else 150)
     checkpoint = out / "puzlm.checkpoint"
     if not checkpoint.exists() and not network.tokenizer.centres.any():
         fit_tokenizer(network.tokenizer, next(banks(pictures, config.tile, device, 0)))
+    if kept is None:
+        kept = math.ceil(min(KEPT_A_MINUTE * budget.minutes, KEPT_SHARE * pieces * (budget.steps or math.inf)))
+    described = _described(network.sight.describer, pictures, out, kept, bfloat16) if kept and config.sighted else []
 
     def batches(seed: int) -> Iterator[Batch]:
         random.seed(seed)
         recent: deque[Batch] = deque(maxlen=REPLAY_BATCHES)
         for bank in banks(pictures, config.tile, device, seed):
             size = random.choice(SIZES)
-            recent.append(make_batch(network.tokenizer, bank, size, max(1, pieces // size**2)))
+            recent.append(
+                make_batch(network.tokenizer, cut(bank, size, max(1, pieces // size**2), any_way=config.guided))
+            )
             yield recent[-1]
             yield from random.choices(recent, k=CPU_REPLAYS if device.type == "cpu" else 0)
+            if described:
+                yield make_batch(network.tokenizer, random.choice(described).some(pieces).to(device))
+
+    def loss_of(batch: Batch) -> Tensor:
+        is_halved = torch.is_autocast_enabled(device.type) or (bfloat16 and batch.features is not None)
+        with torch.autocast(device.type, torch.bfloat16, enabled=is_halved):
+            return loss(network, batch)
 
     rate = 1e-4 if config.pretrained else 0.25 / config.width
-    fit(network, batches, lambda batch: loss(network, batch), budget, checkpoint, rate=rate, decay=0.1)
+    fit(network, batches, loss_of, budget, checkpoint, rate=rate, decay=0.1)
     save_puzlm(network, out / "puzlm.safetensors")
+
+
+def _described(
+    describer: Describer, pictures: Sequence[Pixels], out: Path, pieces: int, bfloat16: bool
+) -> list[Puzzles]:
+    device = describer.mean.device
+    backbone, source = load_backbone(BACKBONE, LAYERS).to(device), banks(pictures, KEPT_TILE, device, 0)
+    if not describer.mean.any():
+        random.seed(0)  # a resumed run must scale its features as before
+        describer.fit(backbone, cut(next(source), 3, min(120, math.ceil(pieces / 9)), any_way=False).tiles / 255)
+
+    def describe(tiles: Tensor) -> Tensor:
+        with torch.autocast(device.type, torch.bfloat16, enabled=bfloat16):
+            return describer(backbone, tiles)
+
+    return kept_puzzles(out / "puzlm.features", pieces, source, describe)
 
 
 def fit_tokenizer(tokenizer: Tokenizer, bank: Bank) -> None:
@@ -104,26 +153,23 @@ def fit_tokenizer(tokenizer: Tokenizer, bank: Bank) -> None:
     tokenizer.fit(torch.cat([tokenizer.patches(cut.tiles).flatten(0, 2) for cut in cuts]))
 
 
-def make_batch(tokenizer: Tokenizer, bank: Bank, size: int, puzzles: int) -> Batch:
-    """Most puzzles are upright and whole. The guided model also meets some on their side or with turned pieces."""
-    config, count, sampler = tokenizer.config, size * size, Sampler(puzzles, bank.sizes.device)
-    lying = sampler.uniform(0, 4).long() * sampler.bernoulli(0.25 * config.guided)
-    turns = sampler.uniform(0, 4, count).long() * sampler.bernoulli(0.08 * config.guided, 1)
-    tiles = cut_puzzles(bank, size, lying * math.pi / 2, recoloured=0.15).tiles
-    shown = tiles
-    for turn in range(1, 4):
-        shown = torch.where((turns == turn)[..., None, None, None], tiles.rot90(-turn, (3, 4)), shown)
+def make_batch(tokenizer: Tokenizer, puzzles: Puzzles) -> Batch:
+    """Shuffle the pieces, and lose up to a third of them from some puzzles."""
+    config, count, sampler = tokenizer.config, puzzles.turns.shape[1], Sampler(len(puzzles.gap), puzzles.gap.device)
     missing = (sampler.uniform(1, count // 3 + 1, 1).long() * sampler.bernoulli(0.3, 1)).expand(-1, count)
     absent = sampler.uniform(0, 1, count).argsort(1) < missing
-    tokens = tokenizer(shown).masked_fill(absent[..., None], config.mask)
+    tiles = torch.nn.functional.adaptive_avg_pool2d(puzzles.tiles.flatten(1, 2) / 255, config.tile)
+    tokens = tokenizer(tiles.unflatten(1, (count, 3))).masked_fill(absent[..., None], config.mask)
     shuffled = sampler.uniform(0, 1, count).argsort(1)
     cells = shuffled.gather(1, reading_order(tokens.take_along_dim(shuffled[..., None], 1), config))
-    return Batch(tokens.take_along_dim(cells[..., None], 1), cells, turns.gather(1, cells), lying)
+    order = torch.arange(len(cells), device=cells.device)[:, None], cells
+    features = Features(puzzles.features[order], puzzles.gap) if puzzles.features.numel() else None
+    return Batch(tokens[order], features, cells, puzzles.turns[order], puzzles.lying)
 
 
 def loss(network: PuzLM, batch: Batch) -> Tensor:
-    tokens, cells, turns, lying = batch
-    reading = network.read(tokens)
+    tokens, features, cells, turns, lying = batch
+    reading = network.read(tokens, features)
     present, aligned = tokens[..., 0] != network.config.mask, ~turns.any(1)
     counted = present & aligned[:, None]
     total = _cross_entropy(network.cell_chances(reading, cells[:, :-1]), cells, counted)

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from models.arrays import Pixels
+from models.tiling.drawings import drawing
 
 CANVAS_TILES = 8  # along the longest side of a stored picture, so that tiles are cut at about its resolution
 CAPACITY = 2048  # pictures, which take 1.6 GB for tiles of 64 px
@@ -18,18 +19,13 @@ STEPS_PER_BANK = 2000
 class Bank:
     """Each picture lies in the top-left corner of its own canvas."""
 
-    def __init__(self, pictures: Sequence[Pixels], chosen: Sequence[int], tile: int, device: torch.device) -> None:
+    def __init__(self, pictures: Sequence[Pixels], tile: int, device: torch.device) -> None:
         self.tile, longest = tile, CANVAS_TILES * tile
-        self.canvases = torch.zeros(len(chosen), 3, longest, longest, dtype=torch.uint8, device=device)
-        sizes = []
-        for canvas, index in zip(self.canvases, chosen, strict=True):
-            picture = pictures[index][..., :3]
-            shrink = min(1, longest / max(picture.shape[:2]))
-            height, width = (max(1, round(shrink * length)) for length in picture.shape[:2])
-            picture = cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA)
-            canvas[:, :height, :width] = torch.from_numpy(picture).to(device).permute(2, 0, 1)
-            sizes.append((width, height))
-        self.sizes = torch.tensor(sizes, dtype=torch.float32, device=device)
+        self.canvases = torch.zeros(len(pictures), 3, longest, longest, dtype=torch.uint8, device=device)
+        pictures = [_shrunk(picture, longest) for picture in pictures]
+        for canvas, picture in zip(self.canvases, pictures, strict=True):
+            canvas[:, : len(picture), : picture.shape[1]] = torch.from_numpy(picture).to(device).permute(2, 0, 1)
+        self.sizes = torch.tensor([picture.shape[1::-1] for picture in pictures], dtype=torch.float32, device=device)
 
     def draw(self, count: int, pixels: float) -> tuple[Tensor, Tensor]:
         """Canvases with each picture's width and height, favouring those at least `pixels` across."""
@@ -38,12 +34,18 @@ class Bank:
         return self.canvases.index_select(0, chosen).float(), self.sizes[chosen]
 
 
-def banks(pictures: Sequence[Pixels], tile: int, device: torch.device, seed: int) -> Iterator[Bank]:
-    """A bank for every step, without end. A folder too large for one bank is sampled afresh now and then."""
+def banks(pictures: Sequence[Pixels], tile: int, device: torch.device, seed: int, drawn: float = 0) -> Iterator[Bank]:
+    """A bank for every step, without end, with `drawn` drawings for each picture. Each is made afresh now and then."""
     torch.manual_seed(seed)
-    if len(pictures) <= CAPACITY:
-        yield from repeat(Bank(pictures, range(len(pictures)), tile, device))
     rng = np.random.default_rng(seed)
     while True:
-        chosen = rng.choice(len(pictures), CAPACITY, replace=False).tolist()
-        yield from repeat(Bank(pictures, chosen, tile, device), STEPS_PER_BANK)
+        indices = rng.permutation(len(pictures))[:CAPACITY].tolist()
+        chosen = [_shrunk(pictures[index], CANVAS_TILES * tile) for index in indices]
+        chosen += [drawing(rng, chosen) for _ in range(round(drawn * len(chosen)))]
+        yield from repeat(Bank(chosen, tile, device), STEPS_PER_BANK)
+
+
+def _shrunk(picture: Pixels, longest: int) -> Pixels:
+    shrink = min(1, longest / max(picture.shape[:2]))
+    height, width = (max(1, round(shrink * length)) for length in picture.shape[:2])
+    return cv2.resize(picture[..., :3], (width, height), interpolation=cv2.INTER_AREA)

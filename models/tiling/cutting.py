@@ -23,15 +23,15 @@ def cut_puzzles(bank: Bank, size: int, angle: Tensor, *, recoloured: float) -> C
     `recoloured` is the share of puzzles whose hues are changed beyond what nature shows.
     """
     count, pixels, sampler = len(angle), bank.tile, Sampler(len(angle), angle.device)
-    photographed = sampler.bernoulli(0.18)
-    gap = torch.where(sampler.bernoulli(0.2), sampler.uniform(0, 0.55), sampler.uniform(0.03, 0.21))
-    gap = torch.where(photographed, sampler.uniform(0.02, 0.13), gap)
+    photographed = sampler.bernoulli(0.25)
+    gap = torch.where(sampler.bernoulli(0.35), 0.56 * sampler.uniform(0, 1).sqrt(), sampler.uniform(0.03, 0.21))
+    gap = torch.where(photographed, 0.01 + 0.1 * sampler.uniform(0, 1) ** 2, gap)
     canvases, sizes = bank.draw(count, 1.1 * size * pixels)
     points = _place(_tile_points(size, pixels, gap, photographed, sampler), sizes, angle, photographed, sampler)
     sampled = functional.grid_sample(canvases, 2 * points / canvases.shape[-1] - 1, align_corners=False)
     tiles = (sampled / 255).unflatten(2, (size * size, pixels)).transpose(1, 2)
     tiles = _vary_sharpness(_vary_colour(tiles, recoloured, sampler), photographed, sampler)
-    tiles = torch.where(photographed.view(-1, 1, 1, 1, 1), _light_unevenly(tiles, sampler), tiles)
+    tiles = torch.where(photographed.view(-1, 1, 1, 1, 1), _light_unevenly(_show_rims(tiles, sampler), sampler), tiles)
     grain = sampler.uniform(0, 1, 1, 1, 1, 1) ** 4 * 0.015 * torch.randn_like(tiles)
     return Cut(((tiles + grain).clamp(0, 1) * 255).round() / 255, gap, photographed)
 
@@ -57,11 +57,11 @@ def _tile_points(size: int, samples: int, gap: Tensor, photographed: Tensor, sam
     cells = size * size
     index = torch.arange(cells, device=sampler.device)
     jitter = (gap / 2).clamp(max=0.085) * sampler.uniform(-0.3, 1.6).clamp(0, 1)
-    jitter = torch.where(photographed, sampler.uniform(0, 0.03), jitter).view(-1, 1, 1)
+    jitter = torch.where(photographed, gap * sampler.uniform(0, 0.25), jitter).view(-1, 1, 1)
     pitch = (1 + gap).view(-1, 1, 1)
     origins = torch.stack([index % size, index // size], 1) * pitch + jitter * sampler.uniform(0, 2, cells, 2)
     unit = index.new_ones(2, 2).cumsum(1) - 1
-    skew = (photographed * sampler.uniform(0, 0.025)).view(-1, 1, 1, 1, 1) * sampler.normal(1, cells, 2, 2, 2)
+    skew = (photographed * gap * sampler.uniform(0, 0.25)).view(-1, 1, 1, 1, 1) * sampler.normal(1, cells, 2, 2, 2)
     corners = origins[..., None, None] + torch.stack([unit, unit.T]) + skew
     extent = (size * pitch - gap.view(-1, 1, 1) + 2 * jitter)[..., None, None]
     along = (torch.arange(samples, device=sampler.device) + 0.5) / samples
@@ -107,9 +107,21 @@ def _vary_sharpness(tiles: Tensor, photographed: Tensor, sampler: Sampler) -> Te
     return torch.where((sampler.uniform(0, 1) < 0.05 + 0.15 * photographed).view(-1, 1, 1, 1, 1), blurred, sharpened)
 
 
+def _show_rims(tiles: Tensor, sampler: Sampler) -> Tensor:
+    """Let the cut edge, its shadow or the table show in the outermost pixels of some sides."""
+    cells, rimmed = tiles.shape[1], tiles.clone()
+    colour = (sampler.uniform(0, 1, 1, 1, 1) + sampler.normal(0.12, 1, 3, 1)).clamp(0, 1)
+    strength = sampler.uniform(-0.3, 0.8, 1, 1, 1).clamp(min=0)
+    ramp = torch.linspace(-1, 1, tiles.shape[-1], device=sampler.device)
+    for rim in (rimmed[..., 0, :], rimmed[..., -1, :], rimmed[..., 0], rimmed[..., -1]):
+        share = sampler.normal(0.6, cells, 1, 1) + sampler.normal(0.4, cells, 1, 1) * ramp
+        rim.lerp_(colour, strength * share.clamp(0, 1))
+    return rimmed
+
+
 def _light_unevenly(tiles: Tensor, sampler: Sampler) -> Tensor:
     """Give each tile its own light, cast and sheen, each sloping across it."""
-    cells, strength = tiles.shape[1], sampler.uniform(0.1, 1, 1, 1, 1, 1)
+    cells, strength = tiles.shape[1], sampler.uniform(0, 1.3, 1, 1, 1, 1)
     ramp = torch.linspace(-1, 1, tiles.shape[-1], device=sampler.device)
 
     def sloping(level: float, slope: float) -> Tensor:

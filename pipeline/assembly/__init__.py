@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 from pipeline.assembly.cells import assemble_cells
 from pipeline.assembly.clusters import assemble_clusters
+from pipeline.assembly.parts import assemble_parts
 from pipeline.assembly.rivals import alternatives, best_mates, best_pieces
 from pipeline.board import Board
 from pipeline.core.card import Group
@@ -20,6 +22,8 @@ def assemble(
 ) -> Board:
     """The best board that keeps the pins, bans and laid pieces of `board`, and leaves the groups their cells."""
     board, job = board or Board(), job or Job()
+    if evidence.parts:
+        return assemble_parts(evidence, board, partial(assemble, job=job))
     constraints, grid, matched = Constraints.of(board, groups), evidence.grid, None
     if evidence.placement is not None and grid:
         constraints = constraints.within(grid)

@@ -29,7 +29,10 @@ class Evidence:
     placement: Shortlists | None = None  # by piece, column `4 * (row * cols + col) + turn`: picture and side kinds
     seams: Seams | None = None  # that two sides are mates
     flat: Array | None = None  # (pieces, side): that a side lies on the frame; None for plain tiles
-    tokens: Array | None = None  # (pieces, turn, length): PuzLM's border tokens
+    tokens: Array | None = None  # (pieces, view, length): PuzLM's border tokens at each turn, and then those mirrored
+    features: Array | None = None  # (pieces, view, patches, channels): DINOv2's, for PuzLM
+    gap: float = 0.0  # what is lost between neighbours, in tiles; PuzLM is told with the features
+    parts: tuple[tuple[int, ...], ...] = ()  # the ids of each picture's tiles, where several pictures lie mixed
     upright: bool = False  # no piece needs turning, as on a sheet of tiles
     own_puzlm: Path | None = None  # the user's models, where their PuzLM made the tokens: no other can read them
     source: str = ""  # a digest of the picture and hints that `placement` was made from
@@ -46,6 +49,7 @@ class Evidence:
             seams=None if self.seams is None else self.seams.among(kept),
             flat=None if self.flat is None else self.flat[kept],
             tokens=None if self.tokens is None else self.tokens[kept],
+            features=None if self.features is None else self.features[kept],
         )
 
 

@@ -11,8 +11,9 @@ from pipeline.gathering.built import place_plain_groups
 from pipeline.gathering.lid import swapped, with_lid_found
 from pipeline.gathering.mistakes import with_moves_noted
 from pipeline.gathering.picture import Open, match_to_picture
-from pipeline.gathering.seams import calibrate_seams, compare_seams, read_tokens
+from pipeline.gathering.seams import calibrate_seams, compare_seams
 from pipeline.gathering.start import clear_evidence, start_without_picture
+from pipeline.gathering.tokens import read_tokens
 from pipeline.gathering.upright import turn_upright
 
 __all__ = [

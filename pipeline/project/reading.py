@@ -54,7 +54,9 @@ def open_project(path: Path) -> Puzzle:
 
 def _with_usable_evidence(puzzle: Puzzle) -> Puzzle:
     evidence = puzzle.evidence
-    return puzzle if has_readable_tokens(evidence) else replace(puzzle, evidence=replace(evidence, tokens=None))
+    if has_readable_tokens(evidence):
+        return puzzle
+    return replace(puzzle, evidence=replace(evidence, tokens=None, features=None))
 
 
 def _read_any_format(archive: zipfile.ZipFile) -> Puzzle:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from models.arrays import Array
-from models.puzlm.config import SIZES, SMALL
+from models.puzlm.config import FEATURES, SIZES, SMALL, VIEWS
 from pipeline.board import Board
 from pipeline.core.evidence import Evidence
 from pipeline.core.limits import MAX_PHOTOS, MAX_PIECES, MAX_PIXELS, MAX_PROJECT_BYTES, MAX_TOTAL_PIXELS
@@ -65,9 +65,13 @@ def check_arrays(puzzle: Puzzle) -> None:
 def has_readable_tokens(evidence: Evidence) -> bool:
     """Whether the shipped PuzLM, the only one whose tokens are saved, can take these. Seams can do without them."""
     tokens, (rows, cols) = evidence.tokens, evidence.grid or (0, 0)
-    if tokens is None or rows != cols or rows not in SIZES or len(tokens) > rows * cols:
+    if tokens is None or not (evidence.parts or (rows == cols and rows in SIZES and len(tokens) <= rows * cols)):
         return False
-    return tokens.shape[1:] == (4, len(SMALL.kept)) and bool(((tokens >= 0) & (tokens < SMALL.vocabulary)).all())
+    if evidence.features is not None and evidence.features.shape[1:] != (VIEWS, *FEATURES):
+        return False
+    views = (4, VIEWS) if evidence.features is None else (VIEWS,)  # format 1 has no mirrored views
+    is_shaped = tokens.shape[1] in views and tokens.shape[2] == len(SMALL.kept)
+    return is_shaped and bool(((tokens >= 0) & (tokens < SMALL.vocabulary)).all())
 
 
 def _require(rules: Rules) -> None:
@@ -148,6 +152,7 @@ def _board_rules(board: Board, ids: set[int]) -> Rules:
 
 def _evidence_rules(evidence: StoredEvidence, ids: set[int]) -> Rules:
     count, (rows, cols), flat, tokens = len(evidence.ids), evidence.grid or (0, 0), evidence.flat, evidence.tokens
+    features = evidence.features
     yield "the evidence is about the pieces", len(ids.intersection(evidence.ids)) == count
     yield "the grid has a chance", 0 <= evidence.grid_chance <= MOST_CHANCE
     yield "placement has a grid", not evidence.placement or evidence.grid is not None
@@ -156,6 +161,11 @@ def _evidence_rules(evidence: StoredEvidence, ids: set[int]) -> Rules:
     yield "each side may be flat", not flat or (flat.shape == (count, 4) and "f" in flat.dtype)
     yield "each piece has tokens", not tokens or (len(tokens.shape) == 3 and tokens.shape[0] == count)
     yield "tokens are whole numbers", not tokens or np.dtype(tokens.dtype).kind in "iu"
+    yield "each piece has features", not features or (features.shape[:1] == (count,) and features.dtype == "|i1")
+    yield "the gap is a share of a tile", 0 <= evidence.gap < MOST_ODDS
+    parted = [piece_id for part in evidence.parts for piece_id in part]
+    yield "parts share out the pieces", not parted or (len(set(parted)) == len(parted) and set(parted) >= set(evidence.ids))
+    yield "parts have seams", not evidence.parts or (all(evidence.parts) and evidence.seams is not None)
 
 
 def _array_rules(puzzle: Puzzle) -> Rules:

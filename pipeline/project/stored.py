@@ -175,12 +175,16 @@ class StoredEvidence(Struct):
     seams: StoredTable | None = None
     flat: StoredArray | None = None
     tokens: StoredArray | None = None
+    features: StoredArray | None = None
+    gap: float = 0.0
+    parts: tuple[tuple[int, ...], ...] = ()
     grid_chance: float = 1.0
 
     @classmethod
     def of(cls, evidence: Evidence, store: Store) -> Self:
         placement, seams, flat = evidence.placement, evidence.seams, evidence.flat
-        tokens = None if evidence.own_puzlm else evidence.tokens  # a project names no outside file to read them with
+        # A project names no outside file to read them with.
+        tokens, features = (None, None) if evidence.own_puzlm else (evidence.tokens, evidence.features)
         return cls(
             ids=evidence.ids,
             grid=evidence.grid,
@@ -191,6 +195,9 @@ class StoredEvidence(Struct):
             seams=None if seams is None else StoredTable.of(seams, "evidence/seams", store),
             flat=None if flat is None else store("evidence/flat", flat),
             tokens=None if tokens is None else store("evidence/tokens", tokens),
+            features=None if features is None else store("evidence/features", features),
+            gap=evidence.gap,
+            parts=evidence.parts,
         )
 
     def value(self, load: Load) -> Evidence:
@@ -204,6 +211,9 @@ class StoredEvidence(Struct):
             seams=self.seams.value(Seams, load) if self.seams else None,
             flat=load(self.flat) if self.flat else None,
             tokens=load(self.tokens) if self.tokens else None,
+            features=load(self.features) if self.features else None,
+            gap=self.gap,
+            parts=self.parts,
         )
 
 

@@ -6,8 +6,10 @@ import torch
 
 from assets import SAMPLE_PICTURE
 from models.errors import WeightsError
-from models.puzlm.config import PAPER, Config
+from models.puzlm.config import FEATURES, PAPER, Config
 from models.puzlm.decoding import beam_search
+from models.puzlm.examples import cut
+from models.puzlm.features import Features
 from models.puzlm.storage import build_puzlm, load_puzlm
 from models.puzlm.tokenizer import Tokenizer, reading_order, serialise
 from models.puzlm.training import loss, make_batch, train_network
@@ -90,11 +92,37 @@ def test_training_resumes_with_the_same_vocabulary(pictures, tmp_path):
     assert 0 < (first.cell_head.weight - second.cell_head.weight).abs().max() < 0.02  # one step, not a new start
 
 
+def test_features_are_made_once_and_then_learnt_from(pictures, tmp_path, monkeypatch):
+    network = build_puzlm(replace(TINY, sighted=True))
+    before = network.sight.project.bias.clone()  # weight decay leaves a bias alone
+    train_network(network, pictures, tmp_path, Budget(steps=3, batch=9), kept=9)
+    assert not torch.equal(network.sight.project.bias, before)
+    assert load_puzlm(tmp_path / "puzlm.safetensors").sight.describer.mean.any()
+    monkeypatch.setattr(type(network.sight.describer), "forward", lambda *_: pytest.fail("made again"))
+    train_network(network, pictures, tmp_path, Budget(steps=6, batch=9), kept=9)
+
+
+def test_the_features_of_a_missing_piece_are_not_read():
+    torch.manual_seed(0)
+    network, tokens = build_puzlm(replace(TINY, sighted=True)).eval(), random_tokens(9)
+    tokens[0, 8] = TINY.mask
+    patches, gap = torch.randint(-60, 60, (1, 9, *FEATURES), dtype=torch.int8), torch.zeros(1)
+    readings = [network.read(tokens, Features(patches.index_fill(1, torch.tensor([i]), 9), gap)) for i in (8, 7)]
+    plain = network.read(tokens, Features(patches, gap))
+    assert [torch.allclose(plain.seams[0, :28, :28], each.seams[0, :28, :28]) for each in readings] == [True, False]
+
+
+def test_a_token_is_the_nearest_centre(network):
+    tiles, tokenizer = torch.rand(5, 3, 16, 16), network.tokenizer
+    points = (tokenizer.patches(tiles) - tokenizer.mean) @ tokenizer.axes
+    assert torch.equal(tokenizer(tiles), torch.cdist(points, tokenizer.centres[None]).argmin(2))
+
+
 def test_the_loss_falls_on_a_fixed_batch(network, pictures):
     torch.manual_seed(0)
     learner = build_puzlm(TINY)
     learner.load_state_dict(network.state_dict())
-    batch = make_batch(learner.tokenizer, Bank(pictures, [0], 16, torch.device("cpu")), 3, 2)
+    batch = make_batch(learner.tokenizer, cut(Bank(pictures, 16, torch.device("cpu")), 3, 2, any_way=True))
     optimizer, losses = torch.optim.Adam(learner.parameters(), 3e-3), []
     for _ in range(20):
         optimizer.zero_grad()

@@ -16,7 +16,7 @@ CPU = torch.device("cpu")
 def test_tiles_come_in_raster_order_and_turn_clockwise():
     torch.manual_seed(0)
     darker_at_the_top = np.linspace(40, 200, 90, dtype=np.uint8)[:, None, None].repeat(120, 1).repeat(3, 2)
-    bank = Bank([darker_at_the_top], [0], 8, CPU)
+    bank = Bank([darker_at_the_top], 8, CPU)
     upright, turned = (
         cut_puzzles(bank, 3, torch.full((20,), angle), recoloured=0).tiles.mean((0, 2, 3, 4)).view(3, 3)
         for angle in (0, math.pi / 2)
@@ -27,7 +27,7 @@ def test_tiles_come_in_raster_order_and_turn_clockwise():
 
 def test_tiles_stay_inside_a_picture_of_any_shape():
     torch.manual_seed(0)
-    bank = Bank([np.full(shape, 200, np.uint8) for shape in [(40, 900, 3), (700, 100, 3)]], [0, 1], 8, CPU)
+    bank = Bank([np.full(shape, 200, np.uint8) for shape in [(40, 900, 3), (700, 100, 3)]], 8, CPU)
     cut = cut_puzzles(bank, 3, 6 * torch.rand(30), recoloured=0)
     assert cut.tiles[~cut.photographed].min() > 0.3
 
@@ -37,6 +37,12 @@ def test_a_folder_larger_than_a_bank_is_sampled_afresh(monkeypatch):
     monkeypatch.setattr(bank_module, "STEPS_PER_BANK", 1)
     stream = banks([np.full((8, 8, 3), shade, np.uint8) for shade in range(4)], 8, CPU, 0)
     assert {shade for _ in range(10) for shade in next(stream).canvases[:, 0, 0, 0].tolist()} == {0, 1, 2, 3}
+
+
+def test_drawings_are_added_to_the_pictures():
+    bank = next(banks([np.full((64, 64, 3), 7, np.uint8)] * 4, 8, CPU, 0, drawn=2))
+    is_plain = (bank.canvases == 7).flatten(1).all(1)
+    assert is_plain.tolist() == [True] * 4 + [False] * 8
 
 
 def test_mates_follow_cells_and_turns():

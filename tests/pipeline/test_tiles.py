@@ -7,15 +7,21 @@ import numpy as np
 import pytest
 
 from assets import SAMPLE_PICTURE
+from models.errors import BackboneError
+from models.tiling.drawings import drawing
 from models.weights import weights_path
-from pipeline import solve_puzzle
+from pipeline import open_project, reassemble, save_project, solve_puzzle
 from pipeline.assembly import assemble
+from pipeline.assembly.sequence.reading import read
 from pipeline.board import Board, Grid
 from pipeline.errors import Cancelled, InputError
 from pipeline.export import export_image, export_json
+from pipeline.gathering import read_tokens
 from pipeline.images import load_pixels, photo_from_pixels
-from pipeline.puzzle import Hints
-from pipeline.seams.tiles.tokens import with_tokens
+from pipeline.puzzle import Hints, Puzzle
+from pipeline.seams.tiles import views
+from pipeline.seams.tiles.faces import square_faces
+from pipeline.system import loading
 from pipeline.system.job import Job
 from pipeline.tiles import cut_sheet, solve_sheet
 from tests.made_up import joins
@@ -55,13 +61,14 @@ def test_an_unusable_sheet_is_named_with_the_cause(alpha, tile, solver, cause):
 @pytest.mark.parametrize(
     ("settings", "stages"),
     [
-        ({"jitter": 3}, ("Edge network", "PuzLM")),
-        ({"grid": (4, 4), "gap": 6, "missing": 1}, ("Edge network", "PuzLM")),
-        ({"grid": (4, 4), "gap": 6, "turned": True}, ("Edge network", "PuzLM")),
-        ({"grid": (5, 5), "gap": 0}, ("Gradient seams", "PuzLM")),
-        ({"grid": (4, 6), "gap": 4}, ("Edge network", "Cluster assembly")),
+        ({"jitter": 3}, ("Edge network", "DINOv2", "PuzLM")),
+        ({"grid": (4, 4), "gap": 6, "missing": 1}, ("Edge network", "DINOv2", "PuzLM")),
+        ({"grid": (4, 4), "gap": 6, "turned": True}, ("Edge network", "DINOv2", "PuzLM")),
+        ({"grid": (5, 5), "gap": 0}, ("Gradient seams", "DINOv2", "PuzLM")),
+        ({"grid": (5, 7), "gap": 4}, ("Edge network", "DINOv2", "PuzLM", "Cluster assembly")),
+        ({"grid": (1, 4), "gap": 4}, ("Edge network", "DINOv2", "PuzLM", "Cluster assembly")),
         ({"grid": (6, 8), "gap": 0, "turned": True}, ("Gradient seams", "Cluster assembly")),
-        ({"grid": (1, 1)}, ("Edge network", "Cluster assembly")),
+        ({"grid": (1, 1)}, ("Edge network", "DINOv2", "PuzLM", "Cluster assembly")),
     ],
 )
 def test_a_sheet_is_solved(picture, settings, stages):
@@ -77,7 +84,7 @@ def test_tokens_alone_place_most_tiles(picture):
         sheet = make_sheet(picture, jitter=3, seed=seed)
         puzzle = solve_sheet(sheet.photo, sheet.hints, Job(), "puzlm")
         placed += [puzzle.board.spots[i] == spot for i, spot in sheet.answer.items()]
-    assert puzzle.evidence.seams is None
+    assert (puzzle.evidence.seams, puzzle.evidence.features, puzzle.stages) == (None, None, ("PuzLM",))
     assert np.mean(placed) > 0.5
 
 
@@ -89,6 +96,58 @@ def test_tokens_alone_join_turned_tiles_far_more_often_than_chance(picture):
         board = solve_sheet(sheet.photo, sheet.hints, Job(), "puzlm").board
         right += len(joins(board) & joins(Board(spots=sheet.answer)))
     assert right >= 9
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"grid": (4, 6), "gap": 4, "turned": True}, {"grid": (6, 8), "gap": 0, "turned": True}]
+)
+def test_without_dinov2_a_sheet_is_solved_with_one_note(picture, settings, monkeypatch):
+    asked = []
+
+    def offline(*given):
+        asked.append(given)
+        raise BackboneError("DINOv2 could not be downloaded.")
+
+    monkeypatch.setattr(views, "load_backbone", offline)
+    monkeypatch.delitem(loading._loaded, "dinov2", raising=False)
+    sheet = make_sheet(picture, **settings)
+    puzzle = solve_sheet(sheet.photo, sheet.hints, Job())
+    assert puzzle.board.spots in ways_up(sheet.answer, sheet.hints.grid)
+    assert [note.split(".")[0] for note in puzzle.notes] == ["DINOv2 could not be downloaded"] * len(asked) != []
+    assert len(asked) == 1
+    assert "DINOv2" not in puzzle.stages
+
+
+@pytest.mark.parametrize("old", [False, True], ids=["features", "tokens of the first release"])
+def test_a_saved_sheet_is_assembled_again_by_puzlm(picture, old, tmp_path):
+    sheet = make_sheet(picture, jitter=3)
+    puzzle = solve_sheet(sheet.photo, sheet.hints, Job())
+    if old:
+        puzzle = replace(puzzle, evidence=replace(puzzle.evidence, tokens=puzzle.evidence.tokens[:, :4], features=None))
+    save_project(replace(puzzle, board=Board()), tmp_path / "sheet.jigsight")
+    opened = reassemble(open_project(tmp_path / "sheet.jigsight"))
+    assert (opened.evidence.tokens.shape[1], opened.evidence.features is None) == (4 if old else 8, old)
+    assert opened.board.spots == sheet.answer
+
+
+def test_every_view_is_read_back_into_the_same_frame(picture):
+    """Turning the tiles only shuffles the eight views, so the answer must turn with them."""
+    sheet = make_sheet(picture)
+    evidence = solve_sheet(sheet.photo, sheet.hints, Job()).evidence
+    plain, turned = (read(views.puzlm(Job()), evidence, np.full(9, turn), 9) for turn in (0, 1))
+    np.testing.assert_allclose(turned.seams, np.roll(plain.seams, (1, 1), (1, 3)), atol=1e-3)
+    np.testing.assert_allclose(
+        turned.prior.reshape(9, 3, 3), np.rot90(plain.prior.reshape(9, 3, 3), -1, (1, 2)), atol=1e-3
+    )
+    np.testing.assert_allclose(turned.ways_up, np.roll(plain.ways_up, -1, axis=1), atol=1e-3)
+
+
+@pytest.mark.parametrize("grid", [(3, 3), (6, 6), (6, 8)])
+def test_a_turned_sheet_is_shown_upright(picture, grid):
+    for seed in range(2):
+        sheet = make_sheet(picture, grid, gap=0, turned=True, seed=seed)
+        board = solve_sheet(sheet.photo, sheet.hints, Job()).board
+        assert (board.spots[1].turn + board.turn) % 4 == sheet.answer[1].turn
 
 
 def test_a_blank_sheet_is_not_called_sure():
@@ -104,12 +163,30 @@ def test_photographed_tiles_are_solved_without_a_grid(make_true_puzzle, grid, as
     assert puzzle.board.spots in ways_up(truth.board.spots, grid)
 
 
+def test_tiles_of_two_pictures_make_two_islands(make_true_puzzle, picture):
+    other = drawing(np.random.default_rng(1), [picture])
+    first, second = (make_true_puzzle((3, 3), piece_px=90, tiles=True, picture=each) for each in (picture, other))
+    pieces = (*first.pieces, *(replace(piece, id=piece.id + 9, photo=1) for piece in second.pieces))
+    puzzle = solve_puzzle(Puzzle(photos=first.photos + second.photos, pieces=pieces))
+    islands = [{puzzle.board.spots[i].island for i in ids} for ids in (range(1, 10), range(10, 19))]
+    assert islands in ([{0}, {1}], [{1}, {0}])
+    assert joins(first.board) <= joins(puzzle.board)
+    assert "2 pictures" in puzzle.notes[-1]
+
+
+def test_a_loose_outline_gives_the_same_face(make_true_puzzle):
+    pieces = make_true_puzzle((2, 2), piece_px=130, tiles=True).pieces
+    loose = [replace(p, sides=(p.sides - p.center) * 0.975 + np.add(p.center, (1, -0.5))) for p in pieces]
+    true, mended = (square_faces(each, 64, digital=False).astype(int) for each in (pieces, loose))
+    assert np.abs(true - mended).mean() < 2.5
+
+
 def test_interlocking_pieces_get_tokens_on_a_square_grid_only(make_true_puzzle, true_puzzle):
     square = make_true_puzzle((3, 3))
-    evidence = with_tokens(square.evidence, square.pieces, Job())
-    assert evidence.tokens.shape == (9, 4, 12)
+    evidence = read_tokens(square, Job()).evidence
+    assert evidence.tokens.shape == (9, 8, 12)
     assert assemble(evidence, Board()).spots == square.board.spots
-    assert with_tokens(true_puzzle.evidence, true_puzzle.pieces, Job()).tokens is None
+    assert read_tokens(true_puzzle, Job()).evidence.tokens is None
 
 
 def test_own_weights_travel_with_their_tokens(picture, tmp_path):

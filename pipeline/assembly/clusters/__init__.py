@@ -59,6 +59,14 @@ def sure_seams(evidence: Evidence, job: Job) -> tuple[Array, Array]:
     return first[within], second[within]
 
 
+def best_score(evidence: Evidence, job: Job) -> float:
+    """Log-odds of the best board that these tiles make, on the grid that suits them."""
+    grids = _likely_grids(len(evidence.ids), evidence.upright)
+    layout, problem = _solve_best_grid(_clues(evidence, [], Job(stop=job.stop)), grids)
+    assert problem.grid is not None
+    return layout.score(problem) + EMPTY_CELL * (problem.grid.rows * problem.grid.cols - len(evidence.ids))
+
+
 def _holding(grid: Grid, constraints: Constraints) -> Grid:
     return Grid(*map(max, grid, constraints.extent()))
 

@@ -7,7 +7,7 @@ import numpy as np
 from models.arrays import Array
 from models.puzlm.network import PuzLM
 from models.puzlm.storage import load_puzlm
-from pipeline.assembly.sequence.decode import TOKENS_ALONE, WITH_EVIDENCE, decode
+from pipeline.assembly.sequence.decode import decode, weights_for
 from pipeline.assembly.sequence.reading import read
 from pipeline.assembly.sequence.search import NEVER
 from pipeline.assembly.sequence.turns import settle_turns, turned_seams
@@ -16,6 +16,8 @@ from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
 from pipeline.system.job import Job
 from pipeline.system.loading import loaded
+
+WAY_UP = 1.0  # the weight of a tile's own sense of which way is up
 
 
 def assemble_sequence(evidence: Evidence, board: Board, constraints: Constraints, *, matched: bool = False) -> Board:
@@ -46,10 +48,10 @@ def _place(evidence: Evidence, board: Board, constraints: Constraints) -> tuple[
     assert evidence.tokens is not None and evidence.grid is not None
     network = loaded("puzlm", load_puzlm, Job(models=evidence.own_puzlm))
     cell_odds, pieces = _cell_scores(evidence, evidence.grid, constraints), np.arange(len(evidence.ids))
-    turns, turn_chances = _turns(network, evidence, evidence.tokens, cell_odds, board, constraints)
+    turns, turn_chances = _turns(network, evidence, cell_odds, board, constraints)
     seams = np.zeros((len(pieces), 4) * 2) if evidence.seams is None else turned_seams(evidence.seams.by_piece(), turns)
-    weights = TOKENS_ALONE if evidence.seams is None and evidence.placement is None else WITH_EVIDENCE
-    encoded = read(network, evidence.tokens, turns, cell_odds.shape[1])
+    weights = weights_for(evidence)
+    encoded = read(network, evidence, turns, cell_odds.shape[1])
     cells, cell_chances = decode(network, encoded, cell_odds[pieces, :, turns], seams, weights)
     chances = np.minimum(turn_chances, cell_chances).clip(0, 1)
     # A piece that has been refused every free cell stays in the tray.
@@ -77,27 +79,40 @@ def _cell_scores(evidence: Evidence, grid: Grid, constraints: Constraints) -> Ar
 
 
 def _turns(
-    network: PuzLM, evidence: Evidence, tokens: Array, cell_odds: Array, board: Board, constraints: Constraints
+    network: PuzLM, evidence: Evidence, cell_odds: Array, board: Board, constraints: Constraints
 ) -> tuple[Array, Array]:
     """The turn of each piece, and the chance that it is right."""
     (count, cell_count), fixed = cell_odds.shape[:2], constraints.fixed
     if evidence.upright:
         return np.array([fixed[i].turn if i in fixed else 0 for i in evidence.ids]), np.ones(count)
+    weights = weights_for(evidence)
+    seams = weights.own_seams * read(network, evidence, np.zeros(count, int), cell_count).seams
     if evidence.seams is not None:
-        seams = WITH_EVIDENCE.seams * evidence.seams.by_piece()
-    elif evidence.placement is not None:
-        seams = np.zeros((count, 4, count, 4))
-    else:
-        seams = TOKENS_ALONE.token_seams * read(network, tokens, np.zeros(count, int), cell_count).seams
+        seams += weights.seams * evidence.seams.by_piece()
     if evidence.placement is not None or fixed.keys() & set(evidence.ids):
         return settle_turns(cell_odds, seams, any_way_up=False)
     # Nothing says which way is up, so one piece keeps its turn. Turning the whole board would dodge a ban, so then
     # the surer half do.
     banned = {piece_id for piece_id, _, _ in constraints.bans}
     surest = sorted(evidence.ids, key=lambda i: (i in banned, -board.confidence.get(i, -1)))
+    anchors = surest[: (count + 1) // 2 if banned and board.spots else 1]
+    kept = {evidence.ids.index(i): board.spots[i].turn if i in board.spots else 0 for i in anchors}
+    turns, chances = settle_turns(_anchored(cell_odds, kept), seams, any_way_up=True)
+    if not board.spots:
+        turns = (turns + read(network, evidence, turns, cell_count).ways_up.sum(axis=0).argmax()) % 4
+    if evidence.features is None:
+        return turns, chances
+    # Seams hold a corner only loosely. Settle again, now that each tile can say whether it stands as the rest do.
+    ways_up = read(network, evidence, turns, cell_count).ways_up
+    further = (np.arange(4) - turns[:, None] + ways_up.sum(axis=0).argmax()) % 4
+    standing = WAY_UP * np.take_along_axis(ways_up, further, axis=1)[:, None]
+    kept = {index: turns[index] for index in (kept if board.spots else [int(chances.argmax())])}
+    return settle_turns(_anchored(cell_odds + standing, kept), seams, any_way_up=True)
+
+
+def _anchored(cell_odds: Array, turns: dict[int, int]) -> Array:
+    """With some pieces held to a turn."""
     anchored = cell_odds.copy()
-    for anchor in surest[: (count + 1) // 2 if banned and board.spots else 1]:
-        kept = board.spots[anchor].turn if anchor in board.spots else 0
-        anchored[evidence.ids.index(anchor), :, np.arange(4) != kept] = NEVER
-    turns, chances = settle_turns(anchored, seams, any_way_up=True)
-    return (turns if board.spots else (turns + read(network, tokens, turns, cell_count).way_up) % 4), chances
+    for index, turn in turns.items():
+        anchored[index, :, np.arange(4) != turn] = NEVER
+    return anchored

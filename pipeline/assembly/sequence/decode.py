@@ -10,31 +10,40 @@ from models.puzlm.decoding import beam_search
 from models.puzlm.network import PuzLM, facing_scores
 from pipeline.assembly.sequence.reading import Encoded
 from pipeline.assembly.sequence.search import against_swaps, search
+from pipeline.core.evidence import Evidence
 
 SEARCH_WIDTH = 1000  # layouts in the beam that needs no network
 GUIDES = 96  # the best of those, which the decoder follows to the end
 BEAM_WIDTH = 16  # the decoder's own layouts
-SEAM_COST = 0.15  # log-odds; without it, the gaps of missing pieces drift to the corners, where they cost fewest seams
+SEAM_COST = 0.2  # log-odds; without it, the gaps of missing pieces drift to the corners, where they cost fewest seams
 
 
 class Weights(NamedTuple):
     """Weights that make the signals, which overlap, add up to calibrated log-odds."""
 
     seams: float
-    token_seams: float
+    own_seams: float  # PuzLM's scores of pairs
     prior: float  # the encoder's guess at each piece's cell
     decoder: float
 
 
-TOKENS_ALONE = Weights(seams=0, token_seams=0.55, prior=0.05, decoder=0.05)
-WITH_EVIDENCE = Weights(seams=0.5, token_seams=0, prior=0.09, decoder=0.03)
+TOKENS_ALONE = Weights(seams=0, own_seams=0.7, prior=0, decoder=0.12)
+WITH_SEAMS = Weights(seams=0.6, own_seams=0, prior=0.2, decoder=0.15)
+WITH_FEATURES = Weights(seams=0.5, own_seams=0.3, prior=0.55, decoder=0.15)
+WITH_PICTURE = Weights(seams=0.5, own_seams=0, prior=0.09, decoder=0.03)  # PuzLM never learnt the seams of tabs
+
+
+def weights_for(evidence: Evidence) -> Weights:
+    if evidence.placement is not None:
+        return WITH_PICTURE
+    return TOKENS_ALONE if evidence.seams is None else WITH_SEAMS if evidence.features is None else WITH_FEATURES
 
 
 def decode(network: PuzLM, encoded: Encoded, cell_odds: Array, seams: Array, weights: Weights) -> tuple[Array, Array]:
     """The cell of each upright piece and its chance, from the encoder's output, `cell_odds` and `seams`."""
     count, order = len(cell_odds), encoded.order
     cell_odds = cell_odds + weights.prior * encoded.prior
-    seams = weights.seams * seams + weights.token_seams * encoded.seams - SEAM_COST
+    seams = weights.seams * seams + weights.own_seams * encoded.seams - SEAM_COST
     guides = search(cell_odds[..., None], seams, SEARCH_WIDTH).cells[:GUIDES]
     beside = facing_scores(torch.tensor(seams[order][:, :, order].reshape(4 * count, -1), dtype=torch.float32))
     cells, scores = beam_search(

@@ -1,13 +1,17 @@
-"""Hand the pieces' tokens to PuzLM's encoder."""
+"""Hand the pieces' tokens and features to PuzLM's encoder."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from models.arrays import Array
+from models.puzlm.features import Features
 from models.puzlm.network import PuzLM, Reading
 from models.puzlm.tokenizer import reading_order
+from pipeline.core.evidence import Evidence
 
 
 class Encoded(NamedTuple):
@@ -17,26 +21,37 @@ class Encoded(NamedTuple):
     order: Array  # in which the pieces were read
     prior: Array  # (pieces, cells) log-chances
     seams: Array  # (pieces, side, pieces, side), sides numbered as they face
-    way_up: int  # the further turn that would stand the whole picture upright
+    ways_up: Array  # (pieces, turn): log-chances that this further turn would stand each piece upright
 
 
 @torch.inference_mode()
-def read(network: PuzLM, tokens: Array, turns: Array, cell_count: int) -> Encoded:
-    """Read (pieces, turn, length) tokens all four ways round, since each rounds the patches to other tokens."""
-    count = len(tokens)
-    views = torch.from_numpy(np.stack([tokens[np.arange(count), (turns + view) % 4] for view in range(4)])).long()
-    orders = reading_order(views, network.config)
-    masks = (0, 0, 0, cell_count - count)
-    ordered = torch.nn.functional.pad(views.take_along_dim(orders[..., None], 1), masks, value=network.config.mask)
-    reading, steps = network.read(ordered), orders.argsort(1)
-    by_side = reading.seams.view(4, cell_count, 4, cell_count, 4)
-    seams = [by_side[view, step][:, :, step].roll((-view, -view), (1, 3)) for view, step in enumerate(steps)]
-    turned = reading.turned[:, :count].log_softmax(2).sum(1)
-    votes = torch.stack([turned[view].flip(0).roll(view + 1) for view in range(4)]).sum(0)
-    return Encoded(
-        Reading(*(part[:1] for part in reading)),
-        orders[0].numpy(),
-        reading.prior[0, steps[0]].log_softmax(1).numpy(),
-        torch.stack(seams).mean(0).numpy(),
-        int(votes.argmax()),
-    )
+def read(network: PuzLM, evidence: Evidence, turns: Array, cell_count: int) -> Encoded:
+    """Read the pieces every way round, since each view rounds the patches to other tokens and errs in its own way."""
+    assert evidence.tokens is not None
+    count, size, views = len(turns), math.isqrt(cell_count), np.arange(evidence.tokens.shape[1])[:, None]
+    shown = np.arange(count), views // 4 * 4 + (turns + views) % 4
+    tokens = torch.from_numpy(evidence.tokens[shown]).long()
+    orders = reading_order(tokens, network.config)
+
+    def in_order(values: Tensor, missing: int) -> Tensor:
+        blank = values.new_full((len(views), cell_count - count, *values.shape[2:]), missing)
+        return torch.cat([values[torch.from_numpy(views), orders], blank], 1)
+
+    features = None
+    if evidence.features is not None:
+        patches = in_order(torch.from_numpy(evidence.features[shown]), 0)
+        features = Features(patches, torch.full((len(views),), evidence.gap))
+    reading = network.read(in_order(tokens, network.config.mask), features)
+
+    seams, priors, votes = [], [], []
+    for view, steps in enumerate(orders.argsort(1).numpy()):
+        # Where each direction, cell and turn of the plain view lies in this one.
+        sign, cells = (-1 if view // 4 else 1), np.arange(cell_count).reshape(size, size)
+        ways, cells = sign * (np.arange(4) + view) % 4, np.rot90(cells[:, ::sign], view).ravel()
+        sides = (4 * steps[:, None] + ways).ravel()
+        seams.append(reading.seams[view].numpy()[np.ix_(sides, sides)].reshape(count, 4, count, 4))
+        priors.append(reading.prior[view].log_softmax(1).numpy()[np.ix_(steps, cells)])
+        votes.append(reading.turned[view].log_softmax(1).numpy()[np.ix_(steps, ways)])
+    ways_up = np.mean(votes, axis=0)[:, -np.arange(4) % 4]
+    first = Reading(*(part[:1] for part in reading))
+    return Encoded(first, orders[0].numpy(), np.mean(priors, axis=0), np.mean(seams, axis=0), ways_up)

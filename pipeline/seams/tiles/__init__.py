@@ -15,7 +15,7 @@ from pipeline.seams.tiles.gradient import gradient_seams
 from pipeline.system.job import Job
 
 PROGRESS = "Comparing sides"
-PHOTO_GAP = 2 * TRIM + 0.02  # in tiles: what we trim, and what the cut and the outline lose
+PHOTO_GAP = 2 * TRIM + 0.01  # in tiles: what we trim, and what the cut loses
 LENGTH_SPREAD = 0.04  # of the log of the ratio of two mates' lengths
 MISMEASURED = 0.005  # the chance that a side's length misleads
 CHANCE_SIDES = 200  # against which each is held, to see how often lengths agree by chance
@@ -27,9 +27,14 @@ def tile_seams(pieces: Sequence[Piece], hints: Hints, job: Job) -> Seams:
     if hints.tile is None:
         return _with_equal_lengths(_learnt(pieces, PHOTO_GAP, job, digital=False, upright=False), pieces)
     if hints.gap:
-        return _learnt(pieces, hints.gap / hints.tile, job, digital=True, upright=not hints.turned)
+        return _learnt(pieces, tile_gap(hints), job, digital=True, upright=not hints.turned)
     tiles = np.stack([piece.crop[..., :3] for piece in pieces])
     return gradient_seams(tiles, not hints.turned, lambda done: job.report(PROGRESS, done, len(pieces)))
+
+
+def tile_gap(hints: Hints) -> float:
+    """What is lost between neighbours, in tiles."""
+    return PHOTO_GAP if hints.tile is None else hints.gap / hints.tile
 
 
 def tile_stage(hints: Hints) -> str:

@@ -29,7 +29,10 @@ def full_puzzle(make_true_puzzle):
             sparse_evidence(puzzle.evidence.ids, Grid(3, 3), rng.normal(size=(count, 3, 3, 4))),  # PuzLM's least grid
             seams=sparse_seams(seams),
             flat=rng.normal(size=(count, 4)),
-            tokens=rng.integers(4096, size=(count, 4, 12)),
+            tokens=rng.integers(4096, size=(count, 8, 12)),
+            features=rng.integers(-127, 128, (count, 8, 16, 768), np.int8),
+            gap=0.25,
+            parts=(puzzle.evidence.ids[:4], puzzle.evidence.ids[4:]),
             upright=True,
             source="digest",
             grid_chance=0.5,

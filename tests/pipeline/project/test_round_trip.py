@@ -56,7 +56,8 @@ def test_a_puzzle_that_contradicts_itself_does_not_replace_a_good_save(full_puzz
 
 def test_tokens_of_ones_own_weights_are_left_out(full_puzzle, path):
     save_project(replace(full_puzzle, evidence=replace(full_puzzle.evidence, own_puzlm=Path("mine"))), path)
-    assert open_project(path).evidence.tokens is None
+    evidence = open_project(path).evidence
+    assert (evidence.tokens, evidence.features) == (None, None)
 
 
 @pytest.mark.parametrize("reopened", [False, True])

@@ -1,0 +1,64 @@
+"""Square faces as PuzLM takes them: border tokens, and DINOv2's features."""
+
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from models.arrays import Array
+from models.classifier.backbone import Backbone, load_backbone
+from models.devices import placed, quickened, run_on_device
+from models.puzlm.config import BACKBONE, LAYERS, VIEWS
+from models.puzlm.network import PuzLM
+from models.puzlm.storage import load_puzlm
+from pipeline.system.job import Job
+from pipeline.system.loading import loaded
+
+FACE = 64  # pixels along a face, or the tokenizer's own size if that is larger
+VIEWS_AT_ONCE = 72
+
+
+def puzlm(job: Job) -> PuzLM:
+    return loaded("puzlm", load_puzlm, job)
+
+
+def face_size(job: Job) -> int:
+    return max(FACE, puzlm(job).config.tile)
+
+
+def tokens_of(faces: Array, job: Job, views: int = VIEWS) -> Array:
+    """(faces, views, length), of (faces, pixels, pixels, 3)."""
+    tokenizer = puzlm(job).tokenizer
+    tiles = functional.adaptive_avg_pool2d(_as_tensor(faces), tokenizer.config.tile)
+    return tokenizer(_views(tiles, views)).int().numpy()
+
+
+def features_of(faces: Array, job: Job, views: int = VIEWS) -> Array | None:
+    """(faces, views, patches, channels); None for a PuzLM that takes none. BackboneError if DINOv2 cannot be had."""
+    network = puzlm(job)
+    if not network.config.sighted:
+        return None
+    backbone, features = loaded("dinov2", partial(_load_backbone, job), job), []
+    for batch in _views(_as_tensor(faces), views).split(VIEWS_AT_ONCE // views):
+        job.check()
+        describe = partial(network.sight.describer, backbone, batch)
+        features.append(run_on_device(backbone, lambda _, describe=describe: describe()))  # type: ignore[misc]
+    return torch.cat(features).numpy()
+
+
+def _load_backbone(job: Job, _: Path) -> Backbone:
+    def on_download(done: int, total: int) -> None:
+        job.report("Downloading DINOv2 (MB)", done // 10**6, total // 10**6)
+
+    return quickened(placed(load_backbone(BACKBONE, LAYERS, on_download)))
+
+
+def _as_tensor(faces: Array) -> Tensor:
+    return torch.from_numpy(faces).permute(0, 3, 1, 2) / 255
+
+
+def _views(tiles: Tensor, count: int) -> Tensor:
+    turned = torch.stack([tiles.rot90(-turn, (2, 3)) for turn in range(4)], 1)
+    return torch.cat([turned, turned.flip(4)], 1)[:, :count]
