@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 SIZES = (3, 4, 5)  # pieces along the square grids that it solves
 VIEWS = 8  # of a piece: its four turns, and each of those mirrored left to right
+SHIPPED_TOKENS = 16384  # in the vocabulary of the shipped weights
 
 BACKBONE = "facebook/dinov2-small"
 LAYERS = (5, 10)  # that are read: texture and colour; objects and their parts

@@ -16,6 +16,7 @@ from models.tiling.cutting import Sampler, cut_puzzles
 
 SIZES = (3, 3, 3, 3, 4, 5, 5)  # pieces along a training puzzle, taken in turn or drawn evenly
 PIECES_PER_FILE = 450
+WIDE = 0.7  # of the puzzles with features, which matter most where the seams say least
 
 
 class Puzzles(NamedTuple):
@@ -35,12 +36,12 @@ class Puzzles(NamedTuple):
         return Puzzles(*(part.to(device) for part in self))
 
 
-def cut(bank: Bank, size: int, puzzles: int, *, any_way: bool) -> Puzzles:
+def cut(bank: Bank, size: int, puzzles: int, *, any_way: bool, wide: float = 0.35) -> Puzzles:
     """Most puzzles are upright. With `any_way`, some lie on their side or have turned pieces."""
     sampler = Sampler(puzzles, bank.sizes.device)
     lying = sampler.uniform(0, 4).long() * sampler.bernoulli(0.25 * any_way)
     turns = sampler.uniform(0, 4, size * size).long() * sampler.bernoulli(0.08 * any_way, 1)
-    tiles, gap, _ = cut_puzzles(bank, size, lying * math.pi / 2, recoloured=0.15)
+    tiles, gap, _ = cut_puzzles(bank, size, lying * math.pi / 2, recoloured=0.15, wide=wide)
     shown = tiles = (255 * tiles).round().byte()
     for turn in range(1, 4):
         shown = torch.where((turns == turn)[..., None, None, None], tiles.rot90(-turn, (3, 4)), shown)
@@ -59,7 +60,7 @@ def kept_puzzles(
         bank, size = next(banks), SIZES[number % len(SIZES)]
         random.seed(number)
         torch.manual_seed(number)
-        puzzles = cut(bank, size, max(1, min(pieces, PIECES_PER_FILE) // size**2), any_way=True)
+        puzzles = cut(bank, size, max(1, min(pieces, PIECES_PER_FILE) // size**2), any_way=True, wide=WIDE)
         features = torch.cat([describe(tiles / 255) for tiles in puzzles.tiles.split(8)])
         save_file(
             {name: part.contiguous() for name, part in puzzles._replace(features=features)._asdict().items()}, file

@@ -32,8 +32,7 @@ class Tokenizer(nn.Module):
 
     def fit(self, patches: Tensor) -> None:
         """Learn the projection and the vocabulary from (count, values) patches."""
-        from sklearn.cluster import KMeans  # slow to import, and solving has no use for it
-        from sklearn.decomposition import PCA
+        from sklearn.decomposition import PCA  # slow to import, and solving has no use for it
 
         samples = patches.cpu().numpy()
         # Rounded as the weights file will round them, so that training and solving see the same tokens.
@@ -41,8 +40,15 @@ class Tokenizer(nn.Module):
         if self.config.pca:
             pca = PCA(self.config.components, svd_solver="covariance_eigh").fit(samples)
             self.axes.copy_(torch.from_numpy(pca.components_.T.copy()).half())
-        clusters = KMeans(self.config.vocabulary, init="random", n_init=1, max_iter=KMEANS_ROUNDS, random_state=0)
-        self.centres.copy_(torch.from_numpy(clusters.fit(self._project(patches).cpu().numpy()).cluster_centers_).half())
+        self.fit_centres(patches)
+
+    def fit_centres(self, patches: Tensor, first: int = 0) -> None:
+        """Learn the tokens from `first` on. Those before it keep their meaning."""
+        from sklearn.cluster import KMeans
+
+        centres = self.centres[first:]
+        clusters = KMeans(len(centres), init="random", n_init=1, max_iter=KMEANS_ROUNDS, random_state=0)
+        centres.copy_(torch.from_numpy(clusters.fit(self._project(patches).cpu().numpy()).cluster_centers_).half())
 
     def forward(self, tiles: Tensor) -> Tensor:
         """(..., 3, tile, tile) pixels in 0..1 -> (..., length) super-tokens."""

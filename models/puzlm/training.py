@@ -15,6 +15,7 @@ from transformers import BartModel
 from models.arrays import Pixels
 from models.classifier.backbone import load_backbone
 from models.devices import training_device
+from models.errors import TrainingError
 from models.puzlm.config import BACKBONE, LARGE, LAYERS, PAPER, SMALL, Config
 from models.puzlm.examples import SIZES, Puzzles, cut, kept_puzzles
 from models.puzlm.features import Describer, Features
@@ -59,6 +60,7 @@ def train(
     clockwise: bool = True,
     separators: bool = True,
     start: Path | None = None,
+    vocabulary: int | None = None,
     kept: int | None = None,
     bfloat16: bool = False,
 ) -> None:
@@ -75,7 +77,9 @@ def train(
         separators=separators,
     )
     torch.manual_seed(0)
-    network = load_puzlm(start) if start else new_network(config)
+    network = load_puzlm(start) if start else new_network(replace(config, vocabulary=vocabulary or config.vocabulary))
+    if vocabulary and vocabulary != network.config.vocabulary:
+        network = with_more_tokens(network, vocabulary)
     train_network(network, pictures, out, budget, kept, bfloat16)
 
 
@@ -86,6 +90,17 @@ def new_network(config: Config) -> PuzLM:
         # Its layers carry over; its words and their positions mean nothing here.
         network.bart.load_state_dict({key: v for key, v in published.items() if "layer" in key}, strict=False)
     return network
+
+
+def with_more_tokens(network: PuzLM, vocabulary: int) -> PuzLM:
+    """With room for more centres, which training fits. Saved projects can still be read, since no token changes."""
+    added, state = vocabulary - network.config.vocabulary, network.state_dict()
+    if added < 0 or not network.config.guided:
+        raise TrainingError("The vocabulary of these weights cannot take that size. Leave out start, or vocabulary.")
+    state["tokenizer.centres"] = torch.nn.functional.pad(network.tokenizer.centres, (0, 0, 0, added))
+    larger = build_puzlm(replace(network.config, vocabulary=vocabulary))
+    larger.load_state_dict(state)
+    return larger
 
 
 def train_network(
@@ -101,7 +116,7 @@ def train_network(
     network.to(device)
     pieces = budget.batch or (2700 if device.type == "cuda" and config.guided else 150)
     checkpoint = out / "puzlm.checkpoint"
-    if not checkpoint.exists() and not network.tokenizer.centres.any():
+    if not checkpoint.exists() and not network.tokenizer.centres[-1].any():
         fit_tokenizer(network.tokenizer, next(banks(pictures, config.tile, device, 0)))
     if kept is None:
         kept = math.ceil(min(KEPT_A_MINUTE * budget.minutes, KEPT_SHARE * pieces * (budget.steps or math.inf)))
@@ -147,10 +162,15 @@ def _described(
 
 
 def fit_tokenizer(tokenizer: Tokenizer, bank: Bank) -> None:
-    config, upright = tokenizer.config, bank.sizes.new_zeros(16)
-    rounds = math.ceil(PATCHES_PER_TOKEN * config.vocabulary / (len(upright) * 9 * len(config.kept)))
+    """Fit the tokens that have no centre yet."""
+    config, upright, known = tokenizer.config, bank.sizes.new_zeros(16), int(tokenizer.centres.any(1).sum())
+    rounds = math.ceil(PATCHES_PER_TOKEN * (config.vocabulary - known) / (len(upright) * 9 * len(config.kept)))
     cuts = (cut_puzzles(bank, 3, upright, recoloured=0) for _ in range(rounds))
-    tokenizer.fit(torch.cat([tokenizer.patches(cut.tiles).flatten(0, 2) for cut in cuts]))
+    patches = torch.cat([tokenizer.patches(cut.tiles).flatten(0, 2) for cut in cuts])
+    if known:
+        tokenizer.fit_centres(patches, known)
+    else:
+        tokenizer.fit(patches)
 
 
 def make_batch(tokenizer: Tokenizer, puzzles: Puzzles) -> Batch:

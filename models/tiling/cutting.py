@@ -17,14 +17,15 @@ class Cut(NamedTuple):
     photographed: Tensor  # (puzzles,) bool
 
 
-def cut_puzzles(bank: Bank, size: int, angle: Tensor, *, recoloured: float) -> Cut:
+def cut_puzzles(bank: Bank, size: int, angle: Tensor, *, recoloured: float, wide: float = 0.35) -> Cut:
     """One `size` x `size` puzzle for each `angle`, the radians by which its picture is turned clockwise.
 
-    `recoloured` is the share of puzzles whose hues are changed beyond what nature shows.
+    `recoloured` is the share of puzzles whose hues are changed beyond what nature shows, and `wide` the share whose
+    gaps may reach half a tile.
     """
     count, pixels, sampler = len(angle), bank.tile, Sampler(len(angle), angle.device)
     photographed = sampler.bernoulli(0.25)
-    gap = torch.where(sampler.bernoulli(0.35), 0.56 * sampler.uniform(0, 1).sqrt(), sampler.uniform(0.03, 0.21))
+    gap = torch.where(sampler.bernoulli(wide), 0.56 * sampler.uniform(0, 1).sqrt(), sampler.uniform(0.03, 0.21))
     gap = torch.where(photographed, 0.01 + 0.1 * sampler.uniform(0, 1) ** 2, gap)
     canvases, sizes = bank.draw(count, 1.1 * size * pixels)
     points = _place(_tile_points(size, pixels, gap, photographed, sampler), sizes, angle, photographed, sampler)

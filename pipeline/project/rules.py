@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from models.arrays import Array
-from models.puzlm.config import FEATURES, SIZES, SMALL, VIEWS
+from models.puzlm.config import FEATURES, SHIPPED_TOKENS, SIZES, SMALL, VIEWS
 from pipeline.board import Board
 from pipeline.core.evidence import Evidence
 from pipeline.core.limits import MAX_PHOTOS, MAX_PIECES, MAX_PIXELS, MAX_PROJECT_BYTES, MAX_TOTAL_PIXELS
@@ -71,7 +71,7 @@ def has_readable_tokens(evidence: Evidence) -> bool:
         return False
     views = (4, VIEWS) if evidence.features is None else (VIEWS,)  # format 1 has no mirrored views
     is_shaped = tokens.shape[1] in views and tokens.shape[2] == len(SMALL.kept)
-    return is_shaped and bool(((tokens >= 0) & (tokens < SMALL.vocabulary)).all())
+    return is_shaped and bool(((tokens >= 0) & (tokens < SHIPPED_TOKENS)).all())
 
 
 def _require(rules: Rules) -> None:
@@ -164,7 +164,10 @@ def _evidence_rules(evidence: StoredEvidence, ids: set[int]) -> Rules:
     yield "each piece has features", not features or (features.shape[:1] == (count,) and features.dtype == "|i1")
     yield "the gap is a share of a tile", 0 <= evidence.gap < MOST_ODDS
     parted = [piece_id for part in evidence.parts for piece_id in part]
-    yield "parts share out the pieces", not parted or (len(set(parted)) == len(parted) and set(parted) >= set(evidence.ids))
+    yield (
+        "parts share out the pieces",
+        not parted or (len(set(parted)) == len(parted) and set(parted) >= set(evidence.ids)),
+    )
     yield "parts have seams", not evidence.parts or (all(evidence.parts) and evidence.seams is not None)
 
 

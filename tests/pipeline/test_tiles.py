@@ -10,7 +10,7 @@ from assets import SAMPLE_PICTURE
 from models.errors import BackboneError
 from models.tiling.drawings import drawing
 from models.weights import weights_path
-from pipeline import open_project, reassemble, save_project, solve_puzzle
+from pipeline import reassemble, solve_puzzle
 from pipeline.assembly import assemble
 from pipeline.assembly.sequence.reading import read
 from pipeline.board import Board, Grid
@@ -18,6 +18,7 @@ from pipeline.errors import Cancelled, InputError
 from pipeline.export import export_image, export_json
 from pipeline.gathering import read_tokens
 from pipeline.images import load_pixels, photo_from_pixels
+from pipeline.project import open_project, save_project
 from pipeline.puzzle import Hints, Puzzle
 from pipeline.seams.tiles import views
 from pipeline.seams.tiles.faces import square_faces
