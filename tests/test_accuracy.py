@@ -20,7 +20,7 @@ CASES = [
     ("boxed", "eeyore54-gingham", {"placed": 98, "sure": 95}),  # a patterned cloth
     ("boxed", "fruit300", {"built": 100, "placed": 100, "sure": 100}),  # all but one piece is built
     ("boxed", "ship20-early", {"built": 100, "counted": 100, "placed": 100}),
-    ("boxed", "blue1008", {"placed": 85, "sure": 60}),  # close-ups of a repeating print
+    ("boxed", "blue1008", {"placed": 92, "sure": 85}),  # close-ups of a repeating print
     ("blind", "round15", {"neighbours": 80}),  # a curved frame
     ("blind", "teal49", {"neighbours": 95, "sure": 95}),  # pale on pale
     ("blind", "jiji49", {"neighbours": 95, "sure": 95}),  # similar shapes, and two strays

@@ -64,6 +64,8 @@ def register(
         is_sure = obvious and rivals[-1].chance_of_grid(where.grid) > BEYOND_DOUBT
         others = [] if is_sure else _grids_from_count(quads[0], hints, patches, sought.count)
         where = best_fitting([where, *others], patches, sought.flat, picture, job)
+        # Fits to a few pieces wander, and the last may be far from the frame that is kept.
+        rivals = [*rivals, rivals[-1].in_frame(where.frame, rivals[0].frame.corners)]
     # A few pieces bend each frame towards the grid that was fitted to them, so the first frame has a say too.
     where = _with_doubt(where, rivals[-1:] if settled else [rivals[0], rivals[-1]], earlier, hints)
     return replace(where, obvious=obvious)

@@ -3,7 +3,7 @@
 Along each axis a rival is a pitch, a first cut and a number of cells. Costs are minus log-odds.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -107,6 +107,13 @@ class Rivals:
             for a, sides in enumerate(([3, 1], [0, 2]))
         )
         return Rivals(frame, anchors, (across, down), hints, seen)
+
+    def in_frame(self, frame: Frame, border: Points) -> "Rivals":
+        """The same anchors, in another perspective."""
+        centres = frame.in_units(self.frame.in_picture(self.anchors.centres))
+        zoom = np.ptp(frame.in_units(border), axis=0) / np.ptp(self.frame.in_units(border), axis=0)
+        anchors = replace(self.anchors, centres=centres, extents=self.anchors.extents * zoom)
+        return Rivals.of(frame, border, anchors, self.hints, self.seen)
 
     @cached_property
     def _prior(self) -> Array:

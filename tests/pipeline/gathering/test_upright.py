@@ -26,11 +26,17 @@ def test_a_board_solved_any_way_up_is_shown_upright(blind, turns):
     assert turn_upright(puzzle, Puzzle(), Job()).board == replace(puzzle.board, turn=turns)
 
 
-def test_a_board_that_was_shown_or_has_a_picture_or_is_a_sheet_is_not_turned(blind, true_puzzle):
+def test_a_board_that_was_shown_or_has_a_picture_is_not_turned(blind, true_puzzle):
     puzzle = blind(1)
     assert turn_upright(puzzle, puzzle, Job()).board.turn == 0
-    for other in (replace(puzzle, corners=true_puzzle.corners), replace(puzzle, hints=Hints(tile=60, turned=True))):
-        assert turn_upright(other, Puzzle(), Job()).board.turn == 0
+    assert turn_upright(replace(puzzle, corners=true_puzzle.corners), Puzzle(), Job()).board.turn == 0
+
+
+@pytest.mark.parametrize(("upright", "turn"), [(True, 0), (False, 1)])
+def test_a_sheet_is_turned_only_if_its_tiles_may_be(blind, upright, turn):
+    puzzle = blind(1)
+    hints, evidence = Hints(tile=60, turned=not upright), replace(puzzle.evidence, upright=upright)
+    assert turn_upright(replace(puzzle, hints=hints, evidence=evidence), Puzzle(), Job()).board.turn == turn
 
 
 def test_a_mostly_bare_board_is_not_judged(blind):
