@@ -7,6 +7,7 @@ import numpy as np
 from models.arrays import Array
 from pipeline.assembly.candidates import Odds, candidates
 from pipeline.assembly.matchings import best_matching, cell_chances
+from pipeline.assembly.sliding import against_sliding
 from pipeline.board import STEPS, Board, Grid, Spot
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
@@ -125,6 +126,9 @@ def assemble_cells(evidence: Evidence, board: Board, constraints: Constraints, j
         seating.revise(1, job)
         if np.array_equal(before, seating.cell):
             break
+    if evidence.seams is not None:
+        held = against_sliding(evidence.placement, grid, seating.cell, seating.turn, ~seating.open)
+        seating.chance = np.minimum(seating.chance, held)
     seats = zip(evidence.ids, seating.cell.tolist(), seating.turn.tolist(), strict=True)
     spots = {i: Spot(cell // grid.cols, cell % grid.cols, turn) for i, cell, turn in seats if cell >= 0}
     chances = zip(evidence.ids, (seating.chance * evidence.grid_chance).tolist(), strict=True)

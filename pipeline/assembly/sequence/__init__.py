@@ -100,6 +100,9 @@ def _turns(
     turns, chances = settle_turns(_anchored(cell_odds, kept), seams, any_way_up=True)
     if not board.spots:
         turns = (turns + read(network, evidence, turns, cell_count).ways_up.sum(axis=0).argmax()) % 4
+    elif not banned:  # that one piece may have lain wrongly
+        before = [(board.spots[i].turn - turns[at]) % 4 for at, i in enumerate(evidence.ids) if i in board.spots]
+        turns = (turns + np.bincount(before, minlength=1).argmax()) % 4
     if evidence.features is None:
         return turns, chances
     # Seams hold a corner only loosely. Settle again, now that each tile can say whether it stands as the rest do.

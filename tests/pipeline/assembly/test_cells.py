@@ -64,3 +64,14 @@ def test_alternatives_and_best_pieces_are_ranked(true_puzzle):
     rest = {i: other for i, other in true_puzzle.board.spots.items() if i != 5}
     lifted = replace(true_puzzle, board=Board(true_puzzle.board.grid, rest, dict.fromkeys(rest, 0.99)))
     assert best_pieces(lifted, spot.row, spot.col, 3)[0][:2] == (5, spot.turn)
+
+
+@pytest.mark.parametrize(("lead", "is_sure"), [(0.5, False), (8, True)])
+def test_two_mates_are_no_surer_of_their_place_than_the_picture_is(lead, is_sure):
+    placement, seams = np.full((2, 5, 6, 4), -8, np.float32), np.full((2, 4, 2, 4), -5, np.float32)
+    placement[0, :, 2, 0] = placement[1, :, 3, 0] = 2  # as on a stripe that runs down the picture
+    placement[0, 1, 2, 0] += lead
+    seams[0, 1, 1, 3] = seams[1, 3, 0, 1] = 7
+    board = assemble(sparse_evidence((1, 2), Grid(5, 6), placement, seams))
+    assert board.spots == {1: Spot(1, 2, 0), 2: Spot(1, 3, 0)}
+    assert [board.is_sure(i) for i in (1, 2)] == [is_sure] * 2
