@@ -19,6 +19,7 @@ from models.errors import TrainingError
 from models.puzlm.config import BACKBONE, LARGE, LAYERS, PAPER, SMALL, Config
 from models.puzlm.examples import SIZES, Puzzles, cut, kept_puzzles
 from models.puzlm.features import Describer, Features
+from models.puzlm.guided import GuidedPuzLM
 from models.puzlm.network import PuzLM
 from models.puzlm.storage import build_puzlm, load_puzlm, save_puzlm
 from models.puzlm.tokenizer import Tokenizer, reading_order
@@ -120,7 +121,9 @@ def train_network(
         fit_tokenizer(network.tokenizer, next(banks(pictures, config.tile, device, 0)))
     if kept is None:
         kept = math.ceil(min(KEPT_A_MINUTE * budget.minutes, KEPT_SHARE * pieces * (budget.steps or math.inf)))
-    described = _described(network.sight.describer, pictures, out, kept, bfloat16) if kept and config.sighted else []
+    described = []
+    if kept and config.sighted and isinstance(network, GuidedPuzLM):
+        described = _described(network.sight.describer, pictures, out, kept, bfloat16)
 
     def batches(seed: int) -> Iterator[Batch]:
         random.seed(seed)

@@ -1,6 +1,6 @@
-"""What PuzLM adds to the seams, and what its decoder adds to its pair scores, on the same 3x3 sheets.
+"""What each part of the solver adds, on the same 3x3 sheets.
 
-python -m tests.benchmarks.tiles PICTURES [--count 250] [--missing 0]
+python -m tests.benchmarks.tiles PICTURES [--count 250] [--missing 0] [--wide] [--crops 5]
 """
 
 import argparse
@@ -10,36 +10,57 @@ from pathlib import Path
 
 import numpy as np
 
-from models.puzlm.storage import load_puzlm
 from pipeline.assembly import assemble
-from pipeline.assembly.sequence.decode import SEAM_COST, TOKENS_ALONE, WITH_EVIDENCE
+from pipeline.assembly.sequence.decode import SEAM_COST, SEARCH_WIDTH, weights_for
 from pipeline.assembly.sequence.reading import read
 from pipeline.assembly.sequence.search import search
-from pipeline.board import Board
+from pipeline.seams.tiles.views import puzlm
 from pipeline.system.job import Job
-from pipeline.system.loading import loaded
 from pipeline.tiles import solve_sheet
 from pipeline.training import Pictures
 from tests.sheets import make_sheet
 
+NARROW, WIDE = {"tile": 64, "gap": 11, "jitter": 5}, {"tile": 96, "gap": 48, "jitter": 7}
 
-def cells_of(board, ids):
-    return [3 * board.spots[i].row + board.spots[i].col if i in board.spots else -1 for i in ids]
+
+def cells_of(spots, ids):
+    return [3 * spots[i].row + spots[i].col if i in spots else -1 for i in ids]
+
+
+def decoded(evidence):
+    return cells_of(assemble(evidence).spots, evidence.ids)
+
+
+def searched(evidence):
+    """On the same scores, without BART's decoder."""
+    weights, cell_odds = weights_for(evidence), np.zeros((len(evidence.ids), 9))
+    seams = -SEAM_COST + (0 if evidence.seams is None else weights.seams * evidence.seams.by_piece())
+    if evidence.tokens is not None:
+        encoded = read(puzlm(Job()), evidence, np.zeros(len(evidence.ids), int), 9)
+        cell_odds, seams = weights.prior * encoded.prior, seams + weights.own_seams * encoded.seams
+    return search(cell_odds[..., None], seams, SEARCH_WIDTH).cells[0]
 
 
 def solutions(sheet):
     puzzle = solve_sheet(sheet.photo, sheet.hints, Job())
-    evidence, ids = puzzle.evidence, puzzle.evidence.ids
-    encoded = read(loaded("puzlm", load_puzlm, Job()), evidence.tokens, np.zeros(len(ids), int), 9)
-    nothing, seams = np.zeros((len(ids), 9, 1)), evidence.seams.by_piece()
+    evidence = puzzle.evidence
+    tokens_alone = replace(evidence, seams=None, features=None)
     return {
-        "seams and PuzLM (the default)": cells_of(puzzle.board, ids),
-        "seams alone, searched": search(nothing, WITH_EVIDENCE.seams * seams - SEAM_COST, 2000).cells[0],
-        "tokens alone, decoded by BART": cells_of(assemble(replace(evidence, seams=None), Board()), ids),
-        "tokens alone, pair scores searched": search(
-            nothing, TOKENS_ALONE.token_seams * encoded.seams - SEAM_COST, 2000
-        ).cells[0],
+        "everything": cells_of(puzzle.board.spots, evidence.ids),
+        "without the decoder": searched(evidence),
+        "without DINOv2": decoded(replace(evidence, features=None)),
+        "without PuzLM": searched(replace(evidence, tokens=None, features=None)),
+        "without the edge network": decoded(replace(evidence, seams=None)),
+        "tokens alone": decoded(tokens_alone),
+        "tokens alone, without the decoder": searched(tokens_alone),
     }
+
+
+def crops_of(picture, count, rng):
+    """Squares of 60 to 100% of the shorter side."""
+    for side in (min(picture.shape[:2]) * rng.uniform(0.6, 1, count)).astype(int):
+        y, x = (rng.integers(length - side + 1) for length in picture.shape[:2])
+        yield picture[y : y + side, x : x + side]
 
 
 def main():
@@ -47,12 +68,16 @@ def main():
     parser.add_argument("pictures", type=Path)
     parser.add_argument("--count", type=int, default=250)
     parser.add_argument("--missing", type=int, default=0)
+    parser.add_argument("--wide", action="store_true")
+    parser.add_argument("--crops", type=int, help="of each picture, for a small set")
     options = parser.parse_args()
-    right = defaultdict(list)
-    for seed, picture in enumerate(Pictures(options.pictures)[: options.count]):
-        sheet = make_sheet(picture, jitter=5, missing=options.missing, seed=seed)
+    pictures, right, rng = Pictures(options.pictures)[: options.count], defaultdict(list), np.random.default_rng(0)
+    if options.crops:
+        pictures = [crop for picture in pictures for crop in crops_of(picture, options.crops, rng)]
+    for seed, picture in enumerate(pictures):
+        sheet = make_sheet(picture, **(WIDE if options.wide else NARROW), missing=options.missing, seed=seed)
         for name, cells in solutions(sheet).items():
-            right[name].append(np.equal(cells, cells_of(Board(spots=sheet.answer), sheet.answer)))
+            right[name].append(np.equal(cells, cells_of(sheet.answer, sheet.answer)))
     for name, hits in right.items():
         print(f"{name}: placed {100 * np.mean(hits):.1f}, perfect {100 * np.all(hits, axis=1).mean():.1f}")
 

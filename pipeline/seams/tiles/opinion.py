@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from models.arrays import Array
 from models.puzlm.features import Features
+from models.puzlm.guided import GuidedPuzLM
 from models.puzlm.network import PuzLM
 from pipeline.board import Grid
 from pipeline.core.evidence import Evidence
@@ -19,7 +20,7 @@ SEAMS, OWN_SEAMS, PLACES = 0.7, 0.4, 1.0  # weights
 @torch.inference_mode()
 def with_opinion(evidence: Evidence, network: PuzLM, tokens: Array, features: Array) -> Evidence:
     """`tokens` and `features` are of one view, the tiles as they lie."""
-    assert evidence.seams is not None
+    assert evidence.seams is not None and isinstance(network, GuidedPuzLM)
     seen = Features(torch.from_numpy(features).transpose(0, 1), torch.tensor([evidence.gap]))
     states, seams = network.encode(torch.from_numpy(tokens).long().transpose(0, 1), seen)
     odds = OWN_SEAMS * seams[0].numpy()

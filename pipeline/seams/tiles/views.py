@@ -11,6 +11,7 @@ from models.arrays import Array
 from models.classifier.backbone import Backbone, load_backbone
 from models.devices import placed, quickened, run_on_device
 from models.puzlm.config import BACKBONE, LAYERS, VIEWS
+from models.puzlm.guided import GuidedPuzLM
 from models.puzlm.network import PuzLM
 from models.puzlm.storage import load_puzlm
 from pipeline.system.job import Job
@@ -38,13 +39,16 @@ def tokens_of(faces: Array, job: Job, views: int = VIEWS) -> Array:
 def features_of(faces: Array, job: Job, views: int = VIEWS) -> Array | None:
     """(faces, views, patches, channels); None for a PuzLM that takes none. BackboneError if DINOv2 cannot be had."""
     network = puzlm(job)
-    if not network.config.sighted:
+    if not (isinstance(network, GuidedPuzLM) and network.config.sighted):
         return None
     backbone, features = loaded("dinov2", partial(_load_backbone, job), job), []
+
+    def describe(batch: Tensor, _: torch.device) -> Tensor:
+        return network.sight.describer(backbone, batch)
+
     for batch in _views(_as_tensor(faces), views).split(VIEWS_AT_ONCE // views):
         job.check()
-        describe = partial(network.sight.describer, backbone, batch)
-        features.append(run_on_device(backbone, lambda _, describe=describe: describe()))  # type: ignore[misc]
+        features.append(run_on_device(backbone, partial(describe, batch)))
     return torch.cat(features).numpy()
 
 
