@@ -63,7 +63,8 @@ def _with_tokens(puzzle: Puzzle, job: Job) -> Puzzle:
     from pipeline.seams.tiles.views import tokens_of
 
     own = None if weights_path("puzlm", job.models) == weights_path("puzlm") else job.models
-    evidence = replace(puzzle.evidence, tokens=tokens_of(_faces(puzzle, job), job), own_puzlm=own)
+    is_alone = puzzle.evidence.seams is None and puzzle.evidence.placement is None
+    evidence = replace(puzzle.evidence, tokens=tokens_of(_faces(puzzle, job), job, toned=is_alone), own_puzlm=own)
     return _with_stage(replace(puzzle, evidence=evidence), PUZLM)
 
 

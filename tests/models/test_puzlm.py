@@ -5,17 +5,17 @@ import pytest
 import torch
 
 from assets import SAMPLE_PICTURE
-from models.errors import WeightsError
-from models.puzlm.config import FEATURES, PAPER, Config
+from models.errors import TrainingError, WeightsError
+from models.puzlm.config import FEATURES, PAPER, SHIPPED_TOKENS, Config
 from models.puzlm.decoding import beam_search
 from models.puzlm.examples import cut
 from models.puzlm.features import Features
 from models.puzlm.storage import build_puzlm, load_puzlm
 from models.puzlm.tokenizer import Tokenizer, reading_order, serialise
-from models.puzlm.training import loss, make_batch, train_network
+from models.puzlm.training import loss, make_batch, train, train_network
 from models.tiling.bank import Bank
 from models.training import Budget
-from models.weights import save_weights
+from models.weights import save_weights, weights_path
 from pipeline.images import load_pixels
 
 SMALL = {"components": 8, "vocabulary": 16, "width": 16, "heads": 2, "hidden": 16}
@@ -90,6 +90,22 @@ def test_training_resumes_with_the_same_vocabulary(pictures, tmp_path):
     train_network(second, pictures, tmp_path, Budget(steps=2, batch=9))
     assert torch.equal(first.tokenizer.centres, second.tokenizer.centres)
     assert 0 < (first.cell_head.weight - second.cell_head.weight).abs().max() < 0.02  # one step, not a new start
+
+
+def test_a_larger_vocabulary_keeps_the_tokens_that_projects_hold(pictures, tmp_path):
+    first = build_puzlm(TINY)
+    train_network(first, pictures, tmp_path, Budget(steps=1, batch=9))
+    start, budget = tmp_path / "puzlm.safetensors", Budget(steps=1, batch=9)
+    train(pictures, tmp_path / "more", budget, start=start, vocabulary=48)
+    centres = load_puzlm(tmp_path / "more" / "puzlm.safetensors").tokenizer.centres
+    assert torch.equal(centres[:16], first.tokenizer.centres)
+    assert len(centres[16:].unique(dim=0)) == 32
+    with pytest.raises(TrainingError, match="vocabulary"):
+        train(pictures, tmp_path / "fewer", budget, start=start, vocabulary=8)
+
+
+def test_projects_may_hold_every_shipped_token():
+    assert load_puzlm(weights_path("puzlm")).config.vocabulary == SHIPPED_TOKENS
 
 
 def test_features_are_made_once_and_then_learnt_from(pictures, tmp_path, monkeypatch):

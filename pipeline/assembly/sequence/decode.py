@@ -27,16 +27,23 @@ class Weights(NamedTuple):
     decoder: float
 
 
-TOKENS_ALONE = Weights(seams=0, own_seams=0.7, prior=0, decoder=0.12)
+TOKENS_ALONE = Weights(seams=0, own_seams=0.7, prior=0.2, decoder=0.1)
 WITH_SEAMS = Weights(seams=0.6, own_seams=0, prior=0.2, decoder=0.15)
-WITH_FEATURES = Weights(seams=0.5, own_seams=0.3, prior=0.55, decoder=0.15)
+WITH_FEATURES = Weights(seams=0.36, own_seams=0.38, prior=0.6, decoder=0.06)
+WITH_WIDE_GAPS = Weights(seams=0.35, own_seams=0.38, prior=0.33, decoder=0.06)
+GAPS = 0.2, 0.5  # in tiles, at which those two were fitted
 WITH_PICTURE = Weights(seams=0.5, own_seams=0, prior=0.09, decoder=0.03)  # PuzLM never learnt the seams of tabs
 
 
 def weights_for(evidence: Evidence) -> Weights:
     if evidence.placement is not None:
         return WITH_PICTURE
-    return TOKENS_ALONE if evidence.seams is None else WITH_SEAMS if evidence.features is None else WITH_FEATURES
+    if evidence.seams is None:
+        return TOKENS_ALONE
+    if evidence.features is None:
+        return WITH_SEAMS
+    pairs = zip(WITH_FEATURES, WITH_WIDE_GAPS, strict=True)
+    return Weights(*(float(np.interp(evidence.gap, GAPS, pair)) for pair in pairs))
 
 
 def decode(network: PuzLM, encoded: Encoded, cell_odds: Array, seams: Array, weights: Weights) -> tuple[Array, Array]:

@@ -46,7 +46,7 @@ def read(network: PuzLM, evidence: Evidence, turns: Array, cell_count: int) -> E
     seams, priors, votes = [], [], []
     for view, steps in enumerate(orders.argsort(1).numpy()):
         # Where each direction, cell and turn of the plain view lies in this one.
-        sign, grid = (-1 if view // 4 else 1), np.arange(cell_count).reshape(size, size)
+        sign, grid = (-1 if view // 4 % 2 else 1), np.arange(cell_count).reshape(size, size)
         ways, cells = sign * (np.arange(4) + view) % 4, np.rot90(grid[:, ::sign], view).ravel()
         sides = (4 * steps[:, None] + ways).ravel()
         seams.append(reading.seams[view].numpy()[np.ix_(sides, sides)].reshape(count, 4, count, 4))

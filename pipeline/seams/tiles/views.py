@@ -29,11 +29,13 @@ def face_size(job: Job) -> int:
     return max(FACE, puzlm(job).config.tile)
 
 
-def tokens_of(faces: Array, job: Job, views: int = VIEWS) -> Array:
-    """(faces, views, length), of (faces, pixels, pixels, 3)."""
+def tokens_of(faces: Array, job: Job, views: int = VIEWS, *, toned: bool = False) -> Array:
+    """(faces, views, length), of (faces, pixels, pixels, 3). With `toned`, the views follow again in other tones."""
     tokenizer = puzlm(job).tokenizer
     tiles = functional.adaptive_avg_pool2d(_as_tensor(faces), tokenizer.config.tile)
-    return tokenizer(_views(tiles, views)).int().numpy()
+    return (
+        torch.cat([tokenizer(_views(tone, views)) for tone in (_tones(tiles) if toned else [tiles])], 1).int().numpy()
+    )
 
 
 def features_of(faces: Array, job: Job, views: int = VIEWS) -> Array | None:
@@ -61,6 +63,14 @@ def _load_backbone(job: Job, _: Path) -> Backbone:
 
 def _as_tensor(faces: Array) -> Tensor:
     return torch.from_numpy(faces).permute(0, 3, 1, 2) / 255
+
+
+def _tones(tiles: Tensor) -> list[Tensor]:
+    """As they are, more vivid, and with more contrast too: a dull picture otherwise rounds to very few tokens."""
+    grey = tiles.mean(1, keepdim=True)
+    vivid, tinted = grey.lerp(tiles, 1.6), grey.lerp(tiles, 1.4)
+    gain = (0.25 / (tinted.std() + 0.02)).clamp(1, 2.5)
+    return [tone.clamp(0, 1) for tone in (tiles, vivid, 0.45 + gain * (tinted - tinted.mean()))]
 
 
 def _views(tiles: Tensor, count: int) -> Tensor:
