@@ -27,11 +27,11 @@ def one_core_each() -> Iterator[None]:
 
 
 def weights_path(name: str, own_models: Path | None = None) -> Path:
-    """The user's NAME.safetensors where their folder has one, else the shipped one."""
+    """The user's NAME.safetensors where their folder has one, else the shipped one. KIND-X lies with KIND."""
     file = f"{name}.safetensors"
     if own_models and (own_models / file).is_file():
         return own_models / file
-    return Path(__file__).parent / name / file
+    return Path(__file__).parent / name.partition("-")[0] / file
 
 
 def save_weights(state: dict[str, torch.Tensor], path: Path, metadata: dict[str, str] | None = None) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 SIZES = (3, 4, 5)  # pieces along the square grids that it solves
 VIEWS = 8  # of a piece: its four turns, and each of those mirrored left to right
 TONES = 3  # in which each view is read where the tokens are all that there is
-SHIPPED_TOKENS = 16384  # in the vocabulary of the shipped weights
+ALONE_VOCABULARY = 16384  # of the shipped weights for tokens alone
 
 BACKBONE = "facebook/dinov2-small"
 LAYERS = (5, 10)  # that are read: texture and colour; objects and their parts

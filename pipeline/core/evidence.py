@@ -38,6 +38,11 @@ class Evidence:
     source: str = ""  # a digest of the picture and hints that `placement` was made from
     grid_chance: float = 1.0  # that the rows and columns are numbered rightly; no confidence is higher
 
+    @property
+    def is_bare(self) -> bool:
+        """Nothing speaks for a cell but, perhaps, the tokens."""
+        return self.seams is None and self.placement is None and self.features is None
+
     def without(self, piece_ids: Collection[int]) -> "Evidence":
         kept = np.flatnonzero([piece_id not in piece_ids for piece_id in self.ids])
         if len(kept) == len(self.ids):

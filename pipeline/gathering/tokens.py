@@ -59,12 +59,11 @@ def lacks_dinov2(puzzle: Puzzle) -> bool:
 
 def _with_tokens(puzzle: Puzzle, job: Job) -> Puzzle:
     job.report("Reading borders with PuzLM")
-    from models.weights import weights_path
     from pipeline.seams.tiles.views import tokens_of
+    from pipeline.system.puzlm import has_own_puzlm
 
-    own = None if weights_path("puzlm", job.models) == weights_path("puzlm") else job.models
-    is_alone = puzzle.evidence.seams is None and puzzle.evidence.placement is None
-    evidence = replace(puzzle.evidence, tokens=tokens_of(_faces(puzzle, job), job, toned=is_alone), own_puzlm=own)
+    tokens = tokens_of(_faces(puzzle, job), job, alone=puzzle.evidence.is_bare)
+    evidence = replace(puzzle.evidence, tokens=tokens, own_puzlm=job.models if has_own_puzlm(job) else None)
     return _with_stage(replace(puzzle, evidence=evidence), PUZLM)
 
 
@@ -81,7 +80,8 @@ def _features(puzzle: Puzzle, job: Job, views: int) -> tuple[Puzzle, Array | Non
 
 def _with_opinion(puzzle: Puzzle, job: Job) -> Puzzle:
     from pipeline.seams.tiles.opinion import with_opinion
-    from pipeline.seams.tiles.views import puzlm, tokens_of
+    from pipeline.seams.tiles.views import tokens_of
+    from pipeline.system.puzlm import puzlm
 
     puzzle, features = _features(puzzle, job, 1)
     if features is None:

@@ -6,8 +6,9 @@ import numpy as np
 from models.arrays import Array, Pixels
 from pipeline.assembly.sequence.reading import read
 from pipeline.core.evidence import Evidence
-from pipeline.seams.tiles.views import face_size, features_of, puzlm, tokens_of
+from pipeline.seams.tiles.views import face_size, features_of, tokens_of
 from pipeline.system.job import Job
+from pipeline.system.puzlm import puzlm
 
 
 def ways_up(picture: Pixels, job: Job) -> Array:

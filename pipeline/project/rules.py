@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from models.arrays import Array
-from models.puzlm.config import FEATURES, SHIPPED_TOKENS, SIZES, SMALL, TONES, VIEWS
+from models.puzlm.config import ALONE_VOCABULARY, FEATURES, SIZES, SMALL, TONES, VIEWS
 from pipeline.board import Board
 from pipeline.core.evidence import Evidence
 from pipeline.core.limits import MAX_PHOTOS, MAX_PIECES, MAX_PIXELS, MAX_PROJECT_BYTES, MAX_TOTAL_PIXELS
@@ -71,7 +71,8 @@ def has_readable_tokens(evidence: Evidence) -> bool:
         return False
     views = (4, VIEWS, TONES * VIEWS) if evidence.features is None else (VIEWS,)  # format 1 has no mirrored views
     is_shaped = tokens.shape[1] in views and tokens.shape[2] == len(SMALL.kept)
-    return is_shaped and bool(((tokens >= 0) & (tokens < SHIPPED_TOKENS)).all())
+    vocabulary = ALONE_VOCABULARY if evidence.is_bare else SMALL.vocabulary
+    return is_shaped and bool(((tokens >= 0) & (tokens < vocabulary)).all())
 
 
 def _require(rules: Rules) -> None:

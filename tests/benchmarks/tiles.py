@@ -14,8 +14,8 @@ from pipeline.assembly import assemble
 from pipeline.assembly.sequence.decode import SEAM_COST, SEARCH_WIDTH, weights_for
 from pipeline.assembly.sequence.reading import read
 from pipeline.assembly.sequence.search import search
-from pipeline.seams.tiles.views import puzlm
 from pipeline.system.job import Job
+from pipeline.system.puzlm import puzlm
 from pipeline.tiles import solve_sheet
 from pipeline.training import Pictures
 from tests.sheets import make_sheet
@@ -36,7 +36,7 @@ def searched(evidence):
     weights, cell_odds = weights_for(evidence), np.zeros((len(evidence.ids), 9))
     seams = -SEAM_COST + (0 if evidence.seams is None else weights.seams * evidence.seams.by_piece())
     if evidence.tokens is not None:
-        encoded = read(puzlm(Job()), evidence, np.zeros(len(evidence.ids), int), 9)
+        encoded = read(puzlm(Job(), alone=evidence.is_bare), evidence, np.zeros(len(evidence.ids), int), 9)
         cell_odds, seams = weights.prior * encoded.prior, seams + weights.own_seams * encoded.seams
     return search(cell_odds[..., None], seams, SEARCH_WIDTH).cells[0]
 
@@ -44,15 +44,12 @@ def searched(evidence):
 def solutions(sheet):
     puzzle = solve_sheet(sheet.photo, sheet.hints, Job())
     evidence = puzzle.evidence
-    tokens_alone = replace(evidence, seams=None, features=None)
     return {
         "everything": cells_of(puzzle.board.spots, evidence.ids),
         "without the decoder": searched(evidence),
         "without DINOv2": decoded(replace(evidence, features=None)),
         "without PuzLM": searched(replace(evidence, tokens=None, features=None)),
         "without the edge network": decoded(replace(evidence, seams=None)),
-        "tokens alone": decoded(tokens_alone),
-        "tokens alone, without the decoder": searched(tokens_alone),
     }
 
 

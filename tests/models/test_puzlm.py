@@ -6,7 +6,7 @@ import torch
 
 from assets import SAMPLE_PICTURE
 from models.errors import TrainingError, WeightsError
-from models.puzlm.config import FEATURES, PAPER, SHIPPED_TOKENS, Config
+from models.puzlm.config import ALONE_VOCABULARY, FEATURES, PAPER, Config
 from models.puzlm.decoding import beam_search
 from models.puzlm.examples import cut
 from models.puzlm.features import Features
@@ -104,8 +104,10 @@ def test_a_larger_vocabulary_keeps_the_tokens_that_projects_hold(pictures, tmp_p
         train(pictures, tmp_path / "fewer", budget, start=start, vocabulary=8)
 
 
-def test_projects_may_hold_every_shipped_token():
-    assert load_puzlm(weights_path("puzlm")).config.vocabulary == SHIPPED_TOKENS
+def test_both_shipped_models_read_the_tokens_of_older_projects():
+    usual, alone = (load_puzlm(weights_path(name)).tokenizer.centres for name in ("puzlm", "puzlm-tokens"))
+    assert (len(usual), len(alone)) == (4096, ALONE_VOCABULARY)
+    assert torch.equal(alone[:4096], usual)
 
 
 def test_features_are_made_once_and_then_learnt_from(pictures, tmp_path, monkeypatch):

@@ -6,7 +6,6 @@ import numpy as np
 
 from models.arrays import Array
 from models.puzlm.network import PuzLM
-from models.puzlm.storage import load_puzlm
 from pipeline.assembly.sequence.decode import decode, weights_for
 from pipeline.assembly.sequence.reading import read
 from pipeline.assembly.sequence.search import NEVER
@@ -15,7 +14,7 @@ from pipeline.board import Board, Grid, Spot
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
 from pipeline.system.job import Job
-from pipeline.system.loading import loaded
+from pipeline.system.puzlm import puzlm
 
 WAY_UP = 1.0  # the weight of a tile's own sense of which way is up
 
@@ -46,7 +45,7 @@ def assemble_sequence(evidence: Evidence, board: Board, constraints: Constraints
 
 def _place(evidence: Evidence, board: Board, constraints: Constraints) -> tuple[dict[int, Spot], dict[int, float]]:
     assert evidence.tokens is not None and evidence.grid is not None
-    network = loaded("puzlm", load_puzlm, Job(models=evidence.own_puzlm))
+    network = puzlm(Job(models=evidence.own_puzlm), alone=evidence.is_bare)
     cell_odds, pieces = _cell_scores(evidence, evidence.grid, constraints), np.arange(len(evidence.ids))
     turns, turn_chances = _turns(network, evidence, cell_odds, board, constraints)
     seams = np.zeros((len(pieces), 4) * 2) if evidence.seams is None else turned_seams(evidence.seams.by_piece(), turns)

@@ -29,9 +29,9 @@ class Weights(NamedTuple):
 
 TOKENS_ALONE = Weights(seams=0, own_seams=0.7, prior=0.2, decoder=0.1)
 WITH_SEAMS = Weights(seams=0.6, own_seams=0, prior=0.2, decoder=0.15)
-WITH_FEATURES = Weights(seams=0.36, own_seams=0.38, prior=0.6, decoder=0.06)
-WITH_WIDE_GAPS = Weights(seams=0.35, own_seams=0.38, prior=0.33, decoder=0.06)
-GAPS = 0.2, 0.5  # in tiles, at which those two were fitted
+WITH_FEATURES = Weights(seams=0.28, own_seams=0.24, prior=0.36, decoder=0.08)
+WITH_WIDE_GAPS = Weights(seams=0.33, own_seams=0.33, prior=0.33, decoder=0.06)
+GAPS = 0.2, 0.5  # in tiles, at which those two hold
 WITH_PICTURE = Weights(seams=0.5, own_seams=0, prior=0.09, decoder=0.03)  # PuzLM never learnt the seams of tabs
 
 

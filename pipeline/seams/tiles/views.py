@@ -12,29 +12,24 @@ from models.classifier.backbone import Backbone, load_backbone
 from models.devices import placed, quickened, run_on_device
 from models.puzlm.config import BACKBONE, LAYERS, VIEWS
 from models.puzlm.guided import GuidedPuzLM
-from models.puzlm.network import PuzLM
-from models.puzlm.storage import load_puzlm
 from pipeline.system.job import Job
 from pipeline.system.loading import loaded
+from pipeline.system.puzlm import puzlm
 
 FACE = 64  # pixels along a face, or the tokenizer's own size if that is larger
 VIEWS_AT_ONCE = 72
-
-
-def puzlm(job: Job) -> PuzLM:
-    return loaded("puzlm", load_puzlm, job)
 
 
 def face_size(job: Job) -> int:
     return max(FACE, puzlm(job).config.tile)
 
 
-def tokens_of(faces: Array, job: Job, views: int = VIEWS, *, toned: bool = False) -> Array:
-    """(faces, views, length), of (faces, pixels, pixels, 3). With `toned`, the views follow again in other tones."""
-    tokenizer = puzlm(job).tokenizer
+def tokens_of(faces: Array, job: Job, views: int = VIEWS, *, alone: bool = False) -> Array:
+    """(faces, views, length), of (faces, pixels, pixels, 3). For tokens `alone`, the views recur in other tones."""
+    tokenizer = puzlm(job, alone=alone).tokenizer
     tiles = functional.adaptive_avg_pool2d(_as_tensor(faces), tokenizer.config.tile)
     return (
-        torch.cat([tokenizer(_views(tone, views)) for tone in (_tones(tiles) if toned else [tiles])], 1).int().numpy()
+        torch.cat([tokenizer(_views(tone, views)) for tone in (_tones(tiles) if alone else [tiles])], 1).int().numpy()
     )
 
 
