@@ -15,7 +15,7 @@ from pipeline.system.job import Job
 from pipeline.system.loading import loaded
 
 SURE_ENOUGH = 0.4  # the chance of the best turn: low, since a board left as assembled is wrong three times in four
-PUZLM = 0.5  # the weight of its log-odds, against 1 for the upright network's
+PUZLM = 0.1  # the weight of its log-odds, which are summed over nine tiles, against 1 for the upright network's
 LEAST_COVERED = 0.6  # of the main board
 
 
