@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import cv2
@@ -26,6 +27,8 @@ PIECE_PX = 40  # the side of a piece's body at which boxes are best
 LEAST_SCORE = 0.2
 CLOSE_UP_PX, CLOSE_UP_MARGIN = 200, 48  # a piece may fill an image smaller than this, and needs table round it
 
+_head = Lock()  # YOLO's keeps the anchors of the last image, which another thread's would replace in mid-use
+
 
 class DetectorNet(nn.Module):
     def __init__(self) -> None:
@@ -46,7 +49,9 @@ class DetectorNet(nn.Module):
         last = last + self.context(torch.cat([last, near, functional.max_pool2d(near, 5, 1, 2)], 1))
         pyramid = self.decoder([*levels, last])
         maps = self.maps(pyramid[0]).float()
-        return self.boxes(pyramid[: len(STRIDES)]), maps[:, :-1], maps[:, -1], self.centres(pyramid[0]).float()[:, 0]
+        with _head:
+            boxes = self.boxes(pyramid[: len(STRIDES)])
+        return boxes, maps[:, :-1], maps[:, -1], self.centres(pyramid[0]).float()[:, 0]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,33 +1,26 @@
 """Adding photos and pieces. New pieces go to the tray until the puzzle is solved again."""
 
-import math
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
-from functools import cache, partial
-from itertools import accumulate, chain, count
-from typing import TYPE_CHECKING
+from functools import cache
+from itertools import chain, count
 
 import numpy as np
 
-from models.arrays import Pixels
 from pipeline.core.card import Group, UnreadCard
 from pipeline.errors import InputError
-from pipeline.finding.advice import RETAKE, card_notes, photo_advice
+from pipeline.finding.advice import RETAKE
+from pipeline.finding.photos import FINDING, Reading, read_photos
 from pipeline.images import decode
 from pipeline.inputs.checks import check_totals
 from pipeline.piece import Box, Piece
 from pipeline.puzzle import Photo, Puzzle
 from pipeline.system.job import Job
-from pipeline.system.threads import in_parallel
+from pipeline.system.spill import Spill
 
-if TYPE_CHECKING:
-    from pipeline.finding.outlines import Traced
-
-LOADING, FINDING = "Loading the models", "Finding pieces"
 STAGES = ("YOLO", "Crops")
 FALSE_PIECES = 2  # that a box picture may seem to show
-EARLY_PIXELS = 50_000_000  # in the photos that are decoded ahead
 SMALLEST_BOX_PX = 8
 SAME_PLACE = 0.3  # piece sides
 
@@ -36,13 +29,24 @@ def add_photos(puzzle: Puzzle, photos: Sequence[Photo], job: Job | None = None) 
     """Find the pieces of the new photos alone. One without any gets a note, unless that leaves no card at all."""
     job = job or Job()
     check_totals([*puzzle.photos, *photos])
-    first = len(puzzle.photos)
+    index = len(puzzle.photos)
     stages = tuple(dict.fromkeys(STAGES + puzzle.stages))
     puzzle = replace(puzzle, photos=_with_own_ids(puzzle.photos, photos), stages=stages)
-    for index, pixels in enumerate(_decoded(photos, job), first):
-        puzzle = _with_pieces_of(puzzle, index, pixels, (index - first, len(photos)), job)
-        check_totals(puzzle.photos[: index + 1], len(puzzle.pieces))
-        job.preview(puzzle)
+
+    @cache  # so that the window need not draw a piece twice
+    def numbered(piece_id: int, piece: Piece) -> Piece:
+        return replace(piece, id=piece_id, photo=index)
+
+    def glimpse(pieces: list[Piece]) -> None:
+        job.preview(replace(puzzle, pieces=(*puzzle.pieces, *map(numbered, count(puzzle.next_piece_id), pieces))))
+
+    held = sum(piece.crop.nbytes for piece in puzzle.pieces)
+    with closing(read_photos(photos, job, glimpse if job.on_preview else None)) as readings, Spill(held) as spill:
+        for reading in readings:
+            puzzle, index = _with_reading(puzzle, index, reading, spill), index + 1
+            numbered.cache_clear()
+            check_totals(puzzle.photos[:index], len(puzzle.pieces))
+            job.preview(puzzle)
     if not (puzzle.pieces or puzzle.groups or puzzle.unread):
         if puzzle.picture and shows_loose_pieces(puzzle.picture, 0, job):
             raise InputError(
@@ -64,41 +68,18 @@ def shows_loose_pieces(picture: Photo, more_than: int, job: Job) -> bool:
     return len(read_table(decode(picture), job, lambda: job.report(FINDING)).pieces) > max(more_than, FALSE_PIECES)
 
 
-def _decoded(photos: Sequence[Photo], job: Job) -> Iterator[Pixels]:
-    """The first few are decoded while the networks load."""
-    early = max(1, sum(total <= EARLY_PIXELS for total in accumulate(math.prod(photo.size) for photo in photos)))
-    job.report(LOADING)
-    with ThreadPoolExecutor(1, "decode") as thread:
-        ahead = thread.map(decode, photos[:early])
-        from pipeline.finding.table import networks  # loads torch
-
-        job.report(LOADING)
-        networks(job)
-    yield from chain(ahead, map(decode, photos[early:]))
-
-
-def _with_pieces_of(puzzle: Puzzle, index: int, pixels: Pixels, progress: tuple[int, int], job: Job) -> Puzzle:
+def _with_reading(puzzle: Puzzle, index: int, reading: Reading, spill: Spill) -> Puzzle:
     from pipeline.finding.lattices import fit_lattice
-    from pipeline.finding.table import read_table
 
-    photo, report = puzzle.photos[index], partial(job.report, FINDING, *progress)
-
-    def as_piece(numbered: tuple[int, "Traced"]) -> Piece:
-        return numbered[1].as_piece(pixels, numbered[0], index)
-
-    glimpsed = cache(as_piece)  # so that the window need not draw a piece twice
-
-    def glimpse(so_far: list["Traced"]) -> None:
-        job.preview(replace(puzzle, pieces=(*puzzle.pieces, *map(glimpsed, enumerate(so_far, puzzle.next_piece_id)))))
-
-    found = read_table(pixels, job, report, glimpse if job.on_preview else None)
-    pieces = in_parallel(as_piece, enumerate(found.pieces, puzzle.next_piece_id), lambda _: report())
-    groups = []
+    (found, new, notes), photo, groups = reading, puzzle.photos[index], []
+    pieces = [
+        replace(piece, id=piece_id, photo=index, crop=spill.kept(piece.crop))
+        for piece_id, piece in enumerate(new, puzzle.next_piece_id)
+    ]
     for group_id, region in enumerate(found.joined, puzzle.next_group_id):
         lattice = fit_lattice(region.outlines, region.centres, found.piece_px)
         groups.append(Group(group_id, photo.id, region.outlines, region.center, lattice, region.centres))
     unread = [UnreadCard(photo.id, region.outlines) for region in (*found.unread, *found.cut_off)]
-    notes = (*photo_advice(photo, pieces), *card_notes(photo, found))
     return replace(
         puzzle,
         pieces=(*puzzle.pieces, *pieces),

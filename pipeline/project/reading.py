@@ -23,6 +23,7 @@ from pipeline.project.rules import TooLarge, check_arrays, check_manifest, has_r
 from pipeline.project.stored import ASIDES, FORMAT, MANIFEST, Load, Manifest, StoredPhoto, Versioned
 from pipeline.puzzle import Photo, Puzzle
 from pipeline.system.disk import open_input
+from pipeline.system.spill import Spill
 from pipeline.system.threads import usable_cores
 
 MANIFEST_BYTES = 30_000_000
@@ -121,12 +122,13 @@ def _read_pieces(manifest: Manifest, photos: tuple[Photo, ...], load: Load) -> t
         pixels = decode(photo)
         for index, mask in masks.items():
             stored = manifest.pieces[index]
-            pieces[index] = stored.value(sides[index], kinds[index], crops.whole_crop(mask, pixels, stored.origin))
+            crop = spill.kept(crops.whole_crop(mask, pixels, stored.origin))
+            pieces[index] = stored.value(sides[index], kinds[index], crop)
             crops.remember(pieces[index], photo, mask)
 
     # Masks are loaded on this thread: numpy parses headers with `ast`, which Python 3.11 cannot run on two at once.
     masks = ({index: load(manifest.pieces[index].crop) for index in indexes} for indexes in in_photo)
-    with ThreadPoolExecutor(min(usable_cores(), MOST_THREADS)) as pool:
+    with Spill() as spill, ThreadPoolExecutor(min(usable_cores(), MOST_THREADS)) as pool:
         list(pool.map(cut_from, photos, masks))
     return tuple(pieces[index] for index in sorted(pieces))
 

@@ -1,5 +1,6 @@
 """Work on many pieces at once. Threads suffice, since OpenCV, numpy and torch let go of the interpreter."""
 
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -10,6 +11,8 @@ Result = TypeVar("Result")
 
 MOST_THREADS = 6  # more would only wait for the interpreter
 
+_thread = threading.local()
+
 
 @cache
 def usable_cores() -> int:
@@ -19,13 +22,22 @@ def usable_cores() -> int:
     return cpu_count()
 
 
+def useful_threads() -> int:
+    """One, on a thread that has the other cores' threads beside it."""
+    return 1 if getattr(_thread, "has_fellows", False) else min(usable_cores(), MOST_THREADS)
+
+
+def thread_pool(threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(threads, initializer=setattr, initargs=(_thread, "has_fellows", threads > 1))
+
+
 def in_parallel(
     work: Callable[[Item], Result], items: Iterable[Item], on_result: Callable[[int], object] = lambda done: None
 ) -> list[Result]:
     """`work` of each item, in order. `on_result` runs on the caller's thread, and may raise to drop the rest."""
-    pool, results = ThreadPoolExecutor(min(usable_cores(), MOST_THREADS)), []
+    pool, results = thread_pool(threads := useful_threads()), []
     try:
-        for result in pool.map(work, items):
+        for result in pool.map(work, items) if threads > 1 else map(work, items):
             results.append(result)
             on_result(len(results))
     finally:

@@ -3,7 +3,7 @@
 python -m tests.benchmarks.limits PICTURES [--only image file tiles photos pixels project] [--share 0.1]
 
 `--share` runs that much of the counted limits, and still goes past the whole. The limit on photographed pieces is run
-by `python -m tests.benchmarks.solving --rendered 6000`.
+by `tests.benchmarks.solving`, on a case from `tests.benchmarks.rendered`. `pixels` needs 50 GB of free disk.
 """
 
 import argparse
@@ -13,12 +13,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 
 import cv2
 import numpy as np
+import psutil
 from PIL import Image
 
 from assets import SAMPLE_PHOTO
@@ -101,12 +103,20 @@ CASES = {case.__name__: case for case in (image, file, tiles, photos, pixels, pr
 def run(name, arguments):
     start = time.perf_counter()
     command = [sys.executable, "main.py", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
-        said = process.stdout.read().strip().splitlines()
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process,
+        ThreadPoolExecutor(1) as thread,
+    ):
+        output, watched, own = thread.submit(process.stdout.read), psutil.Process(process.pid), 0
+        while not wait([output], 0.05).done:
+            memory = watched.memory_info()
+            own = max(own, memory.rss - getattr(memory, "shared", 0))
+        said = output.result().strip().splitlines()
         _, status, usage = os.wait4(process.pid, 0)
     times = f"{time.perf_counter() - start:.1f} s ({usage.ru_utime + usage.ru_stime:.1f} of CPU)"
     status = os.waitstatus_to_exitcode(status)
-    print(f"{name}: status {status}, {times}, {usage.ru_maxrss / 1e6:.2f} GB. {said[-1][:150]}", flush=True)
+    peak = f"{own / 1e9:.2f} GB ({usage.ru_maxrss / 1e6:.2f} with mapped files, which the system can drop)"
+    print(f"{name}: status {status}, {times}, {peak}. {said[-1][:150]}", flush=True)
 
 
 if __name__ == "__main__":

@@ -94,7 +94,7 @@ def _located(sought: Sought, picture: Picture, quads: list[Quad], hints: Hints, 
 
     on_frame = np.flatnonzero(flat.max(axis=1) > 0)
     chosen = np.union1d(patches.most_textured(ANCHORS), on_frame[:: len(on_frame) // EDGE_ANCHORS + 1])
-    probes, frame, located = patches.take(chosen), best.frame, None
+    probes, frame, located, obvious = patches.take(chosen), best.frame, None, False
     grids, rivals = [hints.grid, hints.grid.transposed] if hints.grid else [], list[Rivals]()
     for _ in range(REFITS):
         locations = locate(probes, picture, frame, job)
@@ -105,9 +105,11 @@ def _located(sought: Sought, picture: Picture, quads: list[Quad], hints: Hints, 
         rivals.append(Rivals.of(frame, best.frame.corners, anchors, hints, sought.count))
         grid, fitted_corners = fit_grid(rivals[-1], best.frame.corners, grids)
         moved = np.abs(fitted_corners - frame.corners).max() * max(grid)
-        settled = found.sum() >= min(max(ENOUGH_SEEN, ENOUGH_SHARE * len(found)), ENOUGH_SHARE * grid.rows * grid.cols)
-        obvious = found.sum() >= ENOUGH_SEEN and locations.quality > CONVINCING
-        located = Located(Registration.of(fitted_corners, grid, aspect), rivals, bool(settled), bool(obvious))
+        obvious = obvious or bool(found.sum() >= ENOUGH_SEEN and locations.quality > CONVINCING)
+        most = found.sum() >= min(max(ENOUGH_SEEN, ENOUGH_SHARE * len(found)), ENOUGH_SHARE * grid.rows * grid.cols)
+        # Where much of the picture is plain, few of the pieces are found, but enough to agree on a grid.
+        agreed = obvious and found.sum() >= ENOUGH_SEEN and all(r.chance_of_grid(grid) > BEYOND_DOUBT for r in rivals)
+        located = Located(Registration.of(fitted_corners, grid, aspect), rivals, bool(most or agreed), obvious)
         frame = located.where.frame
         if moved < CORNER_TOLERANCE:
             break

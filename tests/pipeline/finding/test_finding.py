@@ -1,11 +1,16 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import cv2
 import numpy as np
 import pytest
+import torch
 
 import pipeline
 from assets import SAMPLE_PICTURE
 from models.scenes import render_scene
 from pipeline import InputError, Puzzle
+from pipeline.finding.table import networks
 from pipeline.images import load_pixels, photo_from_pixels
 
 
@@ -86,3 +91,43 @@ def test_the_pieces_of_a_long_table_are_previewed_as_they_are_traced(monkeypatch
     assert last is found
     assert 0 < len(first.pieces) < len(fullest.pieces)
     assert fullest.pieces[: len(first.pieces)] == first.pieces
+
+
+def several_photos():
+    scenes = (scene_of((2, 4), 80, cells=[(0, col), (1, col)]) for col in range(4))
+    return [photo_from_pixels(scene.photo, f"{number}.png") for number, scene in enumerate(scenes)]
+
+
+def test_photos_read_side_by_side_give_the_pieces_that_they_give_in_turn(monkeypatch):
+    def found_with(cores):
+        monkeypatch.setattr("pipeline.system.threads.usable_cores", lambda: cores)
+        return pipeline.add_photos(Puzzle(), several_photos()).pieces
+
+    in_turn, side_by_side = found_with(1), found_with(3)
+    assert [(piece.id, piece.photo) for piece in side_by_side] == [(i + 1, i // 2) for i in range(8)]
+    assert np.allclose([piece.center for piece in side_by_side], [piece.center for piece in in_turn], atol=1)
+
+
+@pytest.mark.parametrize("stage", ["Loading the models", "Finding pieces"])
+def test_an_interruption_leaves_no_thread_reading_and_torch_as_it_was(monkeypatch, stage):
+    def interrupt(progress):
+        callers.append((progress.stage, threading.current_thread()))
+        if callers.count((stage, threading.main_thread())) == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("pipeline.system.threads.usable_cores", lambda: 2)
+    callers, before = [], (set(threading.enumerate()), torch.get_num_threads())
+    with pytest.raises(KeyboardInterrupt):
+        pipeline.add_photos(Puzzle(), several_photos(), pipeline.Job(on_progress=interrupt))
+    assert {thread for _, thread in callers} == {threading.main_thread()}
+    assert set(threading.enumerate()) <= before[0] and torch.get_num_threads() == before[1]
+
+
+def test_threads_can_share_the_detector_on_images_of_different_shapes():
+    detector, photo = networks(pipeline.Job())[0], scene_of((2, 2), 40).photo
+    images = [cv2.resize(photo, size) for size in ((224, 256), (256, 224), (288, 224))]
+    alone = [detector(image).boxes.xyxy for image in images]
+    with ThreadPoolExecutor(3) as pool:
+        together = [seen.boxes.xyxy for seen in pool.map(detector, 20 * images)]
+    assert all(len(boxes) for boxes in alone)
+    assert all(np.allclose(own, other, atol=0.1) for own, other in zip(together, 20 * alone, strict=True))
