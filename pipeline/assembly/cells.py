@@ -8,7 +8,7 @@ from models.arrays import Array
 from pipeline.assembly.candidates import Odds, candidates
 from pipeline.assembly.matchings import best_matching, cell_chances
 from pipeline.assembly.sliding import against_sliding
-from pipeline.board import STEPS, Board, Grid, Spot
+from pipeline.board import STEPS, SURE, Board, Grid, Spot
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
 from pipeline.core.shortlists import sides_of
@@ -22,6 +22,7 @@ SEAM_RANGE = (-5.0, 7.0)  # log-odds: one poor outline must not outvote the pict
 SEAM_WEIGHT = 0.8  # against 1 for the picture
 GROWTH_SHARE = 0.15  # of the loose pieces, seated in a round however unsure
 REVISIONS = 3  # passes over both colours of the chequerboard
+CLEARLY_BETTER = 1.0  # log-odds, of a whole board
 
 
 class Seating:
@@ -103,10 +104,36 @@ class Seating:
             if not self.seat(pieces, cells, share):
                 return
 
-    def revise(self, parity: int, job: Job) -> None:
-        """Lift one colour of a chequerboard and seat it again: its cells do not touch, so the best way is exact."""
-        self.cell[self.movable & (np.add(*np.divmod(self.cell, self.grid.cols)) % 2 == parity)] = -1
-        self.grow(1, job)
+    def revise(self, job: Job) -> None:
+        """Lift each colour of a chequerboard and seat it again: its cells do not touch, so the best way is exact."""
+        for _ in range(REVISIONS):
+            before = self.cell.copy()
+            for colour in (0, 1):
+                self.cell[self.movable & (np.add(*np.divmod(self.cell, self.grid.cols)) % 2 == colour)] = -1
+                self.grow(1, job)
+            if np.array_equal(before, self.cell):
+                return
+
+    def reseat_misfits(self, job: Job) -> bool:
+        """Whether that gave a better board. `revise` cannot swap two pieces whose cells differ in colour."""
+        before, (fits, merit) = (self.cell.copy(), self.turn.copy(), self.chance.copy()), self._fits()
+        if not (misfits := self.movable & (fits < 0)).any():
+            return False
+        self.cell[misfits | (self.movable & (self.chance < SURE))] = -1
+        self.grow(GROWTH_SHARE, job)
+        if not (is_better := self._fits()[1] > merit + CLEARLY_BETTER):
+            self.cell, self.turn, self.chance = before
+        return is_better
+
+    def _fits(self) -> tuple[Array, float]:
+        """The log-odds of each piece's seams with its neighbours; and of the whole board, by those and the picture."""
+        assert self.placement is not None and self.seams is not None
+        seated = np.flatnonzero(self.cell >= 0)
+        direction, place, facing = self._sides_facing(self.cell[seated])
+        own = seated[place]
+        seams = SEAM_WEIGHT * self.seams.at(4 * own + (direction - self.turn[own]) % 4, facing).clip(*SEAM_RANGE)
+        by_picture = self.placement.at(seated, 4 * self.cell[seated] + self.turn[seated]) - TRAY_ODDS
+        return np.bincount(own, seams, len(self.cell)), float(by_picture.sum() + seams.sum() / 2)
 
 
 def _from_neighbour(seams: Array, chance: Array) -> Array:
@@ -120,13 +147,10 @@ def assemble_cells(evidence: Evidence, board: Board, constraints: Constraints, j
     assert evidence.placement is not None and grid is not None
     seating = Seating(evidence, grid, constraints)
     seating.grow(1 if evidence.seams is None else GROWTH_SHARE, job)
-    for _ in range(REVISIONS if evidence.seams is not None else 0):
-        before = seating.cell.copy()
-        seating.revise(0, job)
-        seating.revise(1, job)
-        if np.array_equal(before, seating.cell):
-            break
     if evidence.seams is not None:
+        seating.revise(job)
+        if seating.reseat_misfits(job):
+            seating.revise(job)
         held = against_sliding(evidence.placement, grid, seating.cell, seating.turn, ~seating.open)
         seating.chance = np.minimum(seating.chance, held)
     seats = zip(evidence.ids, seating.cell.tolist(), seating.turn.tolist(), strict=True)

@@ -75,3 +75,16 @@ def test_two_mates_are_no_surer_of_their_place_than_the_picture_is(lead, is_sure
     board = assemble(sparse_evidence((1, 2), Grid(5, 6), placement, seams))
     assert board.spots == {1: Spot(1, 2, 0), 2: Spot(1, 3, 0)}
     assert [board.is_sure(i) for i in (1, 2)] == [is_sure] * 2
+
+
+@pytest.mark.parametrize("swapped", [(5, 6), (1, 10)])
+def test_seams_undo_a_swap_that_the_picture_is_sure_of(swapped):
+    cells, (first, second) = np.arange(16), swapped
+    placement, seams = np.full((16, 16, 4), -8, np.float32), np.full((16, 4, 16, 4), -5, np.float32)
+    placement[cells, cells, 0] = 6
+    placement[first, first, 0] = placement[second, second, 0] = 0
+    placement[first, second, 0] = placement[second, first, 0] = 8
+    for own, side, step in ((cells[cells % 4 < 3], 1, 1), (cells[:12], 2, 4)):
+        seams[own, side, own + step, (side + 2) % 4] = seams[own + step, (side + 2) % 4, own, side] = 7
+    board = assemble(sparse_evidence(tuple(range(1, 17)), Grid(4, 4), placement.reshape(16, 4, 4, 4), seams))
+    assert board.spots == {cell + 1: Spot(*divmod(cell, 4), 0) for cell in range(16)}
