@@ -147,6 +147,11 @@ class Puzzle:
         return [piece for piece in self.pieces if piece.id not in self.aside or piece.id in fixed]
 
     @property
+    def compared(self) -> list[Piece]:
+        """Those that the evidence is about, in its order."""
+        return [self.by_id[piece_id] for piece_id in self.evidence.ids]
+
+    @property
     def count(self) -> int:
         """Distinct loose pieces in the photos of the table as it is now."""
         return len({self.same_as(piece.id) or piece.id for piece in self.on_table})

@@ -42,6 +42,8 @@ def names_empty_cells(stock: Stock) -> bool:
 
 
 def _count(puzzle: Puzzle, stock: Stock) -> list[str]:
+    if parts := puzzle.evidence.parts:
+        return [f"{sum(map(len, parts)):,} seen, of {counted(len(parts), 'picture')}"]
     if stock.total is None:
         printed = f", of about {puzzle.hints.piece_count:,}" if puzzle.hints.piece_count else ""
         return [f"{stock.seen:,} seen{printed}", "the puzzle's size is not sure, so it may or may not be complete"]

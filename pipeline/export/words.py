@@ -22,7 +22,9 @@ def verdict(puzzle: Puzzle) -> str:
     parts = [f"{sure} of {loose - len(_aside(puzzle).keys() - built_in)} sure"]
     if empty := _notable_empty(puzzle):
         parts.append(f"{counted(len(empty), 'cell')} empty")
-    if islands:
+    if pictures := len(puzzle.evidence.parts):
+        parts.append(counted(pictures, "picture"))
+    elif islands:
         parts.append(counted(len(islands), "island"))
     if tray:
         parts.append(f"{len(tray)} in the tray")

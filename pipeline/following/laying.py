@@ -10,8 +10,9 @@ from pipeline.assembly import assemble
 from pipeline.board import SURE, Cell, Grid, Spot
 from pipeline.core.card import Group
 from pipeline.core.lattice import centres_of
+from pipeline.geometry.warps import SQUARE
 from pipeline.matching.cells.signals import measure
-from pipeline.matching.frame import SQUARE, Registration
+from pipeline.matching.frame import Registration
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
 from pipeline.piece import Piece

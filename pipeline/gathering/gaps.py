@@ -48,7 +48,7 @@ def with_gap_odds(puzzle: Puzzle, gaps: Gaps, settled: Collection[int]) -> Puzzl
     evidence = puzzle.evidence
     if not gaps or evidence.placement is None or evidence.grid is None:
         return puzzle
-    table, by_gap = evidence.placement, gap_odds(gaps, [puzzle.by_id[i] for i in evidence.ids])
+    table, by_gap = evidence.placement, gap_odds(gaps, puzzle.compared)
     gap_at = np.full((*evidence.grid, 4), -1)
     for number, (cell, direction) in enumerate(gaps):
         gap_at[*cell, direction] = number

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from pipeline.gathering.mistakes import with_remedy
+from pipeline.geometry.warps import SQUARE
 from pipeline.identity.inventory import FALSE_PIECES, shows_loose_pieces
 from pipeline.identity.removal import without_pieces
 from pipeline.matching.belonging import is_in_picture
-from pipeline.matching.frame import SQUARE, Frame
+from pipeline.matching.frame import Frame
 from pipeline.matching.grid.registration import register
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture

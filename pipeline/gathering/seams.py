@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from pipeline.piece import Piece
 from pipeline.puzzle import Puzzle
 from pipeline.seams import with_seams
 from pipeline.seams.calibration import calibrated
@@ -12,7 +11,7 @@ from pipeline.system.job import Job
 def compare_seams(puzzle: Puzzle, job: Job) -> Puzzle:
     if not puzzle.evidence.ids:
         return puzzle
-    evidence, stage = with_seams(puzzle.evidence, _pieces(puzzle), puzzle.hints, job)
+    evidence, stage = with_seams(puzzle.evidence, puzzle.compared, puzzle.hints, job)
     return replace(puzzle, evidence=evidence, stages=(*puzzle.stages, stage))
 
 
@@ -20,7 +19,3 @@ def calibrate_seams(puzzle: Puzzle, job: Job) -> Puzzle:
     """Weigh the seams by how well they agree with the neighbours that the picture alone has placed."""
     job.report("Assembling")
     return puzzle if puzzle.evidence.seams is None else replace(puzzle, evidence=calibrated(puzzle.evidence, job))
-
-
-def _pieces(puzzle: Puzzle) -> list[Piece]:
-    return [puzzle.by_id[piece_id] for piece_id in puzzle.evidence.ids]

@@ -1,6 +1,5 @@
 """PuzLM's share of the evidence. Torch is imported late, so that grids which have no use for it never wait for it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,6 @@ from models.puzlm.config import VIEWS
 from pipeline.assembly.mixtures import separate_pictures
 from pipeline.assembly.parts import puzlm_grid
 from pipeline.core.evidence import sparse_seams
-from pipeline.piece import Piece
 from pipeline.puzzle import Aside, Puzzle
 from pipeline.seams.tiles import tile_gap, tile_seams
 from pipeline.seams.tiles.faces import square_faces
@@ -29,7 +27,7 @@ def read_tokens(puzzle: Puzzle, job: Job) -> Puzzle:
     if not count:
         return puzzle
     if evidence.placement is not None:
-        return _with_tokens(puzzle, job) if puzlm_grid(evidence.grid, count) else puzzle
+        return _with_tokens(puzzle, _faces(puzzle, job), job) if puzlm_grid(evidence.grid, count) else puzzle
     if evidence.flat is not None:
         return _with_stage(puzzle, CLUSTERS)
 
@@ -42,10 +40,11 @@ def read_tokens(puzzle: Puzzle, job: Job) -> Puzzle:
             puzlm_grid(puzzle.evidence.grid, len(part)) for part in puzzle.evidence.parts or [puzzle.evidence.ids]
         ):
             return _with_stage(puzzle, CLUSTERS)
+    faces = _faces(puzzle, job)
     if evidence.seams is not None:
-        puzzle, features = _features(puzzle, job, VIEWS)
+        puzzle, features = _features(puzzle, faces, job, VIEWS)
         puzzle = replace(puzzle, evidence=replace(puzzle.evidence, features=features))
-    return _with_tokens(puzzle, job)
+    return _with_tokens(puzzle, faces, job)
 
 
 def without_dinov2(puzzle: Puzzle, error: BackboneError) -> Puzzle:
@@ -57,22 +56,22 @@ def lacks_dinov2(puzzle: Puzzle) -> bool:
     return any(note.endswith(WITHOUT_DINOV2) for note in puzzle.notes)
 
 
-def _with_tokens(puzzle: Puzzle, job: Job) -> Puzzle:
+def _with_tokens(puzzle: Puzzle, faces: Array, job: Job) -> Puzzle:
     job.report("Reading borders with PuzLM")
     from pipeline.seams.tiles.views import tokens_of
     from pipeline.system.puzlm import has_own_puzlm
 
-    tokens = tokens_of(_faces(puzzle, job), job, alone=puzzle.evidence.is_bare)
+    tokens = tokens_of(faces, job, alone=puzzle.evidence.is_bare)
     evidence = replace(puzzle.evidence, tokens=tokens, own_puzlm=job.models if has_own_puzlm(job) else None)
     return _with_stage(replace(puzzle, evidence=evidence), PUZLM)
 
 
-def _features(puzzle: Puzzle, job: Job, views: int) -> tuple[Puzzle, Array | None]:
+def _features(puzzle: Puzzle, faces: Array, job: Job, views: int) -> tuple[Puzzle, Array | None]:
     job.report("Looking at the tiles with DINOv2")
     from pipeline.seams.tiles.views import features_of
 
     try:
-        features = None if lacks_dinov2(puzzle) else features_of(_faces(puzzle, job), job, views)
+        features = None if lacks_dinov2(puzzle) else features_of(faces, job, views)
     except BackboneError as error:
         return without_dinov2(puzzle, error), None
     return puzzle if features is None else _with_stage(puzzle, DINOV2), features
@@ -83,10 +82,11 @@ def _with_opinion(puzzle: Puzzle, job: Job) -> Puzzle:
     from pipeline.seams.tiles.views import tokens_of
     from pipeline.system.puzlm import puzlm
 
-    puzzle, features = _features(puzzle, job, 1)
+    faces = _faces(puzzle, job)
+    puzzle, features = _features(puzzle, faces, job, 1)
     if features is None:
         return puzzle
-    evidence = with_opinion(puzzle.evidence, puzlm(job), tokens_of(_faces(puzzle, job), job, 1), features)
+    evidence = with_opinion(puzzle.evidence, puzlm(job), tokens_of(faces, job, 1), features)
     return _with_stage(replace(puzzle, evidence=evidence), PUZLM)
 
 
@@ -96,7 +96,7 @@ def _with_parts(puzzle: Puzzle, job: Job) -> Puzzle:
     if evidence.grid or puzzle.hints.piece_count or len(parts := separate_pictures(evidence, job)) == 1:
         return puzzle
     assert evidence.seams is not None
-    seams, pieces = evidence.seams.by_piece(), _pieces(puzzle)
+    seams, pieces = evidence.seams.by_piece(), puzzle.compared
     for part in parts:
         if puzlm_grid(None, len(part)):
             among = tile_seams([pieces[index] for index in part], puzzle.hints, job)
@@ -113,13 +113,11 @@ def _with_parts(puzzle: Puzzle, job: Job) -> Puzzle:
 
 
 def _faces(puzzle: Puzzle, job: Job) -> Array:
+    job.check()
     from pipeline.seams.tiles.views import face_size
 
-    return square_faces(_pieces(puzzle), face_size(job), digital=bool(puzzle.hints.tile))
-
-
-def _pieces(puzzle: Puzzle) -> Sequence[Piece]:
-    return [puzzle.by_id[piece_id] for piece_id in puzzle.evidence.ids]
+    size = face_size(job, alone=puzzle.evidence.is_bare)
+    return square_faces(puzzle.compared, size, digital=bool(puzzle.hints.tile))
 
 
 def _with_stage(puzzle: Puzzle, stage: str) -> Puzzle:

@@ -8,8 +8,7 @@ import numpy as np
 from models.arrays import Array, Points
 from pipeline.board import Grid
 from pipeline.core.lattice import warped
-
-SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
+from pipeline.geometry.warps import SQUARE
 
 
 @dataclass(frozen=True, eq=False)

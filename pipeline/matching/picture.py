@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from models.arrays import Array, Pixels
+from pipeline.geometry.warps import SQUARE
 from pipeline.images import decode
-from pipeline.matching.frame import SQUARE, Frame
+from pipeline.matching.frame import Frame
 from pipeline.matching.lid import flatten_picture
 from pipeline.matching.patches import DETAIL_BLUR, to_lab
 from pipeline.puzzle import Photo

@@ -24,3 +24,7 @@ def loaded(name: str, load: Callable[[Path], Network], job: Job) -> Network:
     if name not in _loaded or _loaded[name][0] != version:
         _loaded[name] = version, load(path)
     return _loaded[name][1]
+
+
+def report_download(job: Job, done_bytes: int, total_bytes: int) -> None:
+    job.report("Downloading DINOv2 (MB)", done_bytes // 10**6, total_bytes // 10**6)

@@ -5,8 +5,9 @@ import numpy as np
 from models.classifier.config import SPAN
 from models.classifier.examples import LabelledPuzzle, Shortlist
 from pipeline.board import Grid
+from pipeline.geometry.warps import SQUARE
 from pipeline.matching.cells.signals import REACH, SHORTEST_LIST, sweep_and_align
-from pipeline.matching.frame import SQUARE, Registration
+from pipeline.matching.frame import Registration
 from pipeline.matching.patches import Patches, patch_of
 from pipeline.matching.picture import Picture
 from pipeline.matching.placement import listed_odds

@@ -15,7 +15,7 @@ from pipeline.assembly import assemble
 from pipeline.assembly.sequence.reading import read
 from pipeline.board import Board, Grid
 from pipeline.errors import Cancelled, InputError
-from pipeline.export import export_image, export_json
+from pipeline.export import completeness, export_image, export_json, verdict
 from pipeline.gathering import read_tokens
 from pipeline.images import load_pixels, photo_from_pixels
 from pipeline.project import open_project, save_project
@@ -173,6 +173,8 @@ def test_tiles_of_two_pictures_make_two_islands(make_true_puzzle, picture):
     assert islands in ([{0}, {1}], [{1}, {0}])
     assert joins(first.board) <= joins(puzzle.board)
     assert "2 pictures" in puzzle.notes[-1]
+    assert completeness(puzzle) == "18 seen, of 2 pictures."
+    assert "2 pictures" in verdict(puzzle)
 
 
 def test_a_loose_outline_gives_the_same_face(make_true_puzzle):

@@ -85,7 +85,9 @@ def _turns(
     if evidence.upright:
         return np.array([fixed[i].turn if i in fixed else 0 for i in evidence.ids]), np.ones(count)
     weights = weights_for(evidence)
-    seams = weights.own_seams * read(network, evidence, np.zeros(count, int), cell_count).seams
+    seams = np.zeros((count, 4) * 2, np.float32)
+    if weights.own_seams:
+        seams += weights.own_seams * read(network, evidence, np.zeros(count, int), cell_count).seams
     if evidence.seams is not None:
         seams += weights.seams * evidence.seams.by_piece()
     if evidence.placement is not None or fixed.keys() & set(evidence.ids):

@@ -14,7 +14,7 @@ from models.devices import placed, quickened, run_on_device
 from pipeline.board import Grid
 from pipeline.piece import Piece
 from pipeline.system.job import Job
-from pipeline.system.loading import loaded
+from pipeline.system.loading import loaded, report_download
 
 STAGE = "Comparing pieces with the picture"
 BATCH = 16  # views at a time: short enough to cancel quickly, and no slower on a CPU than more
@@ -42,11 +42,8 @@ def part_scores(
 
 
 def classifier(job: Job) -> Classifier:
-    def on_download(done: int, total: int) -> None:
-        job.report("Downloading DINOv2 (MB)", done // 10**6, total // 10**6)
-
     def load(path: Path) -> Classifier:
-        network = placed(load_classifier(path, on_download))
+        network = placed(load_classifier(path, partial(report_download, job)))
         quickened(network.backbone)
         return network
 

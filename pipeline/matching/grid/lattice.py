@@ -6,7 +6,8 @@ from scipy.optimize import least_squares
 from models.arrays import Array, Points
 from pipeline.board import Grid
 from pipeline.core.lattice import warped
-from pipeline.matching.frame import SQUARE, Registration
+from pipeline.geometry.warps import SQUARE
+from pipeline.matching.frame import Registration
 from pipeline.matching.grid.rivals import (
     EDGE_SPREAD,
     EDGE_SPREAD_PER_CELL,

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import Array, Points
+from pipeline.geometry.warps import SQUARE
 from pipeline.matching.alignment import align
 from pipeline.matching.correlation import Templates
-from pipeline.matching.frame import SQUARE, Frame
+from pipeline.matching.frame import Frame
 from pipeline.matching.patches import FINE, Patches
 from pipeline.matching.picture import Picture
 from pipeline.system.job import Job

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from models.arrays import Array, Pixels
-from pipeline.matching.frame import SQUARE
+from pipeline.geometry.warps import SQUARE
 from pipeline.matching.lid.frames import find_frames
 from pipeline.matching.lid.lines import find_lines
 from pipeline.puzzle import Corners

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.ndimage import map_coordinates
 
 from models.arrays import Array, Pixels, Points
+from pipeline.geometry.warps import SQUARE
 from pipeline.piece import FLAT, Piece
 
 TRIM = 0.002  # of a photographed tile, all round: little, since the edge network has learnt to see past a rim
 RIM = 0.012  # of an interlocking piece, all round, which is painted over for the same reason
-SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 SIZE, MARGIN = 128, 8  # pixels along a tile whose edges are sought, and round it
 SHIFTS = np.arange(-4, 4.1, 0.25)  # pixels by which each end of a side may move inwards
 

@@ -13,15 +13,15 @@ from models.devices import placed, quickened, run_on_device
 from models.puzlm.config import BACKBONE, LAYERS, VIEWS
 from models.puzlm.guided import GuidedPuzLM
 from pipeline.system.job import Job
-from pipeline.system.loading import loaded
+from pipeline.system.loading import loaded, report_download
 from pipeline.system.puzlm import puzlm
 
 FACE = 64  # pixels along a face, or the tokenizer's own size if that is larger
 VIEWS_AT_ONCE = 72
 
 
-def face_size(job: Job) -> int:
-    return max(FACE, puzlm(job).config.tile)
+def face_size(job: Job, *, alone: bool = False) -> int:
+    return max(FACE, puzlm(job, alone=alone).config.tile)
 
 
 def tokens_of(faces: Array, job: Job, views: int = VIEWS, *, alone: bool = False) -> Array:
@@ -50,10 +50,7 @@ def features_of(faces: Array, job: Job, views: int = VIEWS) -> Array | None:
 
 
 def _load_backbone(job: Job, _: Path) -> Backbone:
-    def on_download(done: int, total: int) -> None:
-        job.report("Downloading DINOv2 (MB)", done // 10**6, total // 10**6)
-
-    return quickened(placed(load_backbone(BACKBONE, LAYERS, on_download)))
+    return quickened(placed(load_backbone(BACKBONE, LAYERS, partial(report_download, job))))
 
 
 def _as_tensor(faces: Array) -> Tensor:

@@ -1,9 +1,10 @@
 import numpy as np
 
 from pipeline import Grid, Hints, Job
+from pipeline.geometry.warps import SQUARE
 from pipeline.images import decode
 from pipeline.matching.cells.outlines import flat_odds
-from pipeline.matching.frame import SQUARE, Registration
+from pipeline.matching.frame import Registration
 from pipeline.matching.grid.lattice import fit_grid
 from pipeline.matching.grid.rivals import Anchors, Rivals
 from pipeline.matching.grid.verification import best_fitting
