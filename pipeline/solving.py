@@ -57,8 +57,11 @@ def solve_puzzle(puzzle: Puzzle, job: Job | None = None) -> Puzzle:
     return gathering.with_moves_noted(solved, puzzle.board) if settled else solved
 
 
-def solve_from(puzzle: Puzzle, settled: "Settled | None", job: Job) -> Puzzle:
-    """The algorithm. What is `settled` need not be matched again."""
+def solve_from(puzzle: Puzzle, settled: "Settled | None", job: Job, earlier: Board | None = None) -> Puzzle:
+    """The algorithm. What is `settled` need not be matched again.
+
+    An update gives the `earlier` board, whose sure seams still hold, and has found the second shots already.
+    """
     from pipeline import gathering
     from pipeline.identity.duplicates import link_second_shots
     from pipeline.matching.patches import Patches
@@ -71,7 +74,7 @@ def solve_from(puzzle: Puzzle, settled: "Settled | None", job: Job) -> Puzzle:
     job.report("Looking at the pieces")
     patches = cache(partial(Patches.of, puzzle.pieces, job))  # one photo with no picture has no use for them
     if not puzzle.hints.tile:
-        puzzle = link_second_shots(puzzle, job, patches)
+        puzzle = link_second_shots(puzzle, job, patches, search=earlier is None)
         puzzle = gathering.set_aside_face_down(puzzle)
     gathering.check_room(puzzle)
 
@@ -80,14 +83,14 @@ def solve_from(puzzle: Puzzle, settled: "Settled | None", job: Job) -> Puzzle:
     if puzzle.picture:
         puzzle, left_open = gathering.match_to_picture(puzzle, puzzle.picture, patches(), settled, job)
     if puzzle.evidence.placement is not None:
-        puzzle = gathering.compare_seams(puzzle, job)
+        puzzle = gathering.compare_seams(puzzle, job, earlier)
         puzzle = gathering.calibrate_seams(puzzle, job)
         puzzle = gathering.set_aside_strays(puzzle, left_open.unmatched, left_open.gaps, job)
         puzzle = gathering.place_plain_groups(puzzle, left_open.ballots, job)
     else:  # no picture, or another puzzle's
         puzzle = gathering.start_without_picture(puzzle)
         job = job.showing(puzzle)
-        puzzle = gathering.compare_seams(puzzle, job)
+        puzzle = gathering.compare_seams(puzzle, job, earlier)
     puzzle = gathering.read_tokens(puzzle, job)
 
     # Where does each piece go?

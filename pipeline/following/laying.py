@@ -37,7 +37,7 @@ def laid_by_picture(puzzle: Puzzle, unseen: Collection[int], built_before: Colle
 
 def laid_by_print(puzzle: Puzzle, unseen: Sequence[Piece], job: Job) -> Puzzle:
     """With no picture, each group's own photo serves as one. A group goes where its pieces were on the main board."""
-    patches, groups, board = Patches.of(unseen, job), [], puzzle.board
+    patches, groups, board = Patches.of(unseen if puzzle.groups else (), job), [], puzzle.board
     for group in puzzle.groups:
         members = _members(puzzle, group, unseen, patches, job) if unseen else {}
         board = replace(board, laid=board.laid.union(members))

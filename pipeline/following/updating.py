@@ -59,7 +59,7 @@ def updated(before: Puzzle, added: Puzzle, job: Job) -> Puzzle:
         puzzle = _solved_without(puzzle, unseen, job)
         puzzle = laid_by_picture(puzzle, unseen, before.constraints.filled, job)
     else:
-        puzzle = solve_from(puzzle, None, job)
+        puzzle = solve_from(puzzle, None, job, before.board)
     puzzle = replace(puzzle, groups=(*_still_built(before, puzzle), *puzzle.groups))
     past = [index for index, photo in enumerate(before.photos) if not photo.past]
     return trimmed(set_aside_left_over(reassemble(puzzle, job)), past)
@@ -110,7 +110,7 @@ def _solved_without(puzzle: Puzzle, unseen: set[int], job: Job) -> Puzzle:
     held = replace(
         board, spots={i: spot for i, spot in board.spots.items() if i not in unseen}, pins=board.pins | unseen
     )
-    solved = solve_from(replace(puzzle, board=held), settled, job)
+    solved = solve_from(replace(puzzle, board=held), settled, job, board)
     return replace(solved, board=replace(solved.board, pins=solved.board.pins - unseen))
 
 

@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
+from pipeline.board import Board
 from pipeline.puzzle import Puzzle
 from pipeline.seams import with_seams
 from pipeline.seams.calibration import calibrated
 from pipeline.system.job import Job
 
 
-def compare_seams(puzzle: Puzzle, job: Job) -> Puzzle:
+def compare_seams(puzzle: Puzzle, job: Job, earlier: Board | None = None) -> Puzzle:
     if not puzzle.evidence.ids:
         return puzzle
-    evidence, stage = with_seams(puzzle.evidence, puzzle.compared, puzzle.hints, job)
+    evidence, stage = with_seams(puzzle.evidence, puzzle.compared, puzzle.hints, job, earlier)
     return replace(puzzle, evidence=evidence, stages=(*puzzle.stages, stage))
 
 

@@ -24,14 +24,18 @@ NEIGHBOURS = 9  # outlines compared with each piece, its own four turns among th
 FEW_PIECES = 8  # in a photo, beyond which a lone likeness is put down to chance
 
 
-def link_second_shots(puzzle: Puzzle, job: Job | None = None, patches: Callable[[], Patches] | None = None) -> Puzzle:
+def link_second_shots(
+    puzzle: Puzzle, job: Job | None = None, patches: Callable[[], Patches] | None = None, *, search: bool = True
+) -> Puzzle:
     """Tie each second shot to its piece, and set it aside. `patches` gives those of all the pieces."""
     if not puzzle.picture:  # which would say what cells each group fills
         puzzle = _with_groups_once(puzzle)
     if len({piece.photo for piece in puzzle.pieces}) < 2 and not puzzle.second_shots:
         return puzzle
-    job = job or Job()
-    found = second_shots(puzzle.pieces, patches() if patches else Patches.of(puzzle.pieces, job), puzzle.photos, job)
+    job, found = job or Job(), {}
+    if search:
+        own = patches() if patches else Patches.of(puzzle.pieces, job)
+        found = second_shots(puzzle.pieces, own, puzzle.photos, job)
     links: dict[int, SecondShot] = {}
     for piece_id, shot in sorted((found | dict(puzzle.second_shots)).items()):  # a link once made lasts
         earlier = links.get(shot.of)  # a third shot may have been likened to the second

@@ -4,6 +4,7 @@ With small or blurred pieces, or with most of the puzzle missing, true mates can
 word, such seams would push each piece away from its neighbours.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy.optimize import isotonic_regression
 
 from models.arrays import Array
 from pipeline.assembly import assemble
+from pipeline.board import Board
 from pipeline.core.evidence import Evidence, rounded
 from pipeline.geometry.poses import board_seams
 from pipeline.system.job import Job
@@ -27,7 +29,7 @@ def calibrated(evidence: Evidence, job: Job | None = None) -> Evidence:
     """Seams that the picture bears out are left as they are."""
     seams = evidence.seams
     assert seams is not None
-    true = seams.at(*_likely_seams(evidence, job))
+    true = seams.at(*seams_from(assemble(replace(evidence, seams=None), job=job), evidence.ids, LIKELY))
     if len(true) < FEWEST_SEAMS or np.mean(true < 0) <= MOST_MISSED:
         return evidence
     by_chance = _shares(seams.at(*np.random.default_rng(0).integers(len(seams), size=(2, SAMPLED)))) + 1 / SAMPLED
@@ -37,13 +39,12 @@ def calibrated(evidence: Evidence, job: Job | None = None) -> Evidence:
     return replace(evidence, seams=seams.mapped(lambda scores: rounded(np.interp(scores, KNOTS, odds))))
 
 
-def _likely_seams(evidence: Evidence, job: Job | None) -> tuple[Array, Array]:
-    """The two sides of each, numbered as in the evidence."""
-    board = assemble(replace(evidence, seams=None), job=job)
-    likely = {i: board.spots[i] for i in evidence.ids if board.confidence.get(i, 0) >= LIKELY}
-    indices = np.flatnonzero([i in likely for i in evidence.ids])
+def seams_from(board: Board, ids: Sequence[int], least_confidence: float) -> Array:
+    """(2, seams): the sides that meet on the board, between pieces of that confidence, numbered by their `ids`."""
+    likely = {i: board.spots[i] for i in ids if i in board.spots and board.confidence.get(i, 0) >= least_confidence}
+    indices = np.flatnonzero([i in likely for i in ids])
     first, first_side, second, second_side = board_seams(replace(board, spots=likely)).T
-    return 4 * indices[first] + first_side, 4 * indices[second] + second_side
+    return np.stack([4 * indices[first] + first_side, 4 * indices[second] + second_side])
 
 
 def _shares(odds: Array) -> Array:

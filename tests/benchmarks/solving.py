@@ -18,15 +18,16 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 HERE = Path(__file__).parents[2]
-# The command, with the longest wait between two looks at the flag that Cancel sets.
+# The command, with each stage's longest wait between two looks at the flag that Cancel sets.
 WATCHED = """
-import time
+import threading, time
 from app.cli import main
 from pipeline import Job
-check, report, now, last, waits = Job.check, Job.report, "", None, [(0, "")]
+check, report, now, last, waits = Job.check, Job.report, "Starting", time.perf_counter(), {}
 def checked(job):
     global last
-    waits[0], last = max(waits[0], (time.perf_counter() - (last or time.perf_counter()), now)), time.perf_counter()
+    if threading.current_thread() is threading.main_thread():
+        waits[now], last = max(waits.get(now, 0), time.perf_counter() - last), time.perf_counter()
     check(job)
 def reported(job, stage, *counts):
     global now
@@ -34,7 +35,7 @@ def reported(job, stage, *counts):
     now = stage
 Job.check, Job.report = checked, reported
 main()
-print("{:.1f} s, in {}".format(*waits[0]))
+print("; ".join(f"{stage} {seconds:.1f} s" for stage, seconds in waits.items()))
 """
 
 
@@ -126,7 +127,7 @@ def time_stops(words, seconds, count):
         began, status = time.perf_counter(), process.wait()
         print(f"  {sent.name} at {moment:.1f} s: status {status} after {time.perf_counter() - began:.2f} s")
     watched = start(HERE, "-c", WATCHED, *words, "--quiet", output=subprocess.PIPE)
-    print("  longest wait for Cancel:", watched.communicate()[0].splitlines()[-1])
+    print("  longest waits for Cancel:", watched.communicate()[0].splitlines()[-1])
 
 
 def compare_with_exhaustive(seconds, pieces, cells):

@@ -139,7 +139,7 @@ class Setup(Page):
         if not self.size_field.isModified():
             self.size_field.setText(f"{grid.rows} × {grid.cols}" if grid else str(count or ""))
             self.size_error.hide()
-        rows, cols = puzzle.board.grid
+        rows, cols = puzzle.board.grid.transposed if puzzle.board.turn % 2 else puzzle.board.grid
         self.size_field.setPlaceholderText(f"{rows} × {cols}, worked out" if rows else "Optional, such as 6x9 or 500")
 
     def _show_thumbnails(self) -> None:

@@ -52,11 +52,13 @@ def patches_at(pixels: Pixels, lattice: Lattice, centres: Points, cover: Cover |
         size = float(np.sqrt(lengths.prod()))
         axes, last = steps * size / lengths, np.array(pixels.shape[1::-1]) - 1
         (x0, y0), (x1, y1) = (np.clip(centre + way * lengths.max(), 0, last).astype(int) for way in (-1, 1))
-        points = np.stack(np.meshgrid(np.arange(x0, x1 + 1), np.arange(y0, y1 + 1)), axis=-1)
+        xs, ys = np.arange(x0, x1 + 1), np.arange(y0, y1 + 1)[:, None]
+        across, down = (xs - centre[0]).astype(np.float32), (ys - centre[1]).astype(np.float32)
         if cover:
-            alpha = cover.at(points) * (np.linalg.norm(points - centre, axis=2) < RADIUS * size)
+            points = np.stack(np.broadcast_arrays(xs, ys), axis=-1)
+            alpha = cover.at(points) * (across**2 + down**2 < (RADIUS * size) ** 2)
         else:
-            alpha = np.abs((points - centre) @ np.linalg.inv(steps).T).max(axis=2) < 0.5
+            alpha = np.maximum(*(np.abs(a * across + b * down) for a, b in np.linalg.inv(steps).tolist())) < 0.5
         crop = with_alpha(pixels[y0 : y1 + 1, x0 : x1 + 1], 255 * alpha.astype(np.uint8))
         patches.append(patch_of(crop, centre - (x0, y0), axes, size))
         bodies.append(lengths / size)

@@ -35,8 +35,11 @@ UNMATED_LOG_WEIGHT = 3.7  # log-weight of a side's having no mate, in a handful 
 OWN_LEVEL_WEIGHT = 0.35  # how far a side's own wrong mates set its level, rather than those of all sides
 
 
-def seam_evidence(pieces: Sequence[Piece], job: Job) -> Seams:
-    """Log-odds that two sides are mates, never below about -8."""
+def seam_evidence(pieces: Sequence[Piece], job: Job, known: Array | None = None) -> Seams:
+    """Log-odds that two sides are mates, never below about -8.
+
+    `known` is (2, seams): sides that an earlier solve was sure of, which spare the rounds that would find them.
+    """
     count = len(pieces)
     flat_odds = flat_evidence(pieces)
     flat = expit(flat_odds).ravel()
@@ -46,7 +49,22 @@ def seam_evidence(pieces: Sequence[Piece], job: Job) -> Seams:
     usual = np.array(list(WEIGHTS.values()))
     # A whole puzzle of n pieces has about 4 * sqrt(n) flat sides, and a handful from a larger one has far fewer.
     mates, complete = np.full(4 * count, -1), min(1, flat.sum() ** 2 / (16 * count))
-    for number in range(ROUNDS):
+
+    def learn_from(first: Array, second: Array) -> bool:
+        """Whether these sure seams are enough for it."""
+        nonlocal complete, sides
+        complete = min(1, max(complete, 2 * len(first) / (1 - flat).sum()))
+        if len(first) < FEWEST_SEAMS:
+            return False
+        mates[:] = -1
+        mates[first], mates[second] = second, first
+        sides = correct(as_photographed, first, second, job.check)
+        return True
+
+    spared = 0
+    if known is not None and learn_from(*known):
+        spared = ROUNDS - 1 if len(np.unique(known // 4)) > SETTLED * count else 1
+    for number in range(spared, ROUNDS):
         report = partial(_report, job, number)
         # The first round has only to find enough seams to learn from.
         candidates = CANDIDATES if number else _rationed(CANDIDATES, len(flat))
@@ -56,13 +74,8 @@ def seam_evidence(pieces: Sequence[Piece], job: Job) -> Seams:
         if number + 1 == ROUNDS or (mates >= 0).sum() > SETTLED * (1 - flat).sum():
             break
         seams = _normalised(pairs, scores, flat, complete)
-        first, second = sure_seams(Evidence(tuple(piece.id for piece in pieces), seams=seams, flat=flat_odds), job)
-        complete = min(1, max(complete, 2 * len(first) / (1 - flat).sum()))
-        if len(first) >= FEWEST_SEAMS:
-            mates[:] = -1
-            mates[first], mates[second] = second, first
-            sides = correct(as_photographed, first, second, job.check)
-        elif candidates == CANDIDATES:
+        sure = sure_seams(Evidence(tuple(piece.id for piece in pieces), seams=seams, flat=flat_odds), job)
+        if not learn_from(*sure) and candidates == CANDIDATES:
             break
     return _normalised(pairs, scores, flat, complete).mapped(rounded)
 

@@ -198,3 +198,10 @@ def test_no_two_commands_share_a_key_and_the_list_shows_them(person):
     assert len(keys) == len(set(keys))
     person.press("F1")
     assert {"Not Here", "X", "Zoom"} <= {label.text() for label in person.window.findChildren(QLabel)}
+
+
+def test_the_size_that_was_worked_out_is_that_of_the_board_as_it_is_turned(person):
+    field = person.workbench.setup.size_field
+    assert field.placeholderText() == "3 × 4, worked out"
+    person.press("Ctrl+R")
+    assert field.placeholderText() == "4 × 3, worked out"

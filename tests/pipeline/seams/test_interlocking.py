@@ -88,3 +88,12 @@ def test_it_can_be_cancelled(puzzle):
     job.stop.set()
     with pytest.raises(Cancelled):
         seam_evidence(puzzle.pieces, job)
+
+
+@pytest.mark.parametrize("known_seams", [0, 3, 12, 31])
+def test_the_seams_of_an_earlier_solve_lead_to_the_same_mates_even_if_one_is_wrong(puzzle, known_seams):
+    first, second = true_pairs(puzzle)
+    known = np.stack([first, second])[:, :known_seams]
+    known[1, :2] = known[1, 1::-1].copy()
+    seams = seam_evidence(puzzle.pieces, Job(), known).dense()
+    assert np.array_equal(seams[first].argmax(axis=1), second)
