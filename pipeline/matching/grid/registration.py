@@ -108,7 +108,7 @@ def _located(sought: Sought, picture: Picture, quads: list[Quad], hints: Hints, 
         obvious = obvious or bool(found.sum() >= ENOUGH_SEEN and locations.quality > CONVINCING)
         most = found.sum() >= min(max(ENOUGH_SEEN, ENOUGH_SHARE * len(found)), ENOUGH_SHARE * grid.rows * grid.cols)
         # Where much of the picture is plain, few of the pieces are found, but enough to agree on a grid.
-        agreed = obvious and found.sum() >= ENOUGH_SEEN and all(r.chance_of_grid(grid) > BEYOND_DOUBT for r in rivals)
+        agreed = obvious and found.sum() >= ENOUGH_SEEN and rivals[-1].chance_of_grid(grid) > BEYOND_DOUBT
         located = Located(Registration.of(fitted_corners, grid, aspect), rivals, bool(most or agreed), obvious)
         frame = located.where.frame
         if moved < CORNER_TOLERANCE:
