@@ -13,7 +13,7 @@ from pipeline.board import SURE, Board, Cell, Grid
 from pipeline.core.card import Group, UnreadCard
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
-from pipeline.piece import Piece, Sighting
+from pipeline.piece import FLAT, Piece, Sighting
 
 Corners = tuple[tuple[float, float], ...]  # top-left, top-right, bottom-right, bottom-left
 
@@ -170,6 +170,16 @@ class Puzzle:
     def empty_cells(self) -> list[Cell]:
         """Those with no piece that are not built either."""
         return [cell for cell in self.board.empty_cells() if cell not in self.constraints.filled]
+
+    def is_framed(self) -> bool:
+        """Whether flat sides lie along most of each edge of the main board."""
+        rows, cols = self.board.grid
+        flats: list[list[float]] = [[], [], [], []]
+        for piece_id, (row, col, turn, island) in self.board.spots.items():
+            for direction, on_frame in enumerate((row == 0, col == cols - 1, row == rows - 1, col == 0)):
+                if on_frame and not island:
+                    flats[direction].append(self.by_id[piece_id].kinds[(direction - turn) % 4, FLAT])
+        return all(sum(side) > len(side) / 2 for side in flats)
 
     def is_sure_in_picture(self, piece_id: int) -> bool:
         """Whether its spot in the picture is sure, as it can be while the numbers of rows and columns are not."""

@@ -95,7 +95,8 @@ def solve_from(puzzle: Puzzle, settled: "Settled | None", job: Job, earlier: Boa
 
     # Where does each piece go?
     job.report("Assembling")
-    puzzle = gathering.set_aside_misfits(reassemble(puzzle, job), left_open.weak, left_open.gaps)
+    puzzle = gathering.with_grid_proven(reassemble(puzzle, job))
+    puzzle = gathering.set_aside_misfits(puzzle, left_open.weak, left_open.gaps)
     return gathering.turn_upright(gathering.set_aside_left_over(puzzle), before, job)
 
 

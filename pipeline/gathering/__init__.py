@@ -8,6 +8,7 @@ from pipeline.gathering.aside import (
     set_aside_strays,
 )
 from pipeline.gathering.built import place_plain_groups
+from pipeline.gathering.grid import with_grid_proven
 from pipeline.gathering.lid import swapped, with_lid_found
 from pipeline.gathering.mistakes import with_moves_noted
 from pipeline.gathering.picture import Open, match_to_picture
@@ -32,6 +33,7 @@ __all__ = [
     "start_without_picture",
     "swapped",
     "turn_upright",
+    "with_grid_proven",
     "with_lid_found",
     "with_moves_noted",
 ]

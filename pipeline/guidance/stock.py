@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from pipeline.board import SURE, Cell
-from pipeline.piece import FLAT
 from pipeline.puzzle import Aside, Puzzle
 
 MOST_LOST, FEW_LOST = 0.1, 4  # a share of the cells, and a count: more than both were not photographed, not lost
@@ -55,10 +54,4 @@ def _size_is_known(puzzle: Puzzle) -> bool:
     """Without a picture or a given grid, the board may be only a part: it is whole if flat sides lie all round it."""
     if puzzle.corners or puzzle.hints.grid or puzzle.hints.tile:
         return puzzle.evidence.grid_chance >= SURE
-    rows, cols = puzzle.board.grid
-    flats: list[list[float]] = [[], [], [], []]
-    for piece_id, (row, col, turn, island) in puzzle.board.spots.items():
-        for direction, on_frame in enumerate((row == 0, col == cols - 1, row == rows - 1, col == 0)):
-            if on_frame and not island:
-                flats[direction].append(puzzle.by_id[piece_id].kinds[(direction - turn) % 4, FLAT])
-    return all(sum(side) > len(side) / 2 for side in flats)
+    return puzzle.is_framed()

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
-from pipeline import Board, Hints, InputError, Puzzle, add_photos, apply_remedy, solve_puzzle
+from pipeline import Board, Grid, Hints, InputError, Puzzle, add_photos, apply_remedy, solve_puzzle
 from pipeline.core.evidence import Evidence
-from pipeline.gathering import mistakes
+from pipeline.gathering import mistakes, with_grid_proven
 from pipeline.images import decode, photo_from_pixels
 from tests.made_up import joins
 
@@ -91,6 +91,24 @@ def test_one_piece_and_no_count_give_a_spot_but_no_sure_cell(make_true_puzzle):
     assert not sure(solved)
     assert solved.notes == (mistakes.DOUBTFUL_GRID,)
     assert solved.is_sure_in_picture(1)
+
+
+@pytest.mark.parametrize("seed", [0, 2])
+def test_a_whole_box_is_sure_though_half_is_plain_and_the_corners_are_rough(make_true_puzzle, seed):
+    picture = other_picture((960, 720))
+    picture[:396] = 200
+    whole = make_true_puzzle((12, 16), piece_px=44, picture=picture)
+    rough = whole.corners + np.random.default_rng(seed).normal(0, 12, (4, 2))
+    assert_right(solve_puzzle(unsolved(whole, corners=rough.tolist(), piece_count=200)), whole)
+
+
+@pytest.mark.parametrize(("rows", "is_proven"), [(4, False), (5, True), (6, False)])
+def test_only_a_full_and_framed_board_proves_its_grid(truth, rows, is_proven):
+    spots = {i: spot for i, spot in truth.board.spots.items() if spot.row < rows}
+    board = Board(Grid(rows, 6), spots, dict.fromkeys(spots, 0.49))
+    evidence = replace(truth.evidence, grid_chance=0.5)
+    after = with_grid_proven(replace(truth, board=board, evidence=evidence, notes=(mistakes.DOUBTFUL_GRID,)))
+    assert (bool(sure(after)), not after.notes) == (is_proven, is_proven)
 
 
 def test_more_pieces_move_no_sure_one_unless_it_is_said(truth):
