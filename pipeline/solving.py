@@ -75,8 +75,9 @@ def solve_from(puzzle: Puzzle, settled: "Settled | None", job: Job, earlier: Boa
     patches = cache(partial(Patches.of, puzzle.pieces, job))  # one photo with no picture has no use for them
     if not puzzle.hints.tile:
         puzzle = link_second_shots(puzzle, job, patches, search=earlier is None)
-        puzzle = gathering.set_aside_face_down(puzzle)
+        puzzle = gathering.set_aside_face_down(puzzle, job)
     gathering.check_room(puzzle)
+    job.check()
 
     left_open = gathering.Open()
     # What do the picture and the seams say? Seams place what the picture hides, or cannot tell apart.

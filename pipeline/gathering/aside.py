@@ -19,8 +19,8 @@ OTHER_PRINT, LAST_HOLES = -3.0, 0.02  # log-odds by the picture; the share of ce
 MOST_PER_CELL, SPARE_PIECES = 1.5, 3  # with more pieces than these allow, the hint is wrong and they are no strays
 
 
-def set_aside_face_down(puzzle: Puzzle) -> Puzzle:
-    backs = face_down(puzzle.pieces, decode(puzzle.picture, longest=PICTURE_PX) if puzzle.picture else None)
+def set_aside_face_down(puzzle: Puzzle, job: Job | None = None) -> Puzzle:
+    backs = face_down(puzzle.pieces, decode(puzzle.picture, longest=PICTURE_PX) if puzzle.picture else None, job)
     puzzle = _set_aside(puzzle, backs, Aside.FACE_DOWN)
     if len(puzzle.aside) == len(puzzle.pieces) and not puzzle.groups:
         name = puzzle.photos[0].name

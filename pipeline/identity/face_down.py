@@ -10,6 +10,7 @@ import numpy as np
 
 from models.arrays import Array, Pixels
 from pipeline.piece import Piece
+from pipeline.system.job import Job
 
 SAMPLES = 20  # colours read along a piece's body
 RIM = 2  # samples left out along the outline
@@ -24,13 +25,19 @@ class Surface(NamedTuple):
     spread: float  # about an even slope of light
 
 
-def face_down(pieces: Sequence[Piece], picture: Pixels | None = None) -> set[int]:
+def face_down(pieces: Sequence[Piece], picture: Pixels | None = None, job: Job | None = None) -> set[int]:
     """The ids of pieces that are surely face down.
 
     The networks take plain sky for bare card too. But sky runs on into pieces that show something else, and into the
     picture, and the colour of a back does neither.
     """
-    surface_of, parts = cache(_surface), list[Array]()
+    job, parts = job or Job(), list[Array]()
+
+    @cache
+    def surface_of(piece: Piece) -> Surface:
+        job.check()
+        return _surface(piece)
+
     suspects = [piece for piece in pieces if piece.back > 0.5 and surface_of(piece).spread < PRINTED]
     if suspects and picture is not None:
         small = _lab(cv2.resize(picture, (12 * SAMPLES,) * 2, interpolation=cv2.INTER_AREA))
@@ -40,9 +47,13 @@ def face_down(pieces: Sequence[Piece], picture: Pixels | None = None) -> set[int
         """Lazily, since a colour that is printed at all is soon met."""
         return chain(parts, (surface.colours for surface in map(surface_of, pieces) if surface.spread > PRINTED))
 
+    def is_back(piece: Piece) -> bool:
+        job.check()
+        return not _appears(surface_of(piece).mean, printed())
+
     if not suspects or next(printed(), None) is None:
         return set()
-    return {piece.id for piece in suspects if not _appears(surface_of(piece).mean, printed())}
+    return {piece.id for piece in suspects if is_back(piece)}
 
 
 def _appears(colour: Array, printed: Iterable[Array]) -> bool:

@@ -116,6 +116,7 @@ def classifier_logits(
     """(pieces, k) logits of the classifier about their mean, and 0 for what it was not asked."""
     from pipeline.matching.cells.rerank import rerank  # loads the classifier, which the first board need not
 
+    job.check()
     certainty = softmax(listed, axis=1).max(axis=1)
     asked = np.argsort(certainty)[: np.clip((certainty < DOUBTFUL).sum(), FEWEST_ASKED, MOST_ASKED)]
     ranks = np.argsort(-listed[asked], axis=1)[:, :CANDIDATES]
@@ -124,7 +125,9 @@ def classifier_logits(
     ranks = np.where(in_reach, ranks, ranks[:, :1])
     turn, row, col = np.unravel_index(signals.shortlist[asked[:, None], ranks], (4, *where.grid))
     flat_picture = picture.flat(where.frame, CLASSIFIER_CELL_PX, pad=0)
+    job.check()
     choices, axes = np.stack([row, col, turn], axis=-1), piece_axes(pieces)[0][asked]
+    job.check()
     logits = rerank([pieces[i] for i in asked], axes, flat_picture, where.grid, choices, job)
     centred = np.zeros_like(listed)
     centred[asked[:, None], ranks] = logits - logits.mean(axis=1, keepdims=True, where=in_reach)

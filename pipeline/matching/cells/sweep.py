@@ -37,13 +37,14 @@ class Level(NamedTuple):
     shifts: Points  # in units; the middle one is no shift
 
     @staticmethod
-    def of(patches: Patches, picture: Picture, where: Registration, px: int, reach: float) -> "Level":
-        steps = np.arange(-round(reach * px), round(reach * px) + 1) / px
-        return Level(
-            [Templates(patches, px, detail=detail) for detail in (False, True)],
-            [picture.lab(where.frame, px, detail=detail) for detail in (False, True)],
-            np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2),
-        )
+    def of(patches: Patches, picture: Picture, where: Registration, px: int, reach: float, report: Report) -> "Level":
+        steps, kinds, labs = np.arange(-round(reach * px), round(reach * px) + 1) / px, [], []
+        for detail in (False, True):
+            report(0)
+            kinds.append(Templates(patches, px, detail=detail))
+            labs.append(picture.lab(where.frame, px, detail=detail))
+        report(0)
+        return Level(kinds, labs, np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2))
 
     def about(self, centres: Points) -> Points:
         return (centres[:, None] + self.shifts).reshape(-1, 2)
@@ -72,9 +73,9 @@ def sweep(
     """`prior` gives, for some of the pieces, what else is known of each choice, in strengths."""
     centres = where.centres
     if len(patches) * len(centres) <= MOST_PAIRS:
-        level = Level.of(patches, picture, where, USUAL_PX, reach)
+        level = Level.of(patches, picture, where, USUAL_PX, reach, report)
         return Sweep(level, *(table.reshape(len(patches), -1) for table in _everywhere(level, centres, report)))
-    level = Level.of(patches, picture, where, COARSE_PX, reach)
+    level = Level.of(patches, picture, where, COARSE_PX, reach, report)
     pattern, passed = _screen(level, centres, lambda done: report(done / 3)), []
     for rows in batches(*pattern.shape):
         report(1 / 3)
