@@ -19,7 +19,7 @@ from pipeline.system.loading import loaded, report_download
 STAGE = "Comparing pieces with the picture"
 BATCH = 16  # views at a time: short enough to cancel quickly, and no slower on a CPU than more
 PIECES_AT_ONCE = 6  # which makes about as many views
-PAIRS_AT_ONCE = 36
+PAIRS_AT_ONCE = 12  # the larger blocks of more pairs fragment the heap, by up to 0.2 GB
 
 
 def rerank(pieces: Sequence[Piece], axes: Array, flat_picture: Pixels, grid: Grid, shortlist: Array, job: Job) -> Array:
