@@ -14,6 +14,7 @@ from pipeline.images import load_photo
 from pipeline.inputs.checks import check_hints, load_photos
 from pipeline.inputs.folders import photo_files
 from pipeline.puzzle import Hints, Puzzle
+from pipeline.system.heap import trim_heap
 from pipeline.system.job import Job
 
 if TYPE_CHECKING:
@@ -72,6 +73,7 @@ def solve_from(puzzle: Puzzle, settled: "Settled | None", job: Job, earlier: Boa
 
     # Which pieces are in play?
     job.report("Looking at the pieces")
+    trim_heap()
     patches = cache(partial(Patches.of, puzzle.pieces, job))  # one photo with no picture has no use for them
     if not puzzle.hints.tile:
         puzzle = link_second_shots(puzzle, job, patches, search=earlier is None)
@@ -83,6 +85,7 @@ def solve_from(puzzle: Puzzle, settled: "Settled | None", job: Job, earlier: Boa
     # What do the picture and the seams say? Seams place what the picture hides, or cannot tell apart.
     if puzzle.picture:
         puzzle, left_open = gathering.match_to_picture(puzzle, puzzle.picture, patches(), settled, job)
+        trim_heap()
     if puzzle.evidence.placement is not None:
         puzzle = gathering.compare_seams(puzzle, job, earlier)
         puzzle = gathering.calibrate_seams(puzzle, job)
@@ -96,6 +99,7 @@ def solve_from(puzzle: Puzzle, settled: "Settled | None", job: Job, earlier: Boa
 
     # Where does each piece go?
     job.report("Assembling")
+    trim_heap()
     puzzle = gathering.with_grid_proven(reassemble(puzzle, job))
     puzzle = gathering.set_aside_misfits(puzzle, left_open.weak, left_open.gaps)
     return gathering.turn_upright(gathering.set_aside_left_over(puzzle), before, job)

@@ -21,6 +21,7 @@ from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
 from pipeline.matching.sought import Sought
 from pipeline.piece import Piece
+from pipeline.system.heap import trim_heap
 from pipeline.system.job import Job
 
 CORRELATION, CLASSIFIER = "Correlation", "DINOv2 classifier"
@@ -91,6 +92,7 @@ def match_picture(
     preview(first)
     if not asked:
         return first
+    trim_heap()
     try:
         logits = classifier_logits(asked, picture, where, signals.take(loose), listed[loose], job)
     except BackboneError as error:
