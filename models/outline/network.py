@@ -11,7 +11,7 @@ from torch import nn
 
 from models.arrays import Array, Pixels
 from models.backbone import WIDTHS, Decoder, Encoder, Layer, fused
-from models.devices import placed, quickened, run_on_device
+from models.devices import placed, run_on_device
 from models.weights import fill, read_weights
 
 SIDE = 128
@@ -73,8 +73,8 @@ class Outliner:
     def __init__(self, weights: Path) -> None:
         network = OutlineNet()
         fill(network, read_weights(weights)[0], weights)
+        # Not `quickened`: that saves a twentieth of a solve, and outlines would then depend on the CPU.
         self._network = placed(fused(network).to(memory_format=torch.channels_last))  # type: ignore[call-overload]
-        quickened(self._network)
 
     def __call__(self, views: list[Pixels]) -> list[Reading]:
         return run_on_device(self._network, partial(self._look, views))
