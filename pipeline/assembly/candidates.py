@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from models.arrays import Array
 from pipeline.assembly.matchings import highest
@@ -67,10 +66,11 @@ def _listed(odds: Odds) -> tuple[Array, Array, Array]:
     blind = np.arange(count * offered)
     entries = [*odds.entries, (blind // offered, 4 * (blind % cells), np.zeros(len(blind), np.float32))]
     rows, spots, more = map(np.concatenate, zip(*entries, strict=True))
-    table = csr_array((more, (rows, spots)), (count, 4 * cells))
-    piece, cell = np.arange(count).repeat(np.diff(table.indptr)), table.indices >> 2
-    is_first = np.r_[True, (piece[1:] != piece[:-1]) | (cell[1:] != cell[:-1])]
-    choice = is_first.cumsum() - 1
-    by_turn = np.zeros((4, choice[-1] + 1), np.float32)
-    by_turn[table.indices & 3, choice] = table.data
-    return piece[is_first], cell[is_first].astype(int), by_turn
+    # Each entry's number rides in the low bits, since sorting values is much quicker than `argsort`.
+    packed = np.sort((rows * cells + (spots >> 2)) << 32 | np.arange(len(rows)))
+    pairs, entry = packed >> 32, packed & 0xFFFFFFFF
+    is_first = np.r_[True, pairs[1:] != pairs[:-1]]
+    first = entry[np.flatnonzero(is_first)]
+    by_turn = np.zeros(4 * len(first), np.float32)
+    np.add.at(by_turn, (spots[entry] & 3) * len(first) + is_first.cumsum() - 1, more[entry])
+    return rows[first], spots[first] >> 2, by_turn.reshape(4, -1)
