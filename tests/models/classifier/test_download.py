@@ -2,9 +2,13 @@
 
 import errno
 import hashlib
-import json
+import os
 import shutil
+import socket
+import subprocess
+import sys
 import threading
+from contextlib import ExitStack
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -18,26 +22,33 @@ from models.classifier.config import CONFIGS
 from models.classifier.download import REVISIONS, backbone_folder
 from models.errors import BackboneError
 from pipeline.errors import Cancelled
+from tests.test_install import ROOT
 from tests.tiny_dinov2 import tiny_config
 
 NAME = "facebook/dinov2-small"
 CHUNK = 4096
+CANCELLED_RUN = f"""
+from models.classifier.download import backbone_folder
 
+def cancel(done, total):
+    input()
+    raise SystemExit(7)
 
-def git_id(data):
-    return hashlib.sha1(b"blob %d\0%s" % (len(data), data)).hexdigest()
+backbone_folder({NAME!r}, cancel)
+"""
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.asked.append(self.path)
-        files, name = self.server.files, self.path.rpartition("/")[2]
-        listing = [{"type": "file", "path": n, "size": len(data), "oid": git_id(data)} for n, data in files.items()]
-        body = json.dumps(listing).encode() if "/tree/" in self.path else files[name]
+        if "/resolve/" not in self.path:  # the files alone must do
+            self.send_error(503)
+            return b""
+        name = self.path.rpartition("/")[2]
+        body = self.server.files[name]
         etag, start = hashlib.sha256(body).hexdigest(), int(self.headers.get("Range", "bytes=0-")[6:-1])
-        request = self.command, "tree" if "/tree/" in self.path else name
         self.server.starts.append(start)
-        self.fault = self.server.faults.pop(request, None)
+        self.fault = self.server.faults.pop((self.command, name), None)
         body = {"busy": b"", "garbled": bytes(len(body))}.get(self.fault, body[start:])
         self.send_response(429 if self.fault == "busy" else 206 if start else 200)
         self.send_header("Content-Length", len(body))
@@ -75,10 +86,9 @@ def hub(tmp_path, monkeypatch):
         server.starts, server.faults = [], {}
         server.flowing.set()
         address = server.address = f"http://127.0.0.1:{server.server_port}"
-        monkeypatch.setattr(
-            download.hub, "snapshot_download", partial(download.hub.snapshot_download, endpoint=address)
-        )
-        monkeypatch.setattr(download.hub, "HfApi", partial(download.hub.HfApi, endpoint=address))
+        monkeypatch.setattr(download.hub, "hf_hub_download", partial(download.hub.hf_hub_download, endpoint=address))
+        hashes = {name: hashlib.sha256(server.files[name]).hexdigest() for name in download.FILES}
+        monkeypatch.setitem(download.SHA256, NAME, hashes)
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
         monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", CHUNK)
@@ -90,7 +100,7 @@ def hub(tmp_path, monkeypatch):
 
 
 def test_every_backbone_that_a_configuration_names_is_pinned():
-    assert {config.backbone for config in CONFIGS.values()} == REVISIONS.keys()
+    assert {config.backbone for config in CONFIGS.values()} == REVISIONS.keys() == download.SHA256.keys()
 
 
 def test_the_first_use_downloads_the_pinned_files_with_progress(hub, capfd):
@@ -137,12 +147,19 @@ def test_a_path_that_is_gone_is_not_sought_on_the_hub(hub, tmp_path):
     assert not hub.asked
 
 
-def test_deleting_the_folder_that_the_error_names_mends_a_damaged_copy(hub):
-    (backbone_folder(NAME) / "model.safetensors").write_bytes(b"cut short")
+def test_a_damaged_copy_is_downloaded_again(hub):
+    weights = backbone_folder(NAME) / "model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-4] + b"rot!")
+    assert arrives_whole(hub)
+
+
+def test_deleting_the_folder_that_the_error_names_mends_a_damaged_copy_that_is_not_pinned(hub):
+    other = "facebook/dinov2-large"
+    (backbone_folder(other) / "model.safetensors").write_bytes(b"cut short")
     with pytest.raises(BackboneError, match="is damaged") as caught:
-        load_backbone(NAME, (1,))
+        load_backbone(other, (1,))
     shutil.rmtree(Path(str(caught.value).partition(" in ")[2].partition(" is damaged")[0]))
-    assert load_backbone(NAME, (1,)).patch == 4
+    assert load_backbone(other, (1,)).patch == 4
 
 
 def test_a_stalled_download_can_be_cancelled_and_tried_again(hub, tmp_path):
@@ -159,6 +176,49 @@ def test_a_stalled_download_can_be_cancelled_and_tried_again(hub, tmp_path):
     assert (backbone_folder(NAME) / "model.safetensors").read_bytes() == hub.files["model.safetensors"]
 
 
+def test_a_download_that_falls_silent_is_given_up(hub, monkeypatch):
+    monkeypatch.setattr(download, "SILENT_SECONDS", 1)
+    hub.flowing.clear()
+    with pytest.raises(BackboneError, match=r"sent nothing for 1 seconds. Check your connection"):
+        backbone_folder(NAME)
+
+
+@pytest.fixture
+def silent_run(tmp_path):
+    """Starts a program whose hub takes the request and never answers, and returns once that has happened."""
+    with socket.create_server(("127.0.0.1", 0)) as server, ExitStack() as stack:
+
+        def start(script):
+            environment = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
+            environment |= {"HF_HOME": str(tmp_path), "HF_ENDPOINT": f"http://127.0.0.1:{server.getsockname()[1]}"}
+            pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+            process = stack.enter_context(
+                subprocess.Popen([sys.executable, "-c", script], cwd=ROOT, env=environment, **pipes)
+            )
+            stack.callback(process.kill)
+            server.settimeout(60)
+            stack.enter_context(server.accept()[0])
+            return process
+
+        yield start
+
+
+def test_cancel_ends_the_process_though_the_hub_is_silent(silent_run):
+    process = silent_run(CANCELLED_RUN)
+    process.communicate("now\n", timeout=8)  # under the client's first time-out
+    assert process.returncode == 7
+
+
+def test_a_hub_that_never_answers_is_given_up(silent_run):
+    script = f"from models.classifier import download as d; d.SILENT_SECONDS = 3; d.backbone_folder({NAME!r})"
+    assert "sent nothing for 3 seconds" in silent_run(script).communicate(timeout=40)[1]
+
+
+def test_a_sound_download_needs_no_other_request(hub):
+    assert arrives_whole(hub)
+    assert {path.rpartition("/")[2] for path in hub.asked} == set(download.FILES)
+
+
 def arrives_whole(hub):
     return (backbone_folder(NAME) / "model.safetensors").read_bytes() == hub.files["model.safetensors"]
 
@@ -169,7 +229,7 @@ def test_a_broken_transfer_goes_on_where_it_stopped(hub):
     assert max(hub.starts) == CHUNK
 
 
-@pytest.mark.parametrize("refused", [("GET", "tree"), ("HEAD", "model.safetensors"), ("GET", "model.safetensors")])
+@pytest.mark.parametrize("refused", [("HEAD", "model.safetensors"), ("GET", "model.safetensors")])
 def test_a_busy_hub_is_waited_for(hub, refused):
     hub.faults[refused] = "busy"
     assert arrives_whole(hub)
