@@ -9,6 +9,7 @@ from models.devices import use_device
 from pipeline import tiles
 from pipeline.board import Board, Grid, Spot
 from pipeline.core.card import Group, UnreadCard
+from pipeline.edits.steps import redo, undo
 from pipeline.errors import Cancelled, InputError
 from pipeline.following import apply_remedy, as_table_now, find, find_added, mostly_known, update
 from pipeline.identity.inventory import add_photos, add_piece
@@ -43,11 +44,13 @@ __all__ = [
     "find_added",
     "mostly_known",
     "reassemble",
+    "redo",
     "remove_photo",
     "remove_piece",
     "solve",
     "solve_puzzle",
     "tiles",
+    "undo",
     "update",
     "use_device",
     "warm_up",

@@ -83,6 +83,14 @@ class Remedy(NamedTuple):
     picture: Literal["keep", "mirror", "drop", "swap"] = "keep"
 
 
+class Step(NamedTuple):
+    """An update, or a change of picture or grid. It is saved with the project, so it can be undone another day."""
+
+    name: str  # such as "Table Now"
+    other: "Puzzle"  # the state on the far side of it, which keeps no step itself
+    is_undone: bool = False  # then `other` is the later state
+
+
 @dataclass(frozen=True, eq=False)
 class Puzzle:
     photos: tuple[Photo, ...] = ()
@@ -104,6 +112,20 @@ class Puzzle:
     highest_group_id: int = 0
     remedies: tuple[Remedy, ...] = ()
     no_spoilers: bool = False  # the person wants hints, and not to see the finished picture
+    edited: bool = False  # the person has changed it, so solving its photos again would not bring it back
+    step: Step | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.photos and self.picture is None
+
+    @property
+    def holds_work(self) -> bool:
+        """Whether it is more than the result of a solve. Older projects, and edits by the API, do not say `edited`."""
+        board = self.board
+        is_corrected = board.pins or board.bans or board.parked or any(group.pinned for group in self.groups)
+        is_followed = board.laid or board.marks or any(photo.past for photo in self.photos)
+        return bool(self.edited or is_corrected or is_followed)
 
     @cached_property
     def by_id(self) -> dict[int, Piece]:

@@ -73,6 +73,7 @@ def _detect(parser: _Parser) -> None:
     parser.add_argument("photos", nargs="+", type=_path, metavar="PHOTO", help="photos of the pieces")
     parser.add_argument("--json", type=_path, metavar="FILE", help="write each piece's centre and box")
     parser.add_argument("--image", type=_path, metavar="FILE", help="write the photos with boxes, as PNG or JPEG")
+    _add_force(parser)
     _add_job(parser)
 
 
@@ -84,12 +85,23 @@ def _update(parser: _Parser) -> None:
     _add_job(parser)
 
 
+def _undo(parser: _Parser) -> None:
+    """Take back a project's last update, or change of picture or grid."""
+    parser.add_argument("source", type=_path, metavar="PROJECT", help="a .jigsight file, which is saved in place")
+
+
+def _redo(parser: _Parser) -> None:
+    """Bring back what `undo` took back."""
+    parser.add_argument("source", type=_path, metavar="PROJECT", help="a .jigsight file, which is saved in place")
+
+
 def _find(parser: _Parser) -> None:
     """Say where the pieces in these photos go."""
     parser.add_argument("source", type=_path, metavar="PROJECT", help="a .jigsight file, which is not changed")
     parser.add_argument("photos", nargs="+", type=_path, metavar="PHOTO", help="photos of one piece, or of a few")
     parser.add_argument("--json", type=_path, metavar="FILE", help="write each piece's cell, rotation and confidence")
     parser.add_argument("--image", type=_path, metavar="FILE", help="write the board with their places ringed")
+    _add_force(parser)
     _add_job(parser)
 
 
@@ -112,6 +124,7 @@ def _tiles(parser: _Parser) -> None:
     parser.add_argument("--turned", action="store_true", help="tiles may be turned by quarters")
     parser.add_argument("--solver", choices=("best", "puzlm"), default="best", help="puzlm: its tokens alone")
     parser.add_argument("--out", type=_path, required=True, metavar="DIR", help="write NAME.json and NAME.png here")
+    _add_force(parser)
     _add_job(parser)
 
 
@@ -140,6 +153,8 @@ def _train(parser: _Parser) -> None:
 PARSERS = {
     "solve": _solve,
     "update": _update,
+    "undo": _undo,
+    "redo": _redo,
     "find": _find,
     "serve": _serve,
     "detect": _detect,
@@ -163,6 +178,12 @@ def _add_exports(parser: _Parser) -> None:
     width = "the finished puzzle's width, so that those print at true size"
     centimetres = _decimal(1, "cm", "centimetres, such as 68.5")
     parser.add_argument("--width", type=centimetres, metavar="CM", help=width)
+    _add_force(parser)
+
+
+def _add_force(parser: _Parser) -> None:
+    force = "replace a file that Jigsight did not write, or a project that holds your work"
+    parser.add_argument("--force", action="store_true", help=force)
 
 
 def _add_job(parser: _Parser) -> None:

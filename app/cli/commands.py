@@ -1,25 +1,24 @@
 """The commands that need no screen. Each checks its outputs, does the work, and returns an exit status."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import pipeline
-from app.cli import BAD_INPUT, FAILED
+from app.cli import BAD_INPUT
 from app.cli.console import complain, console_job, printable
 from app.cli.inputs import expand, own_models, photos_and_picture
+from app.cli.outputs import check_replaceable, checked_outputs, exports, finish
 from app.cli.serve import serve
 from app.cli.streams import say
 from pipeline import export, training
-from pipeline.errors import InputError, SaveError
+from pipeline.errors import InputError
 from pipeline.images import load_photo
 from pipeline.inputs.checks import check_hints, load_photos
-from pipeline.project import open_project, save_project
+from pipeline.project import ProjectFile, open_project
 from pipeline.puzzle import Hints, Puzzle
 from pipeline.system.disk import check_outputs, make_folder
-
-Output = tuple[Path, Callable[[Puzzle, Path], None]]
 
 
 def solve(options: Namespace) -> int:
@@ -28,46 +27,65 @@ def solve(options: Namespace) -> int:
         raise InputError("No photo was given. Name a photo of the pieces, or try `jigsight solve --sample`.")
     if options.corners and not picture:
         raise InputError("--corners are points in the picture, and there is none. Add --picture, or leave them out.")
-    outputs = _outputs(options, [*photos, picture] if picture else photos, project=save_project, **_exports(options))
+    outputs = checked_outputs(options, [*photos, picture] if picture else photos, **exports(options))
     hints = Hints(corners=options.corners, grid=options.grid, piece_count=options.pieces)
     with console_job(own_models(options.models), options.quiet) as job:
         puzzle = pipeline.solve(photos, picture, hints, job)
-    return _finish(puzzle, outputs, export.summary(puzzle))
+    return finish(puzzle, outputs, export.summary(puzzle))
 
 
 def detect(options: Namespace) -> int:
     photos = expand(options.photos)
-    outputs = _outputs(options, photos, json=export.export_detections, image=export.export_boxes)
+    outputs = checked_outputs(options, photos, json=export.export_detections, image=export.export_boxes)
     with console_job(own_models(options.models), options.quiet) as job:
         puzzle = pipeline.detect(photos, job)
-    return _finish(puzzle, outputs, export.detection_summary(puzzle))
+    return finish(puzzle, outputs, export.detection_summary(puzzle))
 
 
 def update(options: Namespace) -> int:
     photos = expand(options.photos)
-    outputs = _outputs(options, [options.source, *photos], **_exports(options))
-    before = open_project(options.source)
+    outputs = checked_outputs(options, [options.source, *photos], **exports(options))
+    file = ProjectFile(options.source)
+    before = file.open()
     check_outputs([options.source], photos)
     with console_job(own_models(options.models), options.quiet) as job:
         puzzle = pipeline.update(before, load_photos(photos, job), job)
     summary = f"{export.changes(before, puzzle)}.\n{export.summary(puzzle)}"
-    return _finish(puzzle, [(options.source, save_project), *outputs], summary)
+    return finish(puzzle, [file.save, *outputs], summary)
+
+
+def undo(options: Namespace) -> int:
+    done = "Undid “{}”, and whatever was changed after it. `jigsight redo` brings that back."
+    return _cross_step(options.source, pipeline.undo, done)
+
+
+def redo(options: Namespace) -> int:
+    return _cross_step(options.source, pipeline.redo, "Brought back “{}”. `jigsight undo` takes it back again.")
+
+
+def _cross_step(path: Path, cross: Callable[[Puzzle], Puzzle], done: str) -> int:
+    file = ProjectFile(path)
+    before = file.open()
+    check_outputs([path])
+    puzzle = cross(before)
+    assert puzzle.step
+    return finish(puzzle, [file.save], f"{done.format(puzzle.step.name)}\n{export.summary(puzzle)}")
 
 
 def find(options: Namespace) -> int:
     photos = expand(options.photos)
-    project = open_project(options.source)
+    project = open_project(options.source, with_step=False)
     places = partial(export.export_places, project)
-    outputs = _outputs(options, [options.source, *photos], json=export.export_json, image=places)
+    outputs = checked_outputs(options, [options.source, *photos], json=export.export_json, image=places)
     with console_job(own_models(options.models), options.quiet) as job:
         found = pipeline.find(project, load_photos(photos, job), job)
-    return _finish(found, outputs, export.places(project, found))
+    return finish(found, outputs, export.places(project, found))
 
 
 def export_project(options: Namespace) -> int:
-    outputs = _outputs(options, [options.source], **_exports(options))
-    puzzle = open_project(options.source)
-    return _finish(puzzle, outputs, export.summary(puzzle))
+    outputs = checked_outputs(options, [options.source], **exports(options))
+    puzzle = open_project(options.source, with_step=False)
+    return finish(puzzle, outputs, export.summary(puzzle))
 
 
 def tiles(options: Namespace) -> int:
@@ -77,6 +95,9 @@ def tiles(options: Namespace) -> int:
     make_folder(options.out)
     results = [(options.out / f"{sheet.stem}.json", options.out / f"{sheet.stem}.png") for sheet in sheets]
     check_outputs([path for pair in results for path in pair], sheets)
+    for json_path, image_path in results:
+        check_replaceable(json_path, "json", options.force)
+        check_replaceable(image_path, "image", options.force)
     status = 0
     stages: dict[str, None] = {}
     for sheet, (json_path, image_path) in zip(sheets, results, strict=True):
@@ -109,6 +130,8 @@ def train(options: Namespace) -> int:
 COMMANDS = {
     "solve": solve,
     "update": update,
+    "undo": undo,
+    "redo": redo,
     "find": find,
     "serve": serve,
     "detect": detect,
@@ -116,37 +139,3 @@ COMMANDS = {
     "export": export_project,
     "train": train,
 }
-
-
-def _exports(options: Namespace) -> dict[str, Callable[[Puzzle, Path], None]]:
-    if options.width and not options.replacements:
-        raise InputError("--width sets the size of replacement pieces. Add --replacements FILE.pdf, or leave it out.")
-    return {
-        "json": export.export_json,
-        "image": partial(export.export_image, overlays=options.overlays),
-        "guide": export.export_guide,
-        "replacements": partial(export.export_replacements, width_mm=options.width and 10 * options.width),
-    }
-
-
-def _outputs(options: Namespace, inputs: Iterable[Path], **writers: Callable[[Puzzle, Path], None]) -> list[Output]:
-    """The files asked for, each with its writer, once it is sure that all can be written."""
-    outputs = [(path, write) for name, write in writers.items() if (path := getattr(options, name))]
-    check_outputs([path for path, _ in outputs], inputs)
-    if options.image:
-        export.image_format(options.image)
-    return outputs
-
-
-def _finish(puzzle: Puzzle, outputs: list[Output], summary: str) -> int:
-    """Write every output that can be written, so that one failure does not lose the others."""
-    lines, status = [summary], 0
-    for path, write in outputs:
-        try:
-            write(puzzle, path)
-            lines.append(f"Wrote {path}")
-        except (SaveError, InputError) as error:
-            complain(str(error))
-            status = FAILED if isinstance(error, SaveError) else BAD_INPUT
-    say(printable("\n".join(lines)))
-    return status

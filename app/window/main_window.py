@@ -140,7 +140,7 @@ class MainWindow(QMainWindow):
             self.views.board.setFocus()
         self._tool_bar.setVisible(at_work)
         name = self.projects.name.replace("[*]", "")
-        self.setWindowTitle(f"{name}[*] – Jigsight" if document.shown.photos else "Jigsight[*]")
+        self.setWindowTitle(f"{name}[*] – Jigsight" if at_work or document.is_worth_saving else "Jigsight[*]")
         self.setWindowModified(document.unsaved)
         self.commands["Undo"].setText(f"&Undo {document.history.undoText()}".strip())
         self.commands["Redo"].setText(f"&Redo {document.history.redoText()}".strip())

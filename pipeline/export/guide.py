@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from pipeline.board import Grid
+from pipeline.export.kinds import GUIDE_TITLE
 from pipeline.export.marks import mark_board
 from pipeline.export.paper import BLUE, PX_PER_MM, Area, Paper, parts
 from pipeline.export.photo_pages import photo_pages
@@ -33,7 +34,7 @@ MOST_BOARD_PX = 6000
 def write_guide(puzzle: Puzzle, path: Path) -> None:
     order, puzzle = laying_order(puzzle), as_shown(puzzle)  # the order is the window's, however the board is turned
     paper = Paper([*(photo.name for photo in puzzle.photos), *puzzle.notes])
-    paper.set_title("Puzzle guide")
+    paper.set_title(GUIDE_TITLE)
     main = main_board(puzzle)
     image = _render(main, 200) if main.board.spots or main.groups else None
     _cover(paper, puzzle, image)

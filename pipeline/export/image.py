@@ -1,11 +1,13 @@
-"""The solved puzzle, and the photos with their boxes, as image files. Neither carries any metadata."""
+"""The solved puzzle, and the photos with their boxes, as image files. Their only metadata is Jigsight's mark."""
 
 import math
 from pathlib import Path
 
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from pipeline.errors import InputError
+from pipeline.export.kinds import MARK
 from pipeline.export.shown import as_shown
 from pipeline.puzzle import Puzzle
 from pipeline.rendering import board_extent, render_board
@@ -69,6 +71,8 @@ def save_image(image: Image.Image, path: Path) -> None:
     if (kind := image_format(path)) == "JPEG":
         image = on_paper(image)
         image.thumbnail((JPEG_LONGEST_PX, JPEG_LONGEST_PX))
+    png_text = PngInfo()
+    png_text.add_text("comment", MARK)
     with replacing(path) as file:
         # PNG's default effort takes four times as long on photos, for a file a tenth smaller.
-        image.save(file, kind, quality=92, subsampling=0, compress_level=1)
+        image.save(file, kind, quality=92, subsampling=0, compress_level=1, comment=MARK, pnginfo=png_text)

@@ -11,6 +11,7 @@ from PIL import Image
 from models.arrays import Pixels, Points
 from pipeline.board import STEPS, Cell
 from pipeline.errors import InputError
+from pipeline.export.kinds import REPLACEMENTS_TITLE
 from pipeline.export.marks import INK
 from pipeline.export.paper import BLUE, CAPTION_MM, GREY, MARGIN_MM, Area, Paper
 from pipeline.export.phrases import cell_name, spelled
@@ -24,7 +25,7 @@ from pipeline.rendering.holes import hole_outline, unclear_sides, view_round
 from pipeline.rendering.view import picture_in
 from pipeline.system.disk import replacing
 
-TITLE = "Replacement pieces"
+TITLE = REPLACEMENTS_TITLE
 MOST_PIECES = 60
 CELL_PX = 480
 BLEED_MM = 1.5  # of picture beyond the line, so that a careless cut shows no white

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from pipeline.board import Cell
 from pipeline.core.card import Group
+from pipeline.edits.steps import as_step
 from pipeline.errors import InputError
 from pipeline.following.arrivals import arrivals
 from pipeline.following.laying import laid_by_picture, laid_by_print
@@ -24,6 +25,7 @@ from pipeline.puzzle import Puzzle
 from pipeline.solving import reassemble, solve_from
 from pipeline.system.job import Job
 
+STEP = "Table Now"
 MOSTLY, SOME = 0.6, 0.2  # shares of the new pieces that are known: to ask whether it is the table again; to believe it
 WHOLE_TABLE = 0.8  # the share of the loose pieces accounted for, from which the photos show all of it
 
@@ -62,7 +64,8 @@ def updated(before: Puzzle, added: Puzzle, job: Job) -> Puzzle:
         puzzle = solve_from(puzzle, None, job, before.board)
     puzzle = replace(puzzle, groups=(*_still_built(before, puzzle), *puzzle.groups))
     past = [index for index, photo in enumerate(before.photos) if not photo.past]
-    return trimmed(set_aside_left_over(reassemble(puzzle, job)), past)
+    puzzle = trimmed(set_aside_left_over(reassemble(puzzle, job)), past)
+    return as_step(STEP, before, replace(puzzle, edited=True))
 
 
 def _merged(before: Puzzle, fresh: Puzzle) -> Puzzle:

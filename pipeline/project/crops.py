@@ -11,14 +11,14 @@ from pipeline.piece import Piece
 from pipeline.puzzle import Photo
 
 # Pieces never change, so each is compared with its photo once, and an autosave decodes nothing.
-_compared: WeakKeyDictionary[Piece, tuple[Photo, bool]] = WeakKeyDictionary()
+_compared: WeakKeyDictionary[Piece, tuple[bytes, bool]] = WeakKeyDictionary()
 
 
 def stored_crop(piece: Piece, photo: Photo, pixels_of: Callable[[Photo], Pixels]) -> Array:
     known = _compared.get(piece)
-    if known is None or known[0] is not photo:
+    if known is None or known[0] is not photo.data:
         in_photo = _cut(pixels_of(photo), piece.origin, piece.crop)
-        known = _compared[piece] = photo, np.array_equal(in_photo, piece.crop[..., :3])
+        known = _compared[piece] = photo.data, np.array_equal(in_photo, piece.crop[..., :3])
     return piece.crop[..., 3] if known[1] else piece.crop
 
 
@@ -28,7 +28,7 @@ def whole_crop(stored: Array, pixels: Pixels, origin: tuple[int, int]) -> Pixels
 
 def remember(piece: Piece, photo: Photo, stored: Array) -> None:
     """How a piece that was just read had been stored."""
-    _compared[piece] = photo, stored.ndim == 2
+    _compared[piece] = photo.data, stored.ndim == 2
 
 
 def _cut(pixels: Pixels, origin: tuple[int, int], like: Array) -> Pixels:

@@ -2,10 +2,11 @@
 
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO
@@ -13,20 +14,26 @@ from typing import IO
 import msgspec
 
 from models.arrays import Array
-from pipeline.core.limits import MAX_PROJECT_BYTES
+from pipeline.core.limits import MAX_IMAGE_BYTES
 from pipeline.errors import InputError
-from pipeline.images import decode, stored_size
+from pipeline.images import decode
 from pipeline.piece import Piece
 from pipeline.project import crops, format1
 from pipeline.project.arrays import StoredArray, read_npy
-from pipeline.project.rules import TooLarge, check_arrays, check_manifest, has_readable_tokens
+from pipeline.project.rules import (
+    TooLarge,
+    check_arrays,
+    check_image,
+    check_manifest,
+    check_manifest_size,
+    has_readable_tokens,
+)
 from pipeline.project.stored import ASIDES, FORMAT, MANIFEST, Load, Manifest, StoredPhoto, Versioned
-from pipeline.puzzle import Photo, Puzzle
+from pipeline.puzzle import Photo, Puzzle, Step
 from pipeline.system.disk import open_input
 from pipeline.system.spill import Spill
 from pipeline.system.threads import usable_cores
 
-MANIFEST_BYTES = 30_000_000
 MOST_THREADS = 3  # each holds one decoded photo
 BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, OverflowError, RuntimeError)
 BAD_CONTENTS = (ValueError, TypeError, SyntaxError, TokenError, msgspec.MsgspecError, InputError)
@@ -36,12 +43,21 @@ class _Newer(Exception):
     """Written in a later format."""
 
 
-def open_project(path: Path) -> Puzzle:
+class _Source:
+    """An open project. Its two states share their unchanged photos, and one budget of memory for crops."""
+
+    def __init__(self, archive: zipfile.ZipFile, spill: Spill) -> None:
+        self.archive, self.spill = archive, spill
+        self.image = cache(partial(_read, archive, most_bytes=MAX_IMAGE_BYTES))
+
+
+def open_project(path: Path, *, with_step: bool = True) -> Puzzle:
+    """Without its step, it opens sooner and cannot be undone, which suits a reader that will not save it."""
     with open_input(path) as file:
         is_zip = file.read(2) == b"PK"
         try:
-            with zipfile.ZipFile(file) as archive:
-                return _with_usable_evidence(_read_any_format(archive))
+            with zipfile.ZipFile(file) as archive, Spill() as spill:
+                return _read_any_format(_Source(archive, spill), with_step)
         except _Newer as error:
             raise InputError(f"{path} was saved by a newer Jigsight. Update Jigsight to open it.") from error
         except TooLarge as error:
@@ -60,30 +76,43 @@ def _with_usable_evidence(puzzle: Puzzle) -> Puzzle:
     return replace(puzzle, evidence=replace(evidence, tokens=None, features=None))
 
 
-def _read_any_format(archive: zipfile.ZipFile) -> Puzzle:
-    text = _read(archive, MANIFEST, MANIFEST_BYTES)
+def _read_any_format(source: _Source, with_step: bool) -> Puzzle:
+    text = _read_text(source.archive, MANIFEST)
     version = msgspec.json.decode(text, type=Versioned).format
     if version > FORMAT:
         raise _Newer
-    if version == FORMAT:
-        return _read_puzzle(archive, msgspec.json.decode(text, type=Manifest), partial(_load, archive, read_npy))
-    old, load = msgspec.json.decode(text, type=format1.Manifest1), partial(_load, archive, format1.read_planes)
-    puzzle = _read_puzzle(archive, format1.upgrade_manifest(old), load, list(old.evidence.tables.values()))
-    return format1.upgrade_puzzle(puzzle, old, load)
+    if version < FORMAT:
+        return _read_format1(source, msgspec.json.decode(text, type=format1.Manifest1))
+    manifest = msgspec.json.decode(text, type=Manifest)
+    puzzle = _read_state(source, manifest)
+    if not (with_step and (step := manifest.step)):
+        return puzzle
+    other = msgspec.json.decode(_read_text(source.archive, step.member), type=Manifest)
+    return replace(puzzle, step=Step(step.name, _read_state(source, other), step.is_undone))
 
 
-def _read_puzzle(archive: zipfile.ZipFile, manifest: Manifest, load: Load, later: Sequence[StoredArray] = ()) -> Puzzle:
+def _read_state(source: _Source, manifest: Manifest) -> Puzzle:
+    return _with_usable_evidence(_read_puzzle(source, manifest, partial(_load, source.archive, read_npy)))
+
+
+def _read_format1(source: _Source, old: format1.Manifest1) -> Puzzle:
+    load = partial(_load, source.archive, format1.read_planes)
+    puzzle = _read_puzzle(source, format1.upgrade_manifest(old), load, list(old.evidence.tables.values()))
+    return _with_usable_evidence(format1.upgrade_puzzle(puzzle, old, load))
+
+
+def _read_puzzle(source: _Source, manifest: Manifest, load: Load, later: Sequence[StoredArray] = ()) -> Puzzle:
     """`later` are arrays that the caller will load as well, and that count towards the limit."""
-    check_manifest(manifest, sum(archive.getinfo(image.member).file_size for image in manifest.images), later)
-    photos = tuple(_read_photo(archive, stored) for stored in manifest.photos)
-    picture = _read_photo(archive, manifest.picture) if manifest.picture else None
+    check_manifest(manifest, sum(source.archive.getinfo(image.member).file_size for image in manifest.images), later)
+    photos = tuple(_read_photo(source, stored) for stored in manifest.photos)
+    picture = _read_photo(source, manifest.picture) if manifest.picture else None
     if picture:
         decode(picture, longest=64)  # so that damage shows now, and not when it is first drawn
     puzzle = Puzzle(
         photos=photos,
         picture=picture,
         hints=manifest.hints.value(),
-        pieces=_read_pieces(manifest, photos, load),
+        pieces=_read_pieces(manifest, photos, load, source.spill),
         corners=manifest.corners,
         cell_aspect=manifest.cell_aspect,
         evidence=manifest.evidence.value(load),
@@ -99,19 +128,19 @@ def _read_puzzle(archive: zipfile.ZipFile, manifest: Manifest, load: Load, later
         highest_group_id=manifest.highest_group_id,
         remedies=tuple(remedy.value() for remedy in manifest.remedies),
         no_spoilers=manifest.no_spoilers,
+        edited=manifest.edited,
     )
     check_arrays(puzzle)
     return puzzle
 
 
-def _read_photo(archive: zipfile.ZipFile, stored: StoredPhoto) -> Photo:
-    data = _read(archive, stored.member, MAX_PROJECT_BYTES)
-    if not data.startswith((b"\xff\xd8", b"\x89PNG")) or stored_size(data, stored.name) != stored.size:
-        raise ValueError(f"{stored.member} is not the stated image")
+def _read_photo(source: _Source, stored: StoredPhoto) -> Photo:
+    data = source.image(stored.member)
+    check_image(stored, data)
     return Photo(stored.name, stored.size, data, stored.id, stored.past)
 
 
-def _read_pieces(manifest: Manifest, photos: tuple[Photo, ...], load: Load) -> tuple[Piece, ...]:
+def _read_pieces(manifest: Manifest, photos: tuple[Photo, ...], load: Load, spill: Spill) -> tuple[Piece, ...]:
     sides, kinds = load(manifest.sides), load(manifest.kinds)
     in_photo: list[list[int]] = [[] for _ in photos]
     for index, stored in enumerate(manifest.pieces):
@@ -127,15 +156,26 @@ def _read_pieces(manifest: Manifest, photos: tuple[Photo, ...], load: Load) -> t
             crops.remember(pieces[index], photo, mask)
 
     # Masks are loaded on this thread: numpy parses headers with `ast`, which Python 3.11 cannot run on two at once.
-    masks = ({index: load(manifest.pieces[index].crop) for index in indexes} for indexes in in_photo)
-    with Spill() as spill, ThreadPoolExecutor(min(usable_cores(), MOST_THREADS)) as pool:
-        list(pool.map(cut_from, photos, masks))
+    with ThreadPoolExecutor(min(usable_cores(), MOST_THREADS)) as pool:
+        running = deque[Future[None]]()
+        for photo, indexes in zip(photos, in_photo, strict=True):
+            running.append(pool.submit(cut_from, photo, {i: load(manifest.pieces[i].crop) for i in indexes}))
+            if len(running) > MOST_THREADS:  # or the masks of all the photos would wait in memory
+                running.popleft().result()
+        for each in running:
+            each.result()
     return tuple(pieces[index] for index in sorted(pieces))
 
 
 def _load(archive: zipfile.ZipFile, read: Callable[[IO[bytes], StoredArray], Array], stored: StoredArray) -> Array:
     with _open(archive, stored.member) as file:
         return read(file, stored)
+
+
+def _read_text(archive: zipfile.ZipFile, name: str) -> bytes:
+    size = archive.getinfo(name).file_size
+    check_manifest_size(size)
+    return _read(archive, name, size)
 
 
 def _read(archive: zipfile.ZipFile, name: str, most_bytes: int) -> bytes:

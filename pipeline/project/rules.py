@@ -9,6 +9,7 @@ from models.puzlm.config import ALONE_VOCABULARY, FEATURES, SIZES, SMALL, TONES,
 from pipeline.board import Board
 from pipeline.core.evidence import Evidence
 from pipeline.core.limits import MAX_PHOTOS, MAX_PIECES, MAX_PIXELS, MAX_PROJECT_BYTES, MAX_TOTAL_PIXELS
+from pipeline.images import stored_size
 from pipeline.piece import SIDE_POINTS, Piece
 from pipeline.project.arrays import StoredArray
 from pipeline.project.stored import (
@@ -23,6 +24,8 @@ from pipeline.project.stored import (
 )
 from pipeline.puzzle import Puzzle
 
+MANIFEST_BYTES = 30_000_000
+BYTES_PER_PIXEL = 12  # what a photo may bring: four for itself, and four for each of two crops that overlap
 MOST_CELLS = 10 * MAX_PIECES  # a board worked out from loose pieces may be mostly holes
 NUMBERS = range(2**31)  # what Qt's integers hold
 FURTHEST_PX = 1e7  # of any coordinate
@@ -44,8 +47,11 @@ def check_manifest(manifest: Manifest, image_bytes: int, other_arrays: Sequence[
     arrays = [*arrays_in(manifest), *other_arrays]
     _require(_manifest_rules(manifest, arrays))
     pixels = [photo.size[0] * photo.size[1] for photo in manifest.images]
-    unpacked = image_bytes + sum(array.nbytes for array in arrays)
-    unpacked += sum(3 * piece.crop.nbytes for piece in manifest.pieces if len(piece.crop.shape) == 2)
+    crops = [piece.crop for piece in manifest.pieces]
+    tables = sum(array.nbytes for array in arrays) - sum(crop.nbytes for crop in crops)
+    # The limit on pixels bounds these already, and a puzzle within it must be able to be saved.
+    of_photos = image_bytes + sum(4 * crop.shape[0] * crop.shape[1] for crop in crops)
+    unpacked = tables + max(0, of_photos - BYTES_PER_PIXEL * sum(pixels))
     for amount, limit, name in (
         (len(manifest.photos), MAX_PHOTOS, f"{MAX_PHOTOS:,} photos"),
         (len(manifest.pieces), MAX_PIECES, f"{MAX_PIECES:,} pieces"),
@@ -55,6 +61,16 @@ def check_manifest(manifest: Manifest, image_bytes: int, other_arrays: Sequence[
     ):
         if amount > limit:
             raise TooLarge(name)
+
+
+def check_manifest_size(size: int) -> None:
+    if size > MANIFEST_BYTES:
+        raise TooLarge(f"{MANIFEST_BYTES // 10**6} MB of text")
+
+
+def check_image(stored: StoredPhoto, data: bytes) -> None:
+    if not data.startswith((b"\xff\xd8", b"\x89PNG")) or stored_size(data, stored.name) != stored.size:
+        raise ValueError(f"{stored.member} is not the stated image")
 
 
 def check_arrays(puzzle: Puzzle) -> None:

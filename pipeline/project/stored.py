@@ -256,6 +256,12 @@ class StoredBoard(Struct):
         )
 
 
+class StoredStep(Struct):
+    name: str
+    member: str  # a second manifest, which may refer to the members of the first
+    is_undone: bool
+
+
 class Manifest(Versioned):
     """`writing` fills it from a puzzle, and `reading` makes a puzzle of it."""
 
@@ -278,6 +284,8 @@ class Manifest(Versioned):
     highest_group_id: int = 0
     remedies: list[StoredRemedy] = []
     no_spoilers: bool = False
+    edited: bool = False
+    step: StoredStep | None = None
 
     @property
     def images(self) -> list[StoredPhoto]:

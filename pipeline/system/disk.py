@@ -8,7 +8,7 @@ import shutil
 import stat
 import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -19,6 +19,7 @@ WINDOWS = os.name == "nt"
 IN_USE = "is open in another program, such as a PDF viewer. Close it there, or choose another name."
 RETRY_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 ABANDONED_SECONDS = 24 * 3600
+LOCK_SECONDS = 20  # a lock is held for a moment, so one that lasts this long was left behind
 
 
 def open_input(path: Path) -> BinaryIO:
@@ -61,6 +62,11 @@ def version_of(path: Path) -> tuple[int, int] | None:
     return None
 
 
+def has_contents(path: Path) -> bool:
+    """Whether writing to it would destroy anything."""
+    return os.path.isfile(path) and path.stat().st_size > 0  # noqa: PTH113 - Path's own raises where it may not look
+
+
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
     """Refuse, before any long work, an output that cannot be written or would replace an input or another output."""
     read, written = {identity(path) for path in inputs}, set()
@@ -82,10 +88,10 @@ def make_folder(path: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole and on the disk."""
+def replacing(path: Path, land: Callable[[Path, Path], None] | None = None) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole and on the disk. `land` then stands in for `move`."""
     try:
-        with path.open("wb") if _is_stream(path) else _beside(Path(os.path.realpath(path))) as file:
+        with path.open("wb") if _is_stream(path) else _beside(Path(os.path.realpath(path)), land or move) as file:
             yield file
     except OSError as error:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
@@ -94,7 +100,22 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def _beside(target: Path) -> Iterator[BinaryIO]:
+def locked(path: Path) -> Iterator[None]:
+    """Keeps out other processes that ask the same. A lock file works on any drive, and leaves nothing behind."""
+    from filelock import SoftFileLock, Timeout  # the window's start must not wait for it
+
+    lock = SoftFileLock(path.with_name(f".jigsight-{_tag(path.name.casefold())}.lock"), timeout=LOCK_SECONDS)
+    try:
+        held = lock.acquire()
+    except Timeout:  # the library itself clears only those of this computer's dead processes
+        Path(lock.lock_file).unlink(missing_ok=True)
+        held = lock.acquire()
+    with held:
+        yield
+
+
+@contextmanager
+def _beside(target: Path, land: Callable[[Path, Path], None]) -> Iterator[BinaryIO]:
     _clear_leftovers(target)
     partial = _partial(target)
     try:
@@ -104,7 +125,7 @@ def _beside(target: Path) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         with suppress(OSError):
             shutil.copymode(target, partial)
-        _move(partial, target)
+        land(partial, target)
     finally:
         with suppress(OSError):
             partial.unlink()
@@ -133,7 +154,7 @@ def _tag(name: str) -> str:
     return f"{zlib.crc32(os.fsencode(name)):08x}"
 
 
-def _move(partial: Path, target: Path) -> None:
+def move(partial: Path, target: Path) -> None:
     """Windows cannot replace an open file. A virus scanner or another save soon lets go of it; a viewer does not."""
     for pause in (*RETRY_SECONDS, None):
         try:
@@ -160,16 +181,30 @@ def _check_writable(path: Path) -> None:
             raise InputError(f"{path} cannot be written, because its folder does not exist. Make the folder first.")
         if path.is_dir():
             raise InputError(f"{path} is a folder. Give the name of a file to write.")
-        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-            raise InputError(f"{path} is not a file that may be replaced. Choose another name.")
-        if WINDOWS and path.exists():
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is not an ordinary file. Choose another name.")
+        if WINDOWS and os.access(path, os.W_OK):
             _check_not_in_use(path)
-        # Not tempfile, which on Windows takes a refusal for a name that is in use, and tries two billion others.
-        trial = _partial(path)
-        trial.open("xb").close()
-        trial.unlink()
+        _check_folder(path)
+        if path.exists() and not os.access(path, os.W_OK):
+            raise InputError(f"{path} is read-only. Allow writing to it, or use another file.")
     except OSError as error:
         raise InputError(f"{path} cannot be written ({_cause(error)}). Choose another name or folder.") from error
+
+
+def _check_folder(path: Path) -> None:
+    # Not tempfile, which on Windows takes a refusal for a name that is in use, and tries two billion others.
+    trial = _partial(Path(os.path.realpath(path)))
+    try:
+        trial.open("xb").close()
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise
+        raise InputError(
+            f"{path} cannot be written ({_cause(error)}), because the folder {trial.parent} is read-only. "
+            "Use a folder of your own, and copy the file there if it is a project."
+        ) from error
+    trial.unlink()
 
 
 def _check_not_in_use(path: Path) -> None:

@@ -13,12 +13,16 @@ from app.window.commands.projects import Projects
 from app.window.state.worker import Worker
 from app.window.state.workspace import Workspace
 from pipeline import export
+from pipeline.export import kinds
 from pipeline.puzzle import Puzzle
 from pipeline.system.disk import check_outputs
 from pipeline.system.job import Job
 
-IMAGE_KINDS = {".png": "PNG image (*.png)", ".jpg": "JPEG image (*.jpg *.jpeg)"}
-PDF = {".pdf": "PDF document (*.pdf)"}
+FILTERS = {
+    kinds.IMAGE: {".png": "PNG image (*.png)", ".jpg": "JPEG image (*.jpg *.jpeg)"},
+    kinds.PDF: {".pdf": "PDF document (*.pdf)"},
+    kinds.RESULT: {".json": "JSON (*.json)"},
+}
 
 
 class Exports(QObject):
@@ -31,10 +35,10 @@ class Exports(QObject):
         self.worker.failed.connect(self._on_failed)
 
     def image(self, overlays: bool) -> None:
-        self._export("Export the Solved Image", "solved", IMAGE_KINDS, partial(export.export_image, overlays=overlays))
+        self._export("Export the Solved Image", "solved", kinds.IMAGE, partial(export.export_image, overlays=overlays))
 
     def guide(self) -> None:
-        self._export("Export a Printable Guide", "guide", PDF, export.export_guide)
+        self._export("Export a Printable Guide", "guide", kinds.PDF, export.export_guide)
 
     def replacements(self) -> None:
         from app.window.dialogs import WidthDialog  # the first window need not wait for the dialogs
@@ -42,13 +46,13 @@ class Exports(QObject):
         dialog = WidthDialog(self._window)
         if dialog.confirmed():
             write = partial(export.export_replacements, width_mm=dialog.width_mm)
-            self._export("Export Replacement Pieces", "replacements", PDF, write)
+            self._export("Export Replacement Pieces", "replacements", kinds.PDF, write)
 
     def json(self) -> None:
-        self._export("Export the Result File", "result", {".json": "JSON (*.json)"}, export.export_json)
+        self._export("Export the Result File", "result", kinds.RESULT, export.export_json)
 
-    def _export(self, title: str, tag: str, kinds: dict[str, str], write: Callable[[Puzzle, Path], None]) -> None:
-        path = ask_to_save(self._window, title, f"{self._projects.name}-{tag}", kinds)
+    def _export(self, title: str, tag: str, kind: kinds.Kind, write: Callable[[Puzzle, Path], None]) -> None:
+        path = ask_to_save(self._window, title, f"{self._projects.name}-{tag}", FILTERS[kind])
         if path is None:
             return
         document = self._workspace.document
@@ -56,6 +60,7 @@ class Exports(QObject):
 
         def work(_job: Job) -> str:
             check_outputs([path], inputs)
+            kinds.check_own(path, kind)
             write(puzzle, path)
             return f"Exported {path.name}"
 

@@ -15,10 +15,8 @@ from app.window.state.wording import project_name
 from app.window.state.worker import Worker
 from app.window.state.workspace import Workspace
 from pipeline.errors import InputError
-from pipeline.project import open_project, save_project
+from pipeline.project import ProjectFile
 from pipeline.puzzle import Puzzle
-from pipeline.system.disk import version_of
-from pipeline.system.job import Job
 
 RECENT_COUNT = 6
 Button, Role = QMessageBox.StandardButton, QMessageBox.ButtonRole
@@ -31,7 +29,7 @@ class Projects(QObject):
         super().__init__(workspace)
         self._window, self._document, self._messages = window, workspace.document, workspace.messages
         self._after_save: Callable[[], object] | None = None
-        self._on_disk: tuple[Path, object] | None = None  # the project's file, as it was last read or written here
+        self._file: ProjectFile | None = None  # the last that was read or written here
         self.recovery = Recovery(self._document, self._messages)
         self._opener, self.saver = Worker(self), Worker(self)
         for worker in (self._opener, self.saver):
@@ -83,17 +81,17 @@ class Projects(QObject):
             self._messages.report(InputError(f"{path.name} was not saved. Give a name that ends in .jigsight."))
             return
 
-        if not ask and self._has_changed(path) and (answer := self._ask_to_replace(path)) != Role.DestructiveRole:
-            if answer == Role.AcceptRole:
-                self.save(then, ask=True)
-            return
+        is_open = self._file is not None and self._file.path == path == self._document.path
+        file = self._file if self._file and is_open else ProjectFile(path)
+        if file.has_changed():
+            file = ProjectFile(path)  # what the person is asked about, and no later save
+            if not ask and (answer := self._ask_to_replace(path)) != Role.DestructiveRole:
+                if answer == Role.AcceptRole:
+                    self.save(then, ask=True)
+                return
 
-        def write(_job: Job) -> object:
-            save_project(puzzle, path)
-            return version_of(path)
-
-        def saved(version: object) -> None:
-            self._on_disk = path, version
+        def saved(path: Path) -> None:
+            self._file = file
             self._document.mark_saved(puzzle, path)
             self._remember(path, f"Saved {path.name}")
             go_on, self._after_save = self._after_save, None
@@ -102,7 +100,7 @@ class Projects(QObject):
 
         self._after_save = then
         self._messages.said.emit(f"Saving {path.name}…")
-        self.saver.submit(write, saved)
+        self.saver.submit(lambda _job: file.save(puzzle), saved)
         self.changed.emit()
 
     def offer_recovery(self) -> None:
@@ -120,14 +118,16 @@ class Projects(QObject):
         self._messages.noticed.emit(Notice(f"Jigsight stopped with unsaved work, from {when}.", buttons=buttons))
 
     def _read(self, path: Path, show: Callable[[Puzzle], None]) -> None:
-        def opened(result: tuple[object, Puzzle]) -> None:
-            self._on_disk = path, result[0]
-            show(result[1])
+        file = ProjectFile(path)
+
+        def opened(puzzle: Puzzle) -> None:
+            self._file = file
+            show(puzzle)
 
         def start() -> None:
             self._solver.cancel()
             self._messages.said.emit("Opening the project…")
-            self._opener.submit(lambda _job: (version_of(path), open_project(path)), opened)
+            self._opener.submit(lambda _job: file.open(), opened)
 
         self.when_safe(start)
 
@@ -146,12 +146,6 @@ class Projects(QObject):
         answer = box.exec()
         box.deleteLater()
         return answer
-
-    def _has_changed(self, path: Path) -> bool:
-        """Whether another window, a command or a synced folder has written the open project since."""
-        if self._on_disk is None or not self._document.path == self._on_disk[0] == path:
-            return False
-        return version_of(path) not in (None, self._on_disk[1])
 
     def _ask_to_replace(self, path: Path) -> QMessageBox.ButtonRole:
         text = f"“{path.name}” was changed outside this window."

@@ -28,7 +28,7 @@ def file_menu(
     window: QWidget, workspace: Workspace, projects: Projects, inputs: Inputs, exports: Exports, phone: Command
 ) -> Menu:
     def can_save() -> bool:
-        return bool(workspace.document.puzzle.photos) and not projects.saver.busy
+        return workspace.document.is_worth_saving and not projects.saver.busy
 
     def can_export() -> bool:
         puzzle = workspace.document.puzzle

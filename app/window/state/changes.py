@@ -13,6 +13,7 @@ from app.window.state.images import to_pixels
 from app.window.state.solver import Change
 from pipeline import edits
 from pipeline.board import Board
+from pipeline.edits.steps import as_step
 from pipeline.errors import InputError
 from pipeline.images import load_pages, load_photo, photo_from_bytes, photo_from_pixels
 from pipeline.piece import Box
@@ -34,12 +35,12 @@ def remove_photo(photo: Photo) -> Change:
 
 def set_picture(source: Source | None) -> Change:
     text = "Remove Picture" if source is None else "Choose Picture"
-    return Change(text, lambda puzzle, _job: _with_picture(puzzle, None if source is None else load(source)))
+    return _lasting(text, lambda puzzle, _job: _with_picture(puzzle, None if source is None else load(source)))
 
 
 def use_as_picture(photo: Photo) -> Change:
     """For a photo of the lid that was added among those of the pieces."""
-    return Change("Use as Picture", lambda puzzle, _job: _with_picture(_without_photo(puzzle, photo), photo))
+    return _lasting("Use as Picture", lambda puzzle, _job: _with_picture(_without_photo(puzzle, photo), photo))
 
 
 def apply_remedy(remedy: Remedy) -> Change:
@@ -47,7 +48,7 @@ def apply_remedy(remedy: Remedy) -> Change:
         same_cells = remedy.picture in ("keep", "mirror") and remedy.hints.grid in (None, puzzle.board.grid)
         return pipeline.apply_remedy(puzzle if same_cells else _unpinned(puzzle), remedy, job)
 
-    return Change(remedy.verb, apply)
+    return _lasting(remedy.verb, apply)
 
 
 def set_corners(corners: Corners | None) -> Change:
@@ -112,7 +113,18 @@ def _hint(text: str, edit: Callable[[Hints], Hints]) -> Change:
         same_cells = hints.grid in (None, puzzle.board.grid)
         return replace(puzzle if same_cells else _unpinned(puzzle), hints=hints)
 
-    return Change(text, apply)
+    return _lasting(text, apply)
+
+
+def _lasting(text: str, apply: Callable[[Puzzle, Job], Puzzle]) -> Change:
+    """If it gives another picture or grid, the project keeps the state from before it."""
+
+    def keeping(before: Puzzle, job: Job) -> Puzzle:
+        after = apply(before, job)
+        is_same = after.picture is before.picture and after.hints.grid in (None, before.board.grid)
+        return after if is_same else as_step(text, before, after)
+
+    return Change(text, keeping)
 
 
 def _unpinned(puzzle: Puzzle) -> Puzzle:

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QSignalBlocker, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from pipeline.puzzle import Puzzle
+from pipeline.edits import steps
+from pipeline.puzzle import Puzzle, Step
 
 UNDO_LIMIT = 200
 
@@ -21,7 +22,7 @@ class Revision:
     moved: frozenset[int] = frozenset()  # the pieces that the re-solve moved
 
 
-class _Step(QUndoCommand):
+class _Edit(QUndoCommand):
     def __init__(self, text: str, go_to: Callable[[Revision], None], before: Revision, after: Revision) -> None:
         super().__init__(text)
         self._go_to, self._before, self._after = go_to, before, after
@@ -38,6 +39,7 @@ class Document(QObject):
     revised = Signal()  # an edit, an undo, a redo or another project: work on the last revision is stale
     replaced = Signal()  # another project, or none
     file_changed = Signal()
+    step_crossed = Signal()  # the step that the project was opened with has been undone or redone
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -60,18 +62,26 @@ class Document(QObject):
 
     @property
     def unsaved(self) -> bool:
-        return bool(self.puzzle.photos) and self.puzzle is not self._saved
+        return self.is_worth_saving and self.puzzle is not self._saved
+
+    @property
+    def is_worth_saving(self) -> bool:
+        """An empty puzzle is, if it has a file: that would otherwise bring back what was removed."""
+        return self.path is not None or not self.puzzle.is_empty
 
     def reset(self, puzzle: Puzzle, path: Path | None = None, *, saved: bool = False) -> None:
         self.history.clear()
         self.path, self._saved, self.no_spoilers = path, puzzle if saved else None, puzzle.no_spoilers
-        self._go_to(Revision(puzzle))
+        self.revision = opened = Revision(puzzle)
+        if puzzle.step:
+            self._offer_step(opened, puzzle.step)
+        self._go_to(opened)
         self.replaced.emit()
 
     def commit(self, text: str, puzzle: Puzzle, *, settled: bool = True) -> None:
         """Make an edit, which the Undo command will call `text`."""
-        after = Revision(puzzle, settled and self.revision.settled)
-        self.history.push(_Step(text, self._go_to, self.revision, after))
+        after = Revision(replace(puzzle, edited=True), settled and self.revision.settled)
+        self.history.push(_Edit(text, self._go_to, self.revision, after))
 
     def amend(self, puzzle: Puzzle) -> None:
         """Complete the current revision with the result of solving it."""
@@ -96,7 +106,23 @@ class Document(QObject):
         self._saved, self.path = puzzle, path
         self.file_changed.emit()
 
+    def _offer_step(self, opened: Revision, step: Step) -> None:
+        """The history starts with the step that the project has kept."""
+
+        def cross(revision: Revision) -> None:
+            self._go_to(revision)
+            self.step_crossed.emit()
+
+        with QSignalBlocker(self):
+            if step.is_undone:
+                self.history.push(_Edit(step.name, cross, opened, Revision(steps.redo(opened.puzzle))))
+                self.history.undo()
+            else:
+                self.history.push(_Edit(step.name, cross, Revision(steps.undo(opened.puzzle)), opened))
+
     def _go_to(self, revision: Revision) -> None:
+        if revision.puzzle.photos or self.path:  # with neither, nothing is left that a number could be mistaken for
+            revision.puzzle = steps.with_numbers_of(revision.puzzle, self.puzzle)
         self.revision = revision
         self.show_preview(None)
         self.revised.emit()

@@ -11,7 +11,7 @@ from app.window.state.display import Display, last_chose_no_spoilers
 from app.window.state.document import Document
 from app.window.state.group_art import GroupArt
 from app.window.state.hand import Hand
-from app.window.state.messages import Messages
+from app.window.state.messages import Messages, Notice
 from app.window.state.photo_art import PhotoArt
 from app.window.state.piece_art import PieceArt
 from app.window.state.selection import Selection
@@ -40,6 +40,7 @@ class Workspace(QObject):
         self.built = BuiltCorrections(self.document, self.selection, self.messages)
         self.hand = Hand(self.document, self.selection, self.messages)
         self.advisor = Advisor(self.document, self.selection, self.display)
+        self.document.step_crossed.connect(self._say_step_crossed)
 
     @property
     def editable(self) -> bool:
@@ -59,3 +60,13 @@ class Workspace(QObject):
         for worker in workers:
             worker.close()
         self.device.close()
+
+    def _say_step_crossed(self) -> None:
+        """This one step may span days of ticks, so it must not pass for an ordinary Undo."""
+        step, history = self.document.puzzle.step, self.document.history
+        if step and step.is_undone:
+            text = f"Undid “{step.name}”, and whatever was changed after it."
+            self.messages.noticed.emit(Notice(text, buttons=(("Redo", history.redo),), until_next_edit=True))
+        elif step:
+            text = f"Brought back “{step.name}”, and the puzzle as it was when that was undone."
+            self.messages.noticed.emit(Notice(text, buttons=(("Undo", history.undo),), until_next_edit=True))

@@ -62,4 +62,5 @@ def full_puzzle(make_true_puzzle):
         highest_group_id=5,
         remedies=(Remedy("A note.", "Use 3x2", Hints(grid=(3, 2)), "mirror"),),
         no_spoilers=True,
+        edited=True,
     )

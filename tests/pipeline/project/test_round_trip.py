@@ -34,7 +34,7 @@ def test_the_round_trip_above_covers_every_field(full_puzzle):
         for field in fields(value)
         if not isinstance(held := getattr(value, field.name), np.ndarray) and held == getattr(type(value)(), field.name)
     }
-    assert unset == {"own_puzlm", "tile"}
+    assert unset == {"own_puzlm", "tile", "step"}, "a step has tests of its own"
 
 
 def test_numpy_reads_every_array_without_pickles(full_puzzle, path):
