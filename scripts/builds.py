@@ -1,10 +1,12 @@
 """Which build of PyTorch suits this computer. Standard library only."""
 
+import ctypes
 import os
 import platform
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 SOURCE_SETTINGS = {"index-url", "extra-index-url", "find-links", "no-index"}
@@ -14,13 +16,35 @@ INTEL_MAC = (
     "Run it on another computer; docs/install.md says what this one can still do."
 )
 ROSETTA = "This Python is built for Intel, and PyTorch is not. Install Python for Apple silicon, and run this with it."
+NOT_X64 = (
+    "This Python is built for {}, and PyTorch on Windows only for x86-64. Install the Python that is called "
+    '"Windows installer (64-bit)", which Windows 11 on ARM runs too, and run this with it.'
+)
+WINDOWS_BUILDS = {"win-arm64": "ARM", "win32": "32 bits"}
+VC_LIBRARIES = ("vcruntime140.dll", "vcruntime140_1.dll", "msvcp140.dll")  # those that PyTorch loads first
+NO_VC_RUNTIME = (
+    "PyTorch needs the Microsoft Visual C++ Redistributable, which this computer lacks. "
+    "Install it from https://aka.ms/vs/17/release/vc_redist.x64.exe, and run this again."
+)
 
 
 def why_no_torch() -> "str | None":
     """A sentence, on a computer for which pip has no PyTorch."""
+    if sys.platform == "win32":
+        build = WINDOWS_BUILDS.get(sysconfig.get_platform())  # of this Python, whatever the processor is
+        return build and NOT_X64.format(build)
     if sys.platform != "darwin" or platform.machine() != "x86_64":
         return None
     return ROSETTA if _output("sysctl", "-in", "sysctl.proc_translated").strip() == "1" else INTEL_MAC
+
+
+def lacks_vc_runtime() -> bool:
+    try:
+        for library in VC_LIBRARIES if sys.platform == "win32" else ():
+            ctypes.CDLL(library)
+    except OSError:
+        return True
+    return False
 
 
 def suits_cpu_build(python: Path) -> bool:

@@ -9,12 +9,13 @@ import venv
 from pathlib import Path
 from typing import NoReturn
 
-from builds import suits_cpu_build, why_no_torch
+from builds import NO_VC_RUNTIME, lacks_vc_runtime, suits_cpu_build, why_no_torch
 
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 LOCK = ROOT / "requirements.lock"
+NEWEST_PYTHON = (3, 14)  # for which all of the lock has wheels
 BROWSERS = (
     *("chromium", "chromium-browser", "google-chrome"),
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
@@ -36,6 +37,8 @@ def set_up(for_tests: bool) -> None:
         if for_tests:
             _browser()
         _make_venv()
+        if lacks_vc_runtime():
+            sys.exit(NO_VC_RUNTIME)
         _python_packages(["dev"] if for_tests else [])
     except KeyboardInterrupt:
         sys.exit("Stopped. The same command goes on with the set-up.")
@@ -84,6 +87,8 @@ def _apt_install(packages: "list[str]") -> None:
 
 def _make_venv() -> None:
     if not PYTHON.exists():
+        if obstacle := why_no_torch():  # first, or this Python's .venv would be in the way of the right one
+            sys.exit(obstacle)
         _say(f"Making {VENV}")
         if PYTHON.is_symlink():  # to a Python that has since been removed
             sys.exit(f"The Python that made {VENV} is gone. Delete that folder, and run this again.")
@@ -91,6 +96,7 @@ def _make_venv() -> None:
 
 
 def _python_packages(extras: "list[str]") -> None:
+    _escape_checkout_path()  # an earlier set-up may have been cut short
     found = subprocess.run([PYTHON, ROOT / "scripts/unmet.py", *extras], stdout=subprocess.PIPE, text=True, check=True)
     if not (unmet := found.stdout.splitlines()):
         return
@@ -99,20 +105,36 @@ def _python_packages(extras: "list[str]") -> None:
         if not _succeeds("-m", "ensurepip"):
             sys.exit("This Python cannot install pip. On Debian or Ubuntu, run `sudo apt-get install python3-venv`.")
     _install(unmet)
+    _escape_checkout_path()
+
+
+def _escape_checkout_path() -> None:
+    """An editable install names the checkout in UTF-8. Python 3.11 reads it in the locale's code, and may crash.
+
+    A line of Python says the same in ASCII. See CPython issue 117793.
+    """
+    for site in (VENV / "Lib/site-packages", *VENV.glob("lib/*/site-packages")):
+        for path in site.glob("*jigsight.pth"):
+            text = path.read_text(encoding="utf-8")
+            if not text.isascii():
+                folders = sorted(set(text.splitlines()))
+                path.write_text(f"import sys; sys.path.extend({folders!a})\n", encoding="ascii")
 
 
 def _install(unmet: "list[str]") -> None:
-    is_first = not _torch_version()
-    if is_first and (obstacle := why_no_torch()):
-        sys.exit(obstacle)
     _say("Installing Python packages. The first time, this takes some minutes; docs/install.md has the sizes.")
-    if is_first and suits_cpu_build(PYTHON):
+    if not _torch_version() and suits_cpu_build(PYTHON):
         _cpu_torch()
     if _pip_install("--constraint", _locked_versions(), *unmet):
         return
-    _say("The tested versions could not be installed. Trying the newest that suit this computer.")
+    cause, remedy = "The tested versions could not be installed", "Mend that, and run this again."
+    if sys.version_info[:2] > NEWEST_PYTHON:
+        this, newest = (f"{major}.{minor}" for major, minor in (sys.version_info[:2], NEWEST_PYTHON))
+        cause = f"Python {this} is too new for the tested versions, which are built for 3.11 to {newest}"
+        remedy = f"Install Python {newest}, delete {VENV}, and run this with that Python."
+    _say(f"{cause}. Trying the newest that suit this computer.")
     if not _pip_install(*unmet):
-        sys.exit("pip could not install the packages, and says why above. Mend that, and run this again.")
+        sys.exit(f"{cause}, and pip says above why no others could be installed. {remedy}")
 
 
 def _cpu_torch() -> None:
@@ -139,7 +161,8 @@ def _locked_versions() -> str:
 
 
 def _pip_install(*arguments: str) -> bool:
-    return _runs("-m", "pip", "install", "--disable-pip-version-check", *arguments)
+    """Wheels only: building OpenCV takes hours, and tools that few people have."""
+    return _runs("-m", "pip", "install", "--disable-pip-version-check", "--only-binary=:all:", *arguments)
 
 
 def _runs(*arguments: str) -> bool:

@@ -1,13 +1,16 @@
 import os
 import re
+import subprocess
 import sys
 import tomllib
+import venv
 from types import SimpleNamespace
 
 import builds
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from app import system
 from scripts import environment
@@ -113,20 +116,105 @@ def test_what_cannot_be_had_is_said_and_worked_round(computer, capsys):
     assert "CPU build could not be had" in said and "tested versions could not be installed" in said
 
 
+def test_nothing_is_ever_compiled(computer):
+    computer.failing = "--constraint"
+    installs = [command for command in computer.install() if command.startswith("-m pip install")]
+    assert len(installs) == 3 and all("--only-binary=:all:" in command for command in installs)
+
+
+def test_a_python_that_is_too_new_is_named(computer, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "version_info", (3, 15, 0))
+    computer.failing = "install"
+    with pytest.raises(SystemExit, match=r"Python 3\.15 is too new.*Install Python 3\.14, delete"):
+        computer.install()
+    assert "Python 3.15 is too new" in capsys.readouterr().err
+
+
+@pytest.fixture
+def set_up_anew(computer, monkeypatch, tmp_path):
+    """Runs the whole set-up with no .venv, up to where pip would start."""
+    monkeypatch.setattr(environment, "VENV", tmp_path / ".venv")
+    monkeypatch.setattr(environment, "PYTHON", tmp_path / ".venv" / "python")
+    monkeypatch.setattr(environment, "_system_libraries", lambda required: None)
+    monkeypatch.setattr(environment, "_python_packages", lambda _extras: sys.exit("It went on to pip."))
+    return lambda: environment.set_up(for_tests=False)
+
+
 @pytest.mark.parametrize(("translated", "said"), [("", "Intel Macs"), ("1\n", "Python for Apple silicon")])
-def test_an_intel_mac_is_told_before_any_download(computer, monkeypatch, translated, said):
+def test_an_intel_mac_is_told_before_anything_is_made(set_up_anew, monkeypatch, translated, said):
     builds.sys.platform = "darwin"
     monkeypatch.setattr("platform.machine", lambda: "x86_64")
     monkeypatch.setattr(builds, "_output", lambda *_: translated)
     with pytest.raises(SystemExit, match=said):
-        computer.install()
+        set_up_anew()
+    assert not environment.VENV.exists()
 
 
-def test_the_lock_pins_every_declared_package_and_names_no_source():
+@pytest.mark.parametrize(
+    ("build", "absent", "said"),
+    [
+        ("win-arm64", "", "built for ARM.*64-bit"),
+        ("win32", "", "built for 32 bits.*64-bit"),
+        ("win-amd64", "msvcp140.dll", r"Visual C\+\+ Redistributable.*vc_redist"),
+        ("win-amd64", "", "went on to pip"),
+    ],
+)
+def test_windows_is_told_what_it_lacks_before_any_download(set_up_anew, monkeypatch, build, absent, said):
+    def load(library):
+        if library == absent:
+            raise FileNotFoundError(library)
+
+    builds.sys.platform = "win32"
+    monkeypatch.setattr("sysconfig.get_platform", lambda: build)
+    monkeypatch.setattr("ctypes.CDLL", load)
+    with pytest.raises(SystemExit, match=said):
+        set_up_anew()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the C locale stands in for a Windows code page")
+def test_python_starts_after_an_install_from_a_folder_with_an_accent(monkeypatch, tmp_path):
+    def install(_unmet):
+        """As hatchling does."""
+        site = next(environment.VENV.glob("lib/*/site-packages"))
+        (site / "_editable_impl_jigsight.pth").write_text(f"{checkout}\n{checkout}", encoding="utf-8")
+
+    checkout = tmp_path / "Álvaro's パズル"
+    venv.create(checkout / ".venv", symlinks=True)
+    (checkout / "checked_out.py").write_text("print('found')")
+    monkeypatch.setattr(environment, "VENV", checkout / ".venv")
+    monkeypatch.setattr(environment, "PYTHON", checkout / ".venv/bin/python")
+    monkeypatch.setattr(environment, "_succeeds", lambda *_: True)
+    monkeypatch.setattr(environment, "_install", install)
+    environment._python_packages([])
+    settings = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "1"}
+    run = subprocess.run(
+        [environment.PYTHON, "-c", "import checked_out"], env=settings, capture_output=True, check=False
+    )
+    assert run.stdout == b"found\n", run.stderr
+
+
+def locked_for(platform):
+    lines = [line for line in environment.LOCK.read_text().splitlines() if not line.startswith("#")]
+    pins = [pin for pin in map(Requirement, lines) if applies(pin, platform)]
+    return [(canonicalize_name(pin.name), next(iter(pin.specifier)).version) for pin in pins]
+
+
+def applies(requirement, platform):
+    return not requirement.marker or requirement.marker.evaluate({"sys_platform": platform})
+
+
+def test_the_lock_has_an_opencv_with_a_wheel_for_macos_14():
+    assert Version(dict(locked_for("darwin"))["opencv-python"]) < Version("5.1")
+
+
+@pytest.mark.parametrize("platform", ["linux", "darwin", "win32"])
+def test_the_lock_pins_every_declared_package_and_names_no_source(platform):
     lines = [line for line in environment.LOCK.read_text().splitlines() if not line.startswith("#")]
     assert all(re.fullmatch(r"[\w.-]+==[\w.]+( ; [^/]*)?", line) for line in lines)
-    pins = [(canonicalize_name(pin.name), next(iter(pin.specifier)).version) for pin in map(Requirement, lines)]
+    pins = locked_for(platform)
     project = tomllib.loads((environment.ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     for wanted in map(Requirement, project["dependencies"] + project["optional-dependencies"]["dev"]):
+        if not applies(wanted, platform):
+            continue
         versions = [version for name, version in pins if name == canonicalize_name(wanted.name)]
         assert versions and all(version in wanted.specifier for version in versions), f"lock {wanted} again"
