@@ -124,7 +124,8 @@ class Puzzle:
         """Whether it is more than the result of a solve. Older projects, and edits by the API, do not say `edited`."""
         board = self.board
         is_corrected = board.pins or board.bans or board.parked or any(group.pinned for group in self.groups)
-        is_followed = board.laid or board.marks or any(photo.past for photo in self.photos)
+        built_in = {i for i, spot in board.spots.items() if spot[:2] in self.constraints.filled}  # a solve ticks these
+        is_followed = board.laid - built_in or board.marks or any(photo.past for photo in self.photos)
         return bool(self.edited or is_corrected or is_followed)
 
     @cached_property

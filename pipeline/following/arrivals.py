@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from pipeline.errors import InputError
+from pipeline.following.lid import without_picture
 from pipeline.identity.duplicates import link_second_shots
 from pipeline.identity.inventory import STAGES
 from pipeline.identity.likeness import Looks
@@ -24,14 +25,20 @@ _arrivals: WeakKeyDictionary[Puzzle, tuple[Puzzle, Puzzle]] = WeakKeyDictionary(
 
 
 def arrivals(before: Puzzle, added: Puzzle, job: Job) -> Puzzle:
-    """The photos that `added` has beyond `before`, as a puzzle of their own.
+    """The photos that `added` has beyond `before`, as a puzzle of their own. The box picture is left out.
 
     A piece that `before` knows has its number and counts its sides as it did. The others have the next numbers.
     """
     if len(added.photos) == len(before.photos):
         raise InputError("No photo was given. Give at least one photo of the pieces.")
     if added not in _arrivals or _arrivals[added][0] is not before:
-        _arrivals[added] = before, _recognised(before, _new_part(before, added), job)
+        new = without_picture(_new_part(before, added), before.corners)
+        if not new.photos:
+            name = added.photos[-1].name
+            raise InputError(
+                f"{name} is this puzzle's box picture, so nothing was changed. Give a photo of the pieces."
+            )
+        _arrivals[added] = before, _recognised(before, new, job)
     return _arrivals[added][1]
 
 

@@ -23,15 +23,19 @@ SAME_PRINT = 0.9  # the strength from which a piece is seen in a group
 
 
 def laid_by_picture(puzzle: Puzzle, unseen: Collection[int], built_before: Collection[Cell], job: Job) -> Puzzle:
-    """`unseen` pieces take the cells that the loose ones leave, and are laid if those are newly built."""
+    """`unseen` pieces take the cells that the loose ones leave, and are laid if those are newly built.
+
+    One that the person pinned keeps its cell. One that they put in the tray leaves it only for a cell that is sure.
+    """
+    board, held = puzzle.board, puzzle.constraints
+    unseen = {i for i in unseen if not (i in board.laid and i in held.held)}
     if not unseen:
         return puzzle
-    board = puzzle.board
-    around = replace(
-        board, pins=board.pins.union(board.spots).difference(unseen), marks=dict.fromkeys(built_before, True)
-    )
+    pins = set(board.spots).difference(unseen).union(held.fixed, held.withheld.difference(unseen))
+    around = replace(board, pins=frozenset(pins), marks=dict.fromkeys(built_before, True))
     trial, filled = assemble(replace(puzzle.evidence, tokens=None), around, job=job), puzzle.constraints.filled
-    laid = {i: spot for i, spot in trial.spots.items() if i in unseen and spot[:2] in filled}
+    built_in = {i: spot for i, spot in trial.spots.items() if i in unseen and spot[:2] in filled}
+    laid = {i: spot for i, spot in built_in.items() if i not in held.withheld or trial.is_sure(i)}
     return replace(puzzle, board=replace(board, spots={**board.spots, **laid}, laid=board.laid.union(laid)))
 
 

@@ -57,8 +57,8 @@ def updated(before: Puzzle, added: Puzzle, job: Job) -> Puzzle:
         of_solve = Counter(before.notes) - Counter(before.notes_on_photos())
         puzzle = replace(puzzle, aside={**puzzle.aside, **fresh.aside}, notes=(*fresh.notes, *of_solve.elements()))
     elif by_picture:
-        unseen = {piece.id for piece in gone} - puzzle.constraints.held
-        puzzle = _solved_without(puzzle, unseen, job)
+        unseen = {piece.id for piece in gone}
+        puzzle = _solved_without(puzzle, unseen - puzzle.constraints.held, job)
         puzzle = laid_by_picture(puzzle, unseen, before.constraints.filled, job)
     else:
         puzzle = solve_from(puzzle, None, job, before.board)

@@ -37,8 +37,28 @@ def check_room(puzzle: Puzzle) -> None:
         raise InputError(f"There are {found} pieces in {where}, far too many for {size}. Correct it, or leave it out.")
 
 
+def lay_built_in(puzzle: Puzzle, unmatched: set[int], job: Job) -> Puzzle:
+    """A piece that is loose in one photo, and sure of a cell that another shows built, was laid between the two."""
+    now = {photo.id: index for index, photo in enumerate(puzzle.photos) if not photo.past}
+    built_in = {cell: now[g.photo_id] for g in puzzle.groups if g.photo_id in now for cell in g.cells or ()}
+    if not built_in or len(now) < 2:
+        return puzzle
+    board, passed_over = puzzle.board, unmatched | puzzle.constraints.held
+    trial = assemble(puzzle.evidence, board, [g for g in puzzle.groups if g.photo_id not in now], job)
+    laid = {}
+    for piece in puzzle.on_table:
+        if piece.id not in passed_over and trial.is_sure(piece.id):
+            spot = trial.spots[piece.id]
+            if built_in.get(spot[:2], piece.photo) != piece.photo and spot[:2] in puzzle.constraints.filled:
+                laid[piece.id] = spot
+    taken = {spot.cell for spot in laid.values()}
+    spots = {i: spot for i, spot in board.spots.items() if spot.cell not in taken}
+    return replace(puzzle, board=replace(board, spots=spots | laid, laid=board.laid.union(laid)))
+
+
 def set_aside_strays(puzzle: Puzzle, unmatched: set[int], gaps: Gaps, job: Job) -> Puzzle:
     """Of the pieces that are nowhere in the picture, those that their seams do not support either."""
+    puzzle = lay_built_in(puzzle, unmatched, job)
     if not unmatched:
         return puzzle
     trial = assemble(puzzle.evidence, puzzle.board, puzzle.groups, job)

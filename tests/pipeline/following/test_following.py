@@ -1,16 +1,20 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
-from pipeline import InputError, Job, Puzzle, as_table_now, find_added, mostly_known, solve_puzzle, warm_up
+from pipeline import InputError, Job, Puzzle, as_table_now, edits, find_added, mostly_known, solve_puzzle, warm_up
+from pipeline.core.card import Group
+from pipeline.core.lattice import Lattice, centres_of
 from pipeline.following.arrivals import STAGE as RECOGNISING
 from pipeline.identity.duplicates import link_second_shots
-from pipeline.images import photo_from_pixels
+from pipeline.images import decode, photo_from_pixels
 from pipeline.matching.patches import Patches
 from pipeline.project import open_project, save_project
-from tests.conftest import with_photo_turned
-from tests.half_built import FRAME, PAIR, as_found, cells_of, half_built, with_photos_of
+from pipeline.puzzle import Aside
+from tests.conftest import ring, with_photo_turned
+from tests.half_built import CELLS, FRAME, PAIR, as_found, cells_of, half_built, with_photos_of
 from tests.pipeline.test_mistakes import other_picture
 
 ROW = [(1, 1), (1, 2), (1, 3)]
@@ -200,3 +204,47 @@ def test_sure_pieces_that_were_only_moved_are_not_solved_again(make_true_puzzle,
     for piece in after.pieces:
         turned = before.by_id[piece.id].tilt + 90 - piece.tilt
         assert abs((turned + 180) % 360 - 180) < 2
+
+
+@pytest.mark.parametrize("hold", [edits.toggle_pins, edits.to_tray])
+def test_a_pinned_piece_that_joins_the_built_work_is_laid(first, hold):
+    joins, lost = ids_at(first, ROW[:1]), ids_at(first, [(3, 3)])
+    after = now(replace(first, board=hold(first.board, joins | lost)), LATER, missing=[(3, 3)])
+    assert (after.board.laid, set(after.unseen)) == (ids_at(first, ROW), lost)
+    assert all(after.board.spots[i] == first.board.spots[i] for i in joins)
+    assert after.board.pins == joins | lost
+
+
+@pytest.mark.parametrize("is_update", [False, True])
+def test_pieces_built_in_between_two_photos_are_laid_and_only_a_foreign_one_is_a_stray(first, foreign, is_update):
+    both = with_photos_of(as_found(), as_found(LATER))
+    both = with_photos_of(both, replace(foreign, pieces=foreign.pieces[:1]))
+    after = as_table_now(first, with_photos_of(first, both)) if is_update else solve_puzzle(both)
+    assert after.board.laid == ids_at(first, ROW)
+    assert after.board.spots == first.board.spots
+    assert [after.by_id[i].photo for i, why in after.aside.items() if why == Aside.STRAY] == [len(after.photos) - 1]
+    assert after.holds_work == is_update
+
+
+def lid_read_as_built(puzzle, change):
+    """A copy of the picture, in which one group fills every cell."""
+    photo = photo_from_pixels(change(decode(puzzle.picture)), "lid.jpg", lossy=True)
+    width, height = photo.size
+    lattice = Lattice(tuple(CELLS), np.diag([width / 6, height / 5, 1]))
+    group = Group(1, photo.id, (ring(0, 0, width, height),), (width / 2, height / 2), lattice)
+    return Puzzle((photo,), groups=(replace(group, centres=lattice.in_photo(centres_of(CELLS))),))
+
+
+@pytest.mark.parametrize("change", [np.copy, np.fliplr, lambda pixels: cv2.resize(pixels, (600, 500))])
+def test_a_copy_of_the_picture_is_not_the_finished_puzzle(first, change):
+    with_lid = with_photos_of(first, lid_read_as_built(first, change))
+    with pytest.raises(InputError, match=r"lid\.jpg is this puzzle's box picture"):
+        as_table_now(first, with_lid)
+    after = as_table_now(first, with_photos_of(with_lid, as_found(LATER)))
+    assert after.board.laid == ids_at(first, ROW)
+    assert "lid.jpg" not in [photo.name for photo in after.photos]
+
+
+def test_a_picture_that_is_a_photo_of_the_table_with_the_lid_on_it_is_still_the_table(first):
+    before = replace(first, picture=first.photos[0], corners=((0, 0), (20, 0), (20, 20), (0, 20)))
+    assert mostly_known(before, with_photos_of(before, as_found()))
