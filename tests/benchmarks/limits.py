@@ -92,7 +92,7 @@ def project(folder, pictures, share):
     piece, paths = puzzle.pieces[0], (folder / "at.jigsight", folder / "past.jigsight")
     count = limits.MAX_PROJECT_BYTES // piece.crop.nbytes
     rules.MAX_PROJECT_BYTES *= 2  # or it would not be saved
-    for path, pieces in zip(paths, (round(0.99 * share * count), count + 1), strict=True):
+    for path, pieces in zip(paths, (round(0.99 * share * count), round(1.01 * count)), strict=True):
         save_project(Puzzle(puzzle.photos, pieces=tuple(replace(piece, id=i + 1) for i in range(pieces))), path)
     return [["export", path, "--json", folder / "result.json"] for path in paths]
 

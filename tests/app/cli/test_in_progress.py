@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ import pipeline
 from assets import SAMPLE_LATER_PHOTO, SAMPLE_PICTURE, SAMPLE_PROGRESS_PHOTO
 from assets.sample.render import LATER
 from models.scenes import render_scene
+from pipeline import edits
 from pipeline.export.marks import GREEN
 from pipeline.images import load_pixels
 from pipeline.project import open_project, save_project
@@ -87,3 +89,32 @@ def test_export_writes_replacements_at_the_width_given(jigsight):
     assert "a puzzle 18.5 cm wide" in PdfReader("a.pdf").pages[0].extract_text()
     assert "Add --replacements" in jigsight("export a.jigsight --width 20").err
     assert jigsight("export a.jigsight --replacements b.pdf --width wide").status == 2
+
+
+def test_undo_takes_back_an_update_and_redo_brings_it_back_with_later_ticks(jigsight, solved, saved):
+    assert "nothing to undo" in jigsight("undo a.jigsight").err
+    assert jigsight("update a.jigsight later.jpg").status == 0
+    later = open_project(PROJECT)
+    later = replace(later, board=edits.toggle_laid(later.board, [later.on_table[0].id]))
+    save_project(later, PROJECT)
+    assert "nothing to redo" in jigsight("redo a.jigsight").err
+
+    run = jigsight("undo a.jigsight")
+    assert run.status == 0 and run.out.startswith("Undid “Table Now”")
+    undone = open_project(PROJECT)
+    assert (undone.board, [photo.data for photo in undone.photos]) == (solved.board, [solved.photos[0].data])
+    assert jigsight("undo a.jigsight").status == jigsight("solve later.jpg --project a.jigsight").status == 2
+
+    assert jigsight("redo a.jigsight").status == 0
+    assert open_project(PROJECT).board == later.board
+
+
+def test_the_box_picture_is_no_table_and_is_left_out_of_a_folder(jigsight, saved):
+    Path("shots").mkdir()
+    shutil.copy(SAMPLE_PICTURE, "shots/lid.jpg")
+    run = jigsight("update a.jigsight shots")
+    assert (run.status, PROJECT.read_bytes()) == (2, saved)
+    assert "lid.jpg is this puzzle's box picture" in run.err
+    shutil.copy("later.jpg", "shots")
+    assert jigsight("update a.jigsight shots --json a.json").out.startswith("10 more laid.\n")
+    assert json.loads(Path("a.json").read_text())["photos"] == ["later.jpg"]

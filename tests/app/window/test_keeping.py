@@ -1,13 +1,16 @@
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from app.window.state import recovery
+from app.window.state import changes, recovery
+from assets import SAMPLE_PICTURE
 from pipeline.project import open_project, save_project
+from pipeline.puzzle import Hints
 
 COMMANDS = [
     *("Turn Clockwise", "Turn Anticlockwise", "Move to Tray", "Not Here", "Pin", "Laid", "Select Island", "Delete"),
@@ -124,3 +127,94 @@ def test_every_export(person, tmp_path):
             assert image.format == kind
     assert (tmp_path / "guide.pdf").read_bytes().startswith(b"%PDF")
     assert len(json.loads((tmp_path / "result.json").read_text())["pieces"]) == 12
+
+
+def reopened(open_window, path):
+    person = open_window()
+    person.drop_files(path)
+    person.wait()
+    return person
+
+
+def test_a_project_with_only_its_box_picture_is_saved(open_window, tmp_path):
+    person, path = open_window(), tmp_path / "mine.jigsight"
+    person.will_answer(SAMPLE_PICTURE)
+    person.push("Add the picture on the box")
+    person.wait()
+    assert person.window.isWindowModified()
+    person.will_answer("Save", path)
+    person.window.close()
+    person.wait(lambda: not person.window.isVisible())
+    assert reopened(open_window, path).document.puzzle.picture.name == SAMPLE_PICTURE.name
+
+
+def test_the_undoing_of_the_only_photo_is_saved(newcomer, true_puzzle, tmp_path):
+    newcomer.document.commit("Add Photos", true_puzzle)
+    newcomer.will_answer(path := tmp_path / "mine.jigsight")
+    newcomer.press("Ctrl+S")
+    newcomer.push("Undo")
+    assert newcomer.window.isWindowModified()
+    newcomer.press("Ctrl+S")
+    assert not open_project(path).photos
+
+
+def test_a_photo_added_in_the_window_is_work_that_a_solve_must_not_wipe(newcomer, true_puzzle, tmp_path):
+    newcomer.document.commit("Add Photos", true_puzzle)
+    newcomer.will_answer(path := tmp_path / "mine.jigsight")
+    newcomer.press("Ctrl+S")
+    assert open_project(path).holds_work and not true_puzzle.holds_work
+
+
+@pytest.mark.parametrize("change", [changes.set_picture(None), changes.set_size(Hints(grid=(2, 6)))])
+def test_another_picture_or_grid_is_undone_and_redone_after_restarts(open_window, true_puzzle, tmp_path, change):
+    person, path = open_window().look_at(true_puzzle), tmp_path / "mine.jigsight"
+    person.click(person.board, person.cell(1, 1))
+    person.push("Pin", person.inspector)
+    person.wait()
+    pinned = person.document.puzzle.board
+    person.workspace.solver.request(change)
+    person.wait()
+    changed = person.document.puzzle.board
+    assert pinned.pins and not changed.pins
+    person.will_answer(path)
+    person.press("Ctrl+S")
+
+    person = reopened(open_window, path)
+    assert not person.document.unsaved
+    person.push("Undo")
+    person.wait()
+    assert person.document.puzzle.board == pinned
+    assert person.window.notices.texts[-1] == f"Undid “{change.text}”, and whatever was changed after it."
+    person.press("Ctrl+S")
+
+    person = reopened(open_window, path)
+    assert person.document.puzzle.board == pinned
+    person.push("Redo")
+    person.wait()
+    assert person.document.puzzle.board == changed
+
+
+def test_a_save_that_lands_while_the_window_is_saving_is_kept_too(open_window, true_puzzle, tmp_path, monkeypatch):
+    save_project(true_puzzle, path := tmp_path / "mine.jigsight")
+    save_project(replace(true_puzzle, notes=("Theirs.",)), theirs := tmp_path / "theirs")
+    person = reopened(open_window, path)
+    person.click(person.board, person.cell(1, 1))
+    person.press("L")
+    monkeypatch.setattr(shutil, "copymode", lambda old, _new: old.name == path.name and theirs.replace(path))
+    person.push("Save")
+    person.wait()
+    assert open_project(path).notes == ("Theirs.",)
+    assert open_project(tmp_path / "mine-2.jigsight").board.laid == {person.piece_in(1, 1)}
+    assert "saved as mine-2.jigsight" in person.window.notices.texts[-1]
+    assert person.window.windowTitle().startswith("mine-2")
+
+
+def test_an_export_never_replaces_a_photo_but_does_replace_its_own(person, tmp_path):
+    photo, own = tmp_path / "holiday.jpg", tmp_path / "own.jpg"
+    shutil.copy(SAMPLE_PICTURE, photo)
+    for path in (own, own, photo):
+        person.will_answer(path, *["Yes"] * path.exists())
+        person.press("Ctrl+E")
+    assert photo.read_bytes() == SAMPLE_PICTURE.read_bytes()
+    (refusal,) = person.window.notices.texts
+    assert "holiday.jpg would be lost" in refusal

@@ -1,5 +1,7 @@
 """Following the bundled sample as it is built, with the real models."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -8,6 +10,7 @@ from app.window.look import theme
 from assets import SAMPLE_LATER_PHOTO
 from assets.sample.render import HALF_BUILT, LATER
 from tests.app.window.person import shows
+from tests.pipeline.project.same import assert_same
 
 
 def cells(plan, signs):
@@ -53,7 +56,8 @@ def test_solve_pin_update_click_a_gap_and_undo(newcomer):
 
     person.push("Undo", person.window.notices)
     person.wait()
-    assert person.document.puzzle is pinned
+    assert person.document.puzzle.next_group_id == after.next_group_id
+    assert_same(replace(person.document.puzzle, highest_group_id=pinned.highest_group_id), pinned)
     assert not person.window.notices.texts
     assert len(person.photo.placed) == len(ids)
 

@@ -89,3 +89,30 @@ save_project(puzzle, path)
     run = subprocess.run([sys.executable, "-c", script, path], capture_output=True, check=False)
     assert b"SaveError" in run.stderr
     assert [file.read_bytes() for file in path.parent.iterdir()] == [before]
+
+
+def test_photos_and_crops_within_the_limit_on_pixels_do_not_pass_the_limit_on_bytes(true_puzzle, path, monkeypatch):
+    limit = len(true_puzzle.photos[0].data) // 2
+    assert limit < sum(piece.crop.nbytes for piece in true_puzzle.pieces)
+    monkeypatch.setattr("pipeline.project.rules.MAX_PROJECT_BYTES", limit)
+    save_project(true_puzzle, path)
+    assert_same(open_project(path), true_puzzle)
+    with pytest.raises(SaveError, match="GB unpacked"):  # far more crops than one photo can hold
+        save_project(
+            Puzzle(true_puzzle.photos, pieces=[replace(true_puzzle.pieces[0], id=i) for i in range(999)]), path
+        )
+
+
+UNREADABLE = {
+    "text": lambda puzzle: replace(puzzle, notes=(" " * 31_000_000,)),
+    "outline": lambda puzzle: replace(puzzle, pieces=[replace(p, sides=p.sides * np.nan) for p in puzzle.pieces]),
+    "picture": lambda puzzle: replace(puzzle, picture=replace(puzzle.picture, size=(9, 9))),
+}
+
+
+@pytest.mark.parametrize("fault", UNREADABLE)
+def test_whatever_opening_would_refuse_is_not_saved(true_puzzle, path, fault):
+    save_project(true_puzzle, path)
+    with pytest.raises(SaveError):
+        save_project(UNREADABLE[fault](true_puzzle), path)
+    assert_same(open_project(path), true_puzzle)
