@@ -7,9 +7,10 @@ from functools import partial
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from app.cli.console import complain
 from app.cli.streams import say, tell
 from pipeline.errors import InputError
-from pipeline.project import open_project
+from pipeline.project import ProjectFile
 from pipeline.system.disk import check_outputs
 
 
@@ -18,7 +19,9 @@ def serve(options: Namespace) -> int:
         raise InputError(f"{options.source} is a project, and is saved in place. Leave out --sample and --project.")
     if options.project and os.path.lexists(options.project):
         raise InputError(f"{options.project} exists. To go on with it, leave out --project; or choose another name.")
-    puzzle, path = options.source and open_project(options.source), options.source or options.project
+    path = options.source or options.project
+    file = ProjectFile(path) if path else None
+    puzzle = file.open() if file and options.source else None
     check_outputs([path] if path else [])
     if sys.platform == "win32":
         import torch  # noqa: F401 - its libraries are reported not to load there after Qt's
@@ -27,12 +30,13 @@ def serve(options: Namespace) -> int:
 
     windowless.serve(
         puzzle,
-        path,
+        file,
         sample=options.sample,
         host=options.host,
         port=options.port,
         device=options.device,
         announce=partial(_announce, is_saved=bool(path)),
+        tell=complain,
     )
     raise KeyboardInterrupt  # nothing else ends it
 

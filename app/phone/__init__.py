@@ -6,4 +6,5 @@ workspace crosses the bridge to the window's thread.
 dialog.py, windowless.py   Use My Phone, and `jigsight serve`
 server.py, routes.py       HTTP, behind guard.py
 remote.py                  what the page can do, and the state that it shows
+inbox.py, spool.py         the photos that it has sent, until the puzzle has them
 """

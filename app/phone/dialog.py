@@ -8,6 +8,7 @@ from PySide6.QtGui import QPixmap, QShowEvent
 from PySide6.QtWidgets import QComboBox, QDialog, QLabel, QLayout, QLineEdit, QWidget
 
 from app.phone import addresses
+from app.phone.inbox import Inbox
 from app.phone.server import Server
 from app.window.look.parts import button, column, holding, label, named, row
 from app.window.state.workspace import Workspace
@@ -32,6 +33,7 @@ class PhoneDialog(QDialog):
         super().__init__(window)
         self.setWindowTitle("Use My Phone")
         self._workspace, self._views = workspace, views
+        self._inbox = Inbox(workspace)
         self.server: Server | None = None
         self.networks = named(QComboBox(), "Network")
         self.code = named(QLabel(alignment=Qt.AlignmentFlag.AlignCenter), "QR code of the address")
@@ -55,7 +57,7 @@ class PhoneDialog(QDialog):
 
     def start(self) -> None:
         try:
-            self.server = Server(self._workspace, self._views, self.networks.currentData())
+            self.server = Server(self._workspace, self._views, self._inbox, self.networks.currentData())
         except InputError as error:
             self._arrange(str(error))
             return

@@ -1,10 +1,8 @@
 """What the page can do, and the state that it shows. All of it runs on the window's thread, by the window's code."""
 
-import posixpath
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import chain, count
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 from PySide6.QtCore import QObject, Signal
@@ -14,20 +12,24 @@ from PySide6.QtWidgets import QApplication
 from app.phone import drawings, scenes
 from app.phone.banners import Banners
 from app.phone.card import Card, card_of
+from app.phone.inbox import Inbox
+from app.phone.offers import offer_of
+from app.phone.spool import KeptJob, Sent
 from app.window.commands.navigation import Navigation
 from app.window.commands.piece_menu import Picked
-from app.window.state import changes, wording
-from app.window.state.arrivals import Arrivals
+from app.window.state import wording
 from app.window.state.changes import Upload
-from app.window.state.solver import Change, awaits_solve, is_solved
+from app.window.state.solver import awaits_solve, is_solved
 from app.window.state.workspace import Workspace
 from app.window.views.views import Views
 from pipeline.export import verdict
 from pipeline.puzzle import Photo
 from pipeline.system.job import Progress
 
-PHOTO_JOBS = ("add", "box", "table", "where")
+PhotoJob = KeptJob | Literal["where"]
+PHOTO_JOBS: tuple[PhotoJob, ...] = ("add", "box", "table", "where")
 ABOUT_THE_CARD = ("laid", "not-there", "hint", "keep")
+ABOUT_THE_OFFER = ("use", "remove", "discard")
 
 Coordinate = Annotated[float, Meta(ge=-1e7, le=1e7)]
 
@@ -38,8 +40,8 @@ class Refused(Exception):
 
 class Touch(Struct, forbid_unknown_fields=True):
     do: str
-    subject: int = 0  # the card or the banner that was on the screen
-    button: str = ""  # of that banner
+    subject: int = 0  # the card, the banner or the offer that was on the screen
+    button: str = ""  # of that banner or offer: its text, or a photo's id
     x: Coordinate = 0
     y: Coordinate = 0
 
@@ -47,25 +49,25 @@ class Touch(Struct, forbid_unknown_fields=True):
 class Remote(QObject):
     visited = Signal()
 
-    def __init__(self, parent: QObject, workspace: Workspace, views: Views) -> None:
+    def __init__(self, parent: QObject, workspace: Workspace, views: Views, inbox: Inbox) -> None:
         super().__init__(parent)
         self._workspace, self._views, self._document = workspace, views, workspace.document
         self._picked, self._navigation = Picked(views.board, workspace), Navigation(views.board, workspace)
         self._banners = Banners(self, workspace)
-        self._arrivals = Arrivals(workspace, self._banners.ask, show_unseen=lambda: None)  # that button is left out
+        self._inbox = inbox
         # The server's thread reads these two, to tell when there is news.
         self.version, self.progress = 1, self._no_progress_yet()
         self._drawing = 0  # counts the changes to the board's image
         self._subject: tuple[int, object] = (0, None)
         self._remark, self._listening = "", False
-        self._names: set[str] = set()
         document, solver = workspace.document, workspace.solver
         for signal in (document.changed, workspace.display.hints_changed, workspace.photo_art.picture_changed):
             signal.connect(self._redraw)
         for art in (workspace.piece_art, workspace.group_art):
             art.changed.connect(self._redraw)
-        for signal in (workspace.hand.changed, self._banners.changed, document.history.indexChanged):
+        for signal in (workspace.hand.changed, self._banners.changed, inbox.changed, document.history.indexChanged):
             signal.connect(self._note_change)
+        document.file_changed.connect(self._note_change)
         solver.worker.progressed.connect(self._note_progress)
         solver.working_changed.connect(self._follow_solver)
         workspace.messages.said.connect(self._hear)
@@ -82,7 +84,9 @@ class Remote(QObject):
             "remark": remark,
             "hintsOnly": self._document.no_spoilers,
             "hasPicture": puzzle.picture is not None,
-            "undo": self._document.history.undoText(),
+            "undo": "Sending the Photos" if self._inbox.is_busy else self._document.history.undoText(),
+            "redo": self._document.history.redoText(),
+            "offer": offer_of(self._inbox),
             "can": [job for job in PHOTO_JOBS if not self._hindrance(job)]
             + [name for name, (_, applies) in self._commands(Touch("")).items() if applies],
             "banners": [
@@ -109,6 +113,8 @@ class Remote(QObject):
         run, applies = self._commands(touch).get(touch.do, (None, False))
         if touch.do in ABOUT_THE_CARD and touch.subject != self._number_of(card_of(self._workspace)):
             raise Refused("Another piece is shown by now, so nothing was changed.")
+        if touch.do in ABOUT_THE_OFFER and not ((offer := offer_of(self._inbox)) and touch.subject == offer.id):
+            raise Refused("Other photos are shown by now, so nothing was changed.")
         if not (run and applies):
             raise Refused("That cannot be done just now.")
         self._listening = True  # the window's other remarks are about its mouse and keys
@@ -118,23 +124,23 @@ class Remote(QObject):
             self._listening = False
             self._note_change()
 
-    def check_job(self, job: str) -> None:
-        _check_no_dialog()
+    def check_job(self, job: PhotoJob) -> None:
+        if job != "table":  # which only waits
+            _check_no_dialog()
         if why := self._hindrance(job):
             raise Refused(why)
 
-    def take(self, job: str, photos: Sequence[Upload]) -> None:
+    def take(self, job: PhotoJob, photos: Sequence[Upload]) -> None:
         self.check_job(job)
         self._banners.forget_errors()
-        arrivals, photos = self._arrivals, [self._named_apart(photo) for photo in photos]
-        jobs: dict[str, Callable[[Sequence[Upload]], Change]] = {
-            "add": arrivals.add,
-            "box": lambda only: changes.set_picture(only[0]),
-            "table": arrivals.table_now,
-            "where": arrivals.where,
-        }
-        self._workspace.solver.request(jobs[job](photos))
+        if job == "where":
+            self._inbox.ask_where(photos)
+        else:
+            self._inbox.receive(job, photos)
         self._note_change()
+
+    def sent(self, photo_id: str) -> Sent | None:
+        return next((photo for photo in self._inbox.photos if photo.id == photo_id), None)
 
     def photo(self, photo_id: str) -> Photo | None:
         return next((photo for photo in self._document.shown.photos if photo.id == photo_id), None)
@@ -150,6 +156,7 @@ class Remote(QObject):
         """What each does, and whether it applies now."""
         workspace, picked, history = self._workspace, self._picked, self._document.history
         hand, solver = workspace.hand, workspace.solver
+        batch = self._inbox.waiting
         return {
             "table-tap": (partial(scenes.tap_table, self._views, touch.x, touch.y), True),
             "board-tap": (partial(scenes.tap_board, self._views, touch.x, touch.y), True),
@@ -162,7 +169,11 @@ class Remote(QObject):
             "keep": (self._keep, hand.answer and not all(each.known for each in hand.sprites)),
             "close": (hand.put_down if hand.answer else workspace.selection.clear, True),
             "hints-only": (workspace.display.toggle_no_spoilers, True),
-            "undo": (history.undo, history.canUndo()),
+            "use": (partial(self._use, touch.button), batch),
+            "remove": (partial(self._discard, touch.button), batch),
+            "discard": (self._discard, batch),
+            "undo": (self._undo, history.canUndo() or self._inbox.is_busy),
+            "redo": (self._redo, history.canRedo() and not solver.working),
             "solve": (solver.solve_again, not solver.working and awaits_solve(self._document.puzzle)),
             "cancel": (solver.cancel, solver.working),
         }
@@ -200,13 +211,35 @@ class Remote(QObject):
             self._subject = self._subject[0] + 1, subject
         return self._subject[0]
 
-    def _named_apart(self, upload: Upload) -> Upload:
-        """An iPhone calls every shot image.jpg, and advice tells photos apart by their names."""
-        self._names.update(photo.name for photo in self._document.puzzle.photos)
-        stem, suffix = posixpath.splitext(upload.name)
-        names = chain([upload.name], (f"{stem} {number}{suffix}" for number in count(2)))
-        self._names.add(name := next(each for each in names if each not in self._names))
-        return upload._replace(name=name)
+    def _use(self, verb: str) -> None:
+        batch = self._inbox.waiting
+        assert batch
+        if verb not in self._inbox.uses(batch):
+            raise Refused("That cannot be done just now.")
+        if why := self._hindrance(batch.job):
+            raise Refused(why)
+        self._banners.forget_errors()
+        self._inbox.use(batch, verb)
+
+    def _discard(self, photo_id: str | None = None) -> None:
+        """That one of the waiting photos, or else all."""
+        batch = self._inbox.waiting
+        assert batch
+        self._inbox.discard(batch, [photo for photo in batch.photos if photo_id in (None, photo.id)])
+
+    def _undo(self) -> None:
+        """While photos are being read, sending them was the last thing that the person did."""
+        if self._inbox.is_busy:
+            self._workspace.solver.cancel()
+            return
+        text = self._document.history.undoText()
+        self._document.history.undo()
+        self._hear(f"Undid “{text}”.")
+
+    def _redo(self) -> None:
+        text = self._document.history.redoText()
+        self._document.history.redo()
+        self._hear(f"Brought back “{text}”.")
 
     def _show_other(self) -> None:
         hand = self._workspace.hand

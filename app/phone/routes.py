@@ -25,10 +25,11 @@ from app.window.look.icons import icon_source
 from app.window.state.images import to_pixels
 from assets import ICON, PHONE_PAGE
 from models.arrays import Pixels
-from pipeline.images import decode
+from pipeline.errors import InputError
+from pipeline.images import decode, photo_from_bytes
 
 TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-ICONS = ("camera", "check", "eye-off", "footprints", "hand", "image", "maximize", "refresh-cw", "undo-2", "x")
+ICONS = ("camera", "check", "eye-off", "footprints", "hand", "image", "maximize", "redo-2", "refresh-cw", "undo-2", "x")
 HOLD_SECONDS = 20  # a request for the state waits this long for news
 CHECK_SECONDS, GATHER_SECONDS = 0.05, 0.25  # for news; and while progress comes by the hundred
 TOUCH_BYTES = 1000
@@ -50,6 +51,7 @@ class Routes:
             Route("/touch", self._touch, methods=["POST"]),
             Route("/upload/{job}", self._upload, methods=["POST"]),
             Route("/photo/{id}/{size}", self._photo),
+            Route("/sent/{id}", self._sent),
             Route("/board", partial(self._drawing, self._remote.board_image)),
             Route("/close-up", partial(self._drawing, self._remote.close_up)),
             Route("/{name}", self._file),
@@ -97,6 +99,18 @@ class Routes:
             raise HTTPException(404)
         async with self._one_decoding:
             data = await run_in_threadpool(lambda: _jpeg(decode(photo, longest=longest)))
+        return Response(data, headers=KEEP, media_type="image/jpeg")
+
+    async def _sent(self, request: Request) -> Response:
+        sent = await self._bridge.call(partial(self._remote.sent, request.path_params["id"]))
+        if not sent:
+            raise HTTPException(404)
+        try:
+            async with self._one_decoding:
+                photo = await run_in_threadpool(photo_from_bytes, sent.data, sent.name)
+                data = await run_in_threadpool(lambda: _jpeg(decode(photo, longest=PHOTO_PX["small"])))
+        except InputError as error:
+            raise HTTPException(415, str(error)) from error
         return Response(data, headers=KEEP, media_type="image/jpeg")
 
     async def _drawing(self, draw: Callable[[], QImage | None], _request: Request) -> Response:

@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject
 from app.phone.addresses import one_address
 from app.phone.bridge import Bridge
 from app.phone.guard import Guard
+from app.phone.inbox import Inbox
 from app.phone.remote import Remote
 from app.phone.routes import Routes
 from app.window.state.workspace import Workspace
@@ -24,12 +25,12 @@ MOST_CONNECTIONS = 64
 class Server(QObject):
     """Listens from its making until `stop`."""
 
-    def __init__(self, workspace: Workspace, views: Views, host: str, port: int = 0) -> None:
+    def __init__(self, workspace: Workspace, views: Views, inbox: Inbox, host: str, port: int = 0) -> None:
         listener, self.host = _listen(host, port)
         super().__init__(workspace)
         token = secrets.token_urlsafe(TOKEN_BYTES)
         self.url = f"http://{self.host}/{token}/"
-        self.remote, self._bridge = Remote(self, workspace, views), Bridge(self)
+        self.remote, self._bridge = Remote(self, workspace, views, inbox), Bridge(self)
         config = uvicorn.Config(
             Guard(Routes(self.remote, self._bridge).app(token), self.host, token),
             http="h11",
@@ -44,13 +45,18 @@ class Server(QObject):
             timeout_graceful_shutdown=2,
         )
         self._uvicorn = uvicorn.Server(config)
-        self._thread = Thread(target=lambda: asyncio.run(self._serve(listener)), name="phone-server", daemon=True)
+        self._thread = Thread(target=self._run, args=(listener,), name="phone-server", daemon=True)
         self._thread.start()
 
     def stop(self) -> None:
         self._bridge.closed = self._uvicorn.should_exit = True
         self._thread.join()
         self.deleteLater()
+
+    def _run(self, listener: socket.socket) -> None:
+        """Windows's default loop closes the listener if a phone drops out while connecting (CPython issue 93821)."""
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.run(self._serve(listener))
 
     async def _serve(self, listener: socket.socket) -> None:
         with listener:

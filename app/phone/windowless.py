@@ -1,106 +1,76 @@
 """`jigsight serve`: the window's workspace and views, which are never shown, and the page."""
 
-import logging
-import os
 import signal
 import sys
-from collections.abc import Callable
-from itertools import count
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from app.log import explain
+from app.phone.autosave import Autosave
+from app.phone.inbox import Inbox
 from app.phone.server import Server
 from app.window import SIGNAL_MS, prepare_application
 from app.window.state import changes
 from app.window.state.arrivals import Arrivals
 from app.window.state.messages import Notice
 from app.window.state.recovery import Recovery
-from app.window.state.worker import Worker
 from app.window.state.workspace import Workspace
 from app.window.views.views import Views
 from assets import SAMPLE_PHOTO, SAMPLE_PICTURE
 from models.devices import use_device
-from pipeline.project import save_project
+from pipeline.project import ProjectFile
 from pipeline.puzzle import Puzzle
-from pipeline.system.disk import version_of
 
-SAVE_PAUSE_MS = 1500
-
-
-class Autosave(QObject):
-    """Nobody is at the computer to press Save."""
-
-    def __init__(self, workspace: Workspace, path: Path) -> None:
-        super().__init__(workspace)
-        self._document = workspace.document
-        # Only `_write` changes these.
-        self._path, self._version, self._stored = path, version_of(path), self._document.puzzle
-        self._timer = QTimer(self, singleShot=True, interval=SAVE_PAUSE_MS)
-        self._timer.timeout.connect(self._save)
-        self._worker = Worker(self)
-        self._worker.failed.connect(workspace.messages.report)
-        self._document.changed.connect(self._timer.start)
-
-    def close(self, keep: bool) -> None:
-        self._timer.stop()
-        self._worker.close()
-        if keep:
-            self._write(self._document.puzzle)
-
-    def _save(self) -> None:
-        puzzle = self._document.puzzle
-        self._worker.submit(lambda _job: self._write(puzzle), lambda _: None)
-
-    def _write(self, puzzle: Puzzle) -> None:
-        if puzzle is self._stored or not puzzle.photos:
-            return
-        if version_of(self._path) not in (None, self._version):
-            old, names = self._path, (self._path.with_stem(f"{self._path.stem}-{number}") for number in count(2))
-            self._path = next(name for name in names if not os.path.lexists(name))
-            text = "%s was changed by another program, so this work is now saved as %s."
-            logging.getLogger("jigsight").warning(text, old.name, self._path.name)  # to the phone and the terminal
-        save_project(puzzle, self._path)
-        self._version, self._stored = version_of(self._path), puzzle
+FINISHING = "Finishing the work that is under way. Ctrl-C again stops at once."
 
 
 def serve(
     puzzle: Puzzle | None,
-    path: Path | None,
+    file: ProjectFile | None,
     *,
     sample: bool,
     host: str,
     port: int,
     device: str | None,
     announce: Callable[[str], None],
+    tell: Callable[[str], None],
 ) -> None:
-    """Until Ctrl-C. The work is kept at `path`, or else for the window to recover. `announce` is given the address."""
+    """Until a signal. The work is kept in `file`, or else for the window to recover. `announce` gets the address."""
     application = QApplication.instance() or QApplication([sys.argv[0], "-platform", "offscreen"])
     prepare_application()
     workspace = Workspace(application)
     views, document = Views(workspace), workspace.document
     if device:
         use_device(device)
-    if puzzle:
-        document.reset(puzzle, path, saved=True)
-    keeper = Autosave(workspace, path) if path else Recovery(document, workspace.messages)
+    if file:
+        document.reset(puzzle or document.puzzle, file.path, saved=True)
+    inbox = Inbox(workspace)
+    is_kept = bool(file) or not sample
     sys.excepthook = lambda _kind, error, _trace: workspace.messages.noticed.emit(Notice(explain(error), True))
-    try:
-        server = Server(workspace, views, host, port)
+    with ExitStack() as ending:  # which runs from the last to the first
+        ending.callback(workspace.close)
+        signals = ending.enter_context(_noted_signals())
+        ending.callback(_say_what_waits, inbox, tell)
+        if file:
+            ending.callback(Autosave(workspace, file).close)
+        else:
+            ending.callback(Recovery(document, workspace.messages).close, keep=is_kept)
+        server = Server(workspace, views, inbox, host, port)
         try:
             if sample:
                 _open_sample(workspace)
             workspace.warm_up()
-            _wait_for_signal(lambda: announce(server.url))
+            announce(server.url)
+            _run_until(lambda: bool(signals))
         finally:
             server.stop()
-    finally:
-        try:
-            keeper.close(keep=bool(path) or not sample)
-        finally:
-            workspace.close()
+        if is_kept and workspace.solver.working:
+            tell(FINISHING)
+            workspace.messages.noticed.connect(lambda notice: tell(notice.text) if notice.is_error else None)
+            _run_until(lambda: not workspace.solver.working or signal.SIGINT in signals[1:])
 
 
 def _open_sample(workspace: Workspace) -> None:
@@ -108,16 +78,31 @@ def _open_sample(workspace: Workspace) -> None:
     workspace.solver.request(Arrivals(workspace, lambda _choices: None, lambda: None).add([SAMPLE_PHOTO]))
 
 
-def _wait_for_signal(when_ready: Callable[[], None]) -> None:
-    signals = (signal.SIGINT, signal.SIGTERM)
-    # Through the event queue, since an exit that is asked for before the loop has begun would be lost.
-    before = [signal.signal(each, lambda *_: QTimer.singleShot(0, QApplication.exit)) for each in signals]
-    heartbeat = QTimer(interval=SIGNAL_MS)  # Python notices a signal only while Python code runs
-    heartbeat.timeout.connect(lambda: None)
-    heartbeat.start()
+@contextmanager
+def _noted_signals() -> Iterator[list[int]]:
+    """Those that ask the program to end are only listed, so that none can cut a save short."""
+    ending = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform == "win32":
+        ending.append(signal.SIGBREAK)
+    elif signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as nohup leaves it
+        ending.append(signal.SIGHUP)
+    noted: list[int] = []
+    before = {each: signal.signal(each, lambda number, _frame: noted.append(number)) for each in ending}
     try:
-        when_ready()
-        QApplication.exec()
+        yield noted
     finally:
-        for each, handler in zip(signals, before, strict=True):
+        for each, handler in before.items():
             signal.signal(each, handler)
+
+
+def _run_until(is_done: Callable[[], bool]) -> None:
+    heartbeat = QTimer(interval=SIGNAL_MS)  # Python notices a signal only while Python code runs
+    heartbeat.timeout.connect(lambda: is_done() and QApplication.exit())
+    heartbeat.start()
+    QApplication.exec()
+    heartbeat.stop()
+
+
+def _say_what_waits(inbox: Inbox, tell: Callable[[str], None]) -> None:
+    if names := ", ".join(photo.name for photo in inbox.photos):
+        tell(f"Not in the puzzle yet: {names}. What was sent is kept, and the page offers it at the next start.")

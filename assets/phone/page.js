@@ -1,8 +1,10 @@
-// Shows the state that the computer sends. The puzzle lives there alone, so a reload loses nothing.
+// Shows the state that the computer sends. The puzzle and the photos live there alone, so a reload loses nothing.
 
 import { follow, touch, upload } from "./link.js";
+import { showOffer } from "./offer.js";
 import { $, make, setText } from "./parts.js";
 import { takePhotos } from "./photos.js";
+import { ignoreDoubleTaps, onceButton } from "./taps.js";
 import { Viewer } from "./viewer.js";
 
 const REMARK_MS = 3000;
@@ -95,6 +97,8 @@ function render() {
   }
   $("hints-only").setAttribute("aria-pressed", state.hintsOnly);
   $("undo").setAttribute("aria-label", `Undo ${state.undo}`.trim());
+  $("redo").setAttribute("aria-label", `Redo ${state.redo}`.trim());
+  $("redo").hidden = $("redo").disabled;
   $("solve").hidden = $("solve").disabled;
   // The buttons to press first stand out.
   for (const button of $("jobs").querySelectorAll("button")) {
@@ -103,6 +107,7 @@ function render() {
   renderViews();
   renderWork();
   renderCard();
+  showOffer(state.offer, Boolean(sending), act);
 }
 
 function renderViews() {
@@ -132,7 +137,7 @@ function renderWork() {
 function renderCard() {
   const { card, can } = state;
   $("card").hidden = !card || !$("work").hidden;
-  $("tip").hidden = Boolean(card) || !$("work").hidden || !can.includes("next");
+  $("tip").hidden = Boolean(card || state.offer) || !$("work").hidden || !can.includes("next");
   if (!card) return;
   setText($("title"), card.title);
   if ($("facts").textContent !== card.facts.join("")) {
@@ -179,14 +184,12 @@ function bannerElement({ text, error, buttons, answer }) {
     banner.append(make("button", { onclick: () => answer("") }, make("i", { className: "x" })));
     banner.lastChild.setAttribute("aria-label", "Dismiss");
   }
-  const choices = buttons.map((name) => make("button", { onclick: () => answer(name) }, name));
+  const choices = buttons.map((name) => onceButton({ onclick: () => answer(name) }, name));
   if (choices.length) banner.append(make("div", { className: "buttons" }, ...choices));
   return banner;
 }
 
 for (const button of document.querySelectorAll("[data-do]")) button.onclick = () => act({ do: button.dataset.do });
-// A double tap must not take the tick back, nor tick off the piece that comes next.
-$("laid").onclick = (event) => event.detail < 2 && act({ do: "laid" });
 for (const button of document.querySelectorAll("[data-view]")) {
   button.onclick = () => {
     view = button.dataset.view;
@@ -195,6 +198,11 @@ for (const button of document.querySelectorAll("[data-view]")) {
 }
 $("fit").onclick = () => viewers[state[view] ? view : "table"].fit();
 $("cancel").onclick = () => (sending ? sending.stop.abort() : act({ do: "cancel" }));
+// Until the computer has a photo, the page holds the only copy.
+addEventListener("beforeunload", (event) => {
+  if (sending || failures.some((failure) => failure.retry)) event.preventDefault();
+});
+ignoreDoubleTaps();
 takePhotos(send);
 follow(
   (next) => {

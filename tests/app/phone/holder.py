@@ -2,6 +2,7 @@
 
 import io
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
@@ -13,6 +14,7 @@ from app.phone.scenes import SCALE
 from pipeline.core.lattice import centres_of
 
 PATIENCE_MS = 120_000
+DOUBLE_TAP_SECONDS = 0.55
 ON_SCREEN = """(svg, [x, y]) => {
     const point = new DOMPoint(x, y).matrixTransform(svg.getScreenCTM());
     return [point.x, point.y];
@@ -43,24 +45,51 @@ def turn_on(person):
 class Holder:
     def __init__(self, elsewhere, page, url):
         self.do, self.page, self.url, self.faults = elsewhere.do, page, url, []
+        self._single_from = 0.0  # when a tap is no longer the second of two
         self.do(page.set_default_timeout, PATIENCE_MS)
         self.do(page.on, "pageerror", lambda error: self.faults.append(error))
         self.do(page.on, "console", lambda line: "Security Policy" in line.text and self.faults.append(line.text))
-        self.do(page.on, "request", lambda sent: sent.url.startswith((url, "blob:")) or self.faults.append(sent.url))
+        self.do(page.on, "request", lambda sent: sent.url.startswith(url) or self.faults.append(sent.url))
         self.do(page.goto, url)
 
     def button(self, name):
         return self.page.get_by_role("button", name=re.compile(f"^{re.escape(name)}$"))
 
     def tap(self, name):
-        self.do(self.button(name).tap)
+        self.do(self._tap, name)
+
+    def _tap(self, name):
+        is_guarded = self.button(name).get_attribute("data-once") is not None
+        time.sleep(max(0, self._single_from - time.monotonic()))
+        self.button(name).tap()
+        self._single_from = time.monotonic() + DOUBLE_TAP_SECONDS * is_guarded
+
+    def double_tap(self, name, between):
+        """As iOS tells of it: two first clicks, 0.2 s apart by their stamps. `between` waits for the first's effect."""
+
+        def click(stamp):
+            for kind in ("mousePressed", "mouseReleased"):
+                event = {"type": kind, "button": "left", "clickCount": 1, "timestamp": stamp, **middle}
+                session.send("Input.dispatchMouseEvent", event)
+
+        self.expects(self.button(name), "to_be_enabled")
+        self.do(time.sleep, DOUBLE_TAP_SECONDS)
+        box = self.do(self.button(name).bounding_box)
+        middle = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        session = self.do(self.page.context.new_cdp_session, self.page)
+        first = time.time()
+        self.do(click, first)
+        between()
+        self.do(time.sleep, 0.2)
+        self.do(click, first + 0.2)
+        self.do(time.sleep, DOUBLE_TAP_SECONDS)  # for a wrong request to be sent
 
     def shoot(self, name, *files):
         """Tap a button that opens the camera."""
 
         def run():
             with self.page.expect_file_chooser() as chooser:
-                self.button(name).tap()
+                self._tap(name)
             chooser.value.set_files(files)
 
         self.do(run)

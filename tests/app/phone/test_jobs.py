@@ -54,14 +54,18 @@ def test_the_box_and_the_pieces_make_a_solved_puzzle_in_the_window(person, holde
 def test_the_table_now_waits_for_all_its_photos_and_the_window_undoes_it(returning, holder, sample_in_progress):
     holder.shoot(TABLE, SAMPLE_PHOTO)
     holder.shoot("Another photo", SAMPLE_LATER_PHOTO)
+    holder.expects("#thumbnails img", "to_have_count", 2)
     holder.tap(f"Remove {SAMPLE_PHOTO.name}")
+    holder.expects("#thumbnails img", "to_have_count", 1)
     assert returning.document.shown is sample_in_progress
     holder.tap("That is all")
     holder.sees("10 more laid")
     assert len(returning.document.puzzle.board.laid) == 10
     returning.press("Ctrl+Z")
-    assert returning.document.puzzle is sample_in_progress
+    assert returning.document.puzzle.board is sample_in_progress.board
+    assert returning.document.puzzle.photos is sample_in_progress.photos
     holder.expects(".banner", "to_have_count", 0)
+    holder.expects("#offer", "to_be_hidden")
 
 
 def test_a_photo_of_known_pieces_is_asked_about_on_the_phone(returning, holder):
@@ -105,7 +109,7 @@ def test_a_handful_of_new_pieces_is_gone_through_with_advice_on_the_photo(return
     holder.sees("2 of 2")
     holder.tap("Laid")
     holder.sees("1 of 2")
-    holder.do(holder.button("Laid").click)  # a tap so soon would count as a double one
+    holder.tap("Laid")
     holder.expects(".banner", "to_have_count", 0)
     after = returning.document.puzzle
     assert (1, 2) in after.constraints.filled and after.board.laid == {returning.piece_in(4, 1)}
@@ -117,8 +121,7 @@ def test_next_piece_laid_not_there_and_undo(builder, holder, in_progress):
     holder.sees(f"Piece {first}")
     assert builder.selection.piece == first
     holder.tap("Board")
-    holder.do(holder.button("Laid").dblclick, delay=50)
-    holder.sees("Not laid after all")
+    holder.double_tap("Laid", between=lambda: holder.sees("Not laid after all"))
     holder.expects("#board", "to_be_visible")
     assert builder.document.puzzle.board.laid == {first}
     holder.tap("Next piece")

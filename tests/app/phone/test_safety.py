@@ -1,8 +1,10 @@
 """What the server refuses, asked by plain HTTP."""
 
+import asyncio
 import io
 import json
 import socket
+import struct
 from http.client import HTTPConnection
 from types import SimpleNamespace
 from urllib.parse import urlsplit
@@ -20,7 +22,10 @@ from tests.app.phone.holder import turn_on
 
 MULTIPART = {"Content-Type": "multipart/form-data; boundary=cut"}
 READS = ("", "page.js", "icon.svg", "state", "board")
-ROUTES = [("GET", path) for path in (*READS, "close-up", "photo/1/small")] + [("POST", "touch"), ("POST", "upload/add")]
+ROUTES = [("GET", path) for path in (*READS, "close-up", "photo/1/small", "sent/1")] + [
+    ("POST", "touch"),
+    ("POST", "upload/add"),
+]
 
 
 def form(*files):
@@ -114,6 +119,7 @@ def test_its_own_page_is_answered_under_a_strict_policy(client):
 
 def test_no_route_takes_a_path(client):
     paths = ("../__init__.py", "..%2F__init__.py", "sample/photo.jpg", f"photo/{SAMPLE_PHOTO}/small", "photo/../small")
+    paths += ("sent/..", "sent/..%2F__init__.py")
     assert {client.ask("GET", path).status for path in paths} == {404}
 
 
@@ -151,6 +157,9 @@ def test_a_broken_upload_loses_nothing(client, person, unchanged):
     for body in (b"", b"nonsense", form(("a.png", png()), ("b.png", png()))[:-30]):
         assert client.ask("POST", "upload/table", body, MULTIPART).status == 400
     assert client.upload("table", ("cut.jpg", SAMPLE_PHOTO.read_bytes()[:20_000])).status == 200
+    offer = client.state()["offer"]
+    assert client.ask("GET", f"sent/{offer['photos'][0]['id']}").status == 415
+    assert client.touch("use", subject=offer["id"], button="That is all").status == 200
     person.wait()
     assert "cut.jpg is cut short" in client.state()["banners"][0]["text"]
 
@@ -162,7 +171,9 @@ def test_a_request_that_makes_no_sense_is_refused(client, unchanged, body):
 
 def test_what_does_not_apply_is_refused(client, person):
     person.look_at(Puzzle())
-    assert {client.touch(do).status for do in ("laid", "next", "hint", "undo", "keep", "quit")} == {409}
+    assert {
+        client.touch(do).status for do in ("laid", "next", "hint", "undo", "redo", "use", "discard", "keep", "quit")
+    } == {409}
     assert {client.touch(do, x=5, y=-9e6).status for do in ("table-tap", "board-tap", "banner")} == {200}
     assert client.upload("where", ("a.png", png())).status == 409
 
@@ -171,6 +182,14 @@ def test_laid_is_only_for_the_piece_that_the_phone_showed(client, person, unchan
     shown = json.loads(client.touch("next").body)["card"]["id"]
     person.press("]")
     assert client.touch("laid", subject=shown).status == 409
+
+
+def test_only_the_photos_that_the_phone_showed_are_used_or_discarded(client, unchanged):
+    shown = json.loads(client.upload("table", ("a.png", png())).body)["offer"]["id"]
+    now = json.loads(client.upload("table", ("b.png", png())).body)["offer"]["id"]
+    assert {client.touch(do, subject=shown, button="That is all").status for do in ("use", "discard")} == {409}
+    assert client.touch("use", subject=now, button="Another verb").status == 409
+    assert [photo["name"] for photo in client.state()["offer"]["photos"]] == ["a.png", "b.png"]
 
 
 def test_the_phone_waits_while_the_window_asks_a_question(client, person, unchanged):
@@ -216,3 +235,17 @@ def test_it_stops_with_the_window_even_during_an_upload(client, person):
         person.window.close()
         with pytest.raises(ConnectionRefusedError):
             client.state()
+
+
+def test_a_phone_that_drops_out_while_connecting_does_not_end_the_server(person, elsewhere, monkeypatch):
+    class WindowsLoop(asyncio.SelectorEventLoop):
+        """The default there closes the listener when a client resets, which this does at its first client."""
+
+        def _accept_connection(self, _protocol, listener, *_rest):
+            self._stop_serving(listener)
+
+    monkeypatch.setattr(asyncio.events, "new_event_loop", WindowsLoop)
+    client = Client(elsewhere, turn_on(person))
+    with socket.create_connection(("127.0.0.1", client.url.port)) as line:
+        line.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))  # it closes with a reset
+    assert client.ask("GET", "state").status == 200

@@ -1,0 +1,184 @@
+"""Photos that the phone has sent. They stay here until the puzzle has them, or the person lets them go.
+
+Whatever stops the work on them, be it Cancel, Undo or the end of the program, they wait to be offered again.
+"""
+
+import posixpath
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, count
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+
+from app.phone.spool import KeptJob, Sent, Spool
+from app.window.state import changes
+from app.window.state.arrivals import Arrivals, Choices
+from app.window.state.changes import Upload
+from app.window.state.solver import Change, Outcome
+from app.window.state.workspace import Workspace
+from pipeline.errors import InputError
+from pipeline.puzzle import Puzzle
+from pipeline.system.job import Job
+
+VERBS = {"add": "Add to the puzzle", "box": "Use as the picture", "table": "That is all"}
+
+
+@dataclass(eq=False)
+class Batch:
+    """Photos that are used together."""
+
+    job: KeptJob
+    photos: list[Sent]
+    in_use: bool = False  # the solver has them
+    question: Choices | None = None  # they show known pieces, and the person must say what they are
+
+
+class Inbox(QObject):
+    """It outlasts the server, since the solver may still have photos when that is turned off."""
+
+    changed = Signal()
+    _refused = Signal(object)  # a Batch, from the solver's thread
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace, self._document = workspace, workspace.document
+        self._names: set[str] = set()
+        self._batches: list[Batch] = []
+        self._open()
+        self._refused.connect(self._after_refusal, Qt.ConnectionType.QueuedConnection)
+        self._document.replaced.connect(self._open)
+        self._document.file_changed.connect(self._move)
+        workspace.solver.working_changed.connect(self._follow_solver)
+
+    @property
+    def photos(self) -> list[Sent]:
+        return [photo for batch in self._batches for photo in batch.photos]
+
+    @property
+    def is_busy(self) -> bool:
+        return any(batch.in_use for batch in self._batches)
+
+    @property
+    def waiting(self) -> Batch | None:
+        """The newest that needs a word from the person."""
+        return next((batch for batch in reversed(self._batches) if not batch.in_use), None)
+
+    def receive(self, job: KeptJob, uploads: Sequence[Upload]) -> None:
+        """Those of the table wait for the rest of it. The others go to the solver at once."""
+        photos = [Sent(job, self._own_name(name), data) for name, data in uploads]
+        for photo in photos:
+            self._spool.write(photo)
+        batch = self._collect(job, photos, joining=job == "table")
+        if job != "table":
+            self.use(batch, VERBS[job])
+        self.changed.emit()
+
+    def ask_where(self, uploads: Sequence[Upload]) -> None:
+        """These are only a question, and so are not kept."""
+        named = [Upload(self._own_name(name), data) for name, data in uploads]
+        self._workspace.solver.request(self._arrivals(lambda _choices: None).where(named))
+
+    def uses(self, batch: Batch) -> dict[str, Change]:
+        """By the text of their buttons."""
+        if choices := batch.question:
+            named = {"My Table Now": choices.table_now, "More Pieces": choices.more_pieces}
+            return named | ({"Where Do They Go?": choices.where} if choices.where else {})
+        uploads = [Upload(photo.name, photo.data) for photo in batch.photos]
+        arrivals = self._arrivals(partial(self._ask, batch))
+        if batch.job == "box":
+            return {VERBS["box"]: changes.set_picture(uploads[0])}
+        return {VERBS[batch.job]: arrivals.table_now(uploads) if batch.job == "table" else arrivals.add(uploads)}
+
+    def use(self, batch: Batch, verb: str) -> None:
+        change = self.uses(batch)[verb]
+
+        def apply(puzzle: Puzzle, job: Job) -> Outcome:
+            try:
+                result = change.apply(puzzle, job)
+            except InputError:
+                job.check()  # after Cancel, the person would not hear why they went
+                self._refused.emit(batch)
+                raise
+            after, then = result if isinstance(result, Outcome) else (result, None)
+            return Outcome(after, partial(self._finish, batch, then))
+
+        batch.in_use = True
+        self._workspace.solver.request(change._replace(apply=apply, if_stopped=""))
+
+    def discard(self, batch: Batch, photos: Sequence[Sent]) -> None:
+        for photo in photos:
+            self._spool.delete(photo)
+        batch.photos = [photo for photo in batch.photos if photo not in photos]
+        batch.question = None  # it was about them all
+        self._batches = [each for each in self._batches if each.photos]
+        self.changed.emit()
+
+    def _collect(self, job: KeptJob, photos: list[Sent], joining: bool) -> Batch:
+        """A batch of these, which is now the newest. With `joining`, it takes in the job's other waiting photos."""
+        joined = [batch for batch in self._batches if joining and batch.job == job and not batch.in_use]
+        batch = Batch(job, [*chain.from_iterable(each.photos for each in joined), *photos])
+        self._batches = [*(each for each in self._batches if each not in joined), batch]
+        return batch
+
+    def _arrivals(self, ask: Callable[[Choices], None]) -> Arrivals:
+        return Arrivals(self._workspace, ask, show_unseen=lambda: None)  # the page leaves that button out
+
+    def _ask(self, batch: Batch, choices: Choices) -> None:
+        batch.question = choices
+
+    def _finish(self, batch: Batch, then: Callable[[], object] | None) -> None:
+        batch.in_use = False
+        batch.question = None
+        if then:
+            then()
+        if not batch.question:
+            self.discard(batch, batch.photos)
+        self.changed.emit()
+
+    @Slot(object)
+    def _after_refusal(self, batch: Batch) -> None:
+        """The solver says why. A table may do once one bad photo is taken out, and a question has other answers."""
+        batch.in_use = False
+        if batch.job != "table" and not batch.question:
+            self.discard(batch, batch.photos)
+        self.changed.emit()
+
+    def _follow_solver(self) -> None:
+        if self.is_busy and not self._workspace.solver.working:
+            for batch in self._batches:
+                batch.in_use = False
+            self.changed.emit()
+
+    def _open(self) -> None:
+        """Take up what was left for this project."""
+        self._spool = Spool(self._document.path)
+        self._batches = []
+        self._take_up(self._spool.read())
+
+    def _move(self) -> None:
+        """The photos follow a project that is saved under another name."""
+        old, new = self._spool, Spool(self._document.path)
+        if new.folder == old.folder:
+            return
+        left_there = new.read()
+        for photo in self.photos:
+            new.write(photo)
+            old.delete(photo)
+        self._spool = new
+        self._take_up(left_there)
+
+    def _take_up(self, photos: list[Sent]) -> None:
+        for photo in photos:
+            self._names.add(photo.name)
+            self._collect(photo.job, [photo], joining=photo.job != "box")
+        self.changed.emit()
+
+    def _own_name(self, given: str) -> str:
+        """An iPhone calls every shot image.jpg, and advice tells photos apart by their names."""
+        self._names.update(photo.name for photo in self._document.puzzle.photos)
+        stem, suffix = posixpath.splitext(given)
+        names = chain([given], (f"{stem} {number}{suffix}" for number in count(2)))
+        name = next(each for each in names if each not in self._names)
+        self._names.add(name)
+        return name

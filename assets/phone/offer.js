@@ -1,0 +1,34 @@
+// The photos that wait on the computer for a word from the person. It is no dialog, which Android's Back would close.
+
+import { $, make, setText } from "./parts.js";
+import { onceButton } from "./taps.js";
+
+let shown;
+
+// While a photo `isSending`, the table is not whole yet. `act` sends a touch.
+export function showOffer(offer, isSending, act) {
+  $("offer").hidden = !offer;
+  // Made anew only when it changes, or a button could go from under the finger.
+  if (shown !== (shown = JSON.stringify(offer)) && offer) fill(offer, act);
+  for (const button of $("offer").querySelectorAll("button:not([data-job])")) button.disabled = isSending;
+}
+
+function fill({ id, title, text, photos, uses, takesMore }, act) {
+  const touch = (command, button) => () => act({ do: command, subject: id, button });
+
+  function thumbnail(photo) {
+    const image = make("img", { src: `sent/${encodeURIComponent(photo.id)}`, alt: `Remove ${photo.name}` });
+    const cross = make("span", {}, make("i", { className: "x" }));
+    return onceButton({ onclick: touch("remove", photo.id) }, image, cross);
+  }
+
+  setText($("offer-title"), title);
+  setText($("offer-text"), text);
+  $("thumbnails").replaceChildren(...photos.map(thumbnail));
+  $("uses").replaceChildren(...uses.map((name) => onceButton({ onclick: touch("use", name) }, name)));
+  $("uses").firstChild.className = "primary";
+  $("another").hidden = !takesMore;
+  $("discard").onclick = touch("discard");
+  $("offer").scrollIntoView({ block: "nearest" });
+  $("thumbnails").scrollLeft = $("thumbnails").scrollWidth; // to the newest
+}
