@@ -54,14 +54,6 @@ def identity(path: Path) -> object:
     return os.path.normcase(os.path.realpath(path))
 
 
-def version_of(path: Path) -> tuple[int, int] | None:
-    """Differs once the file has been written again. None if it is not there."""
-    with suppress(OSError):
-        found = path.stat()
-        return found.st_mtime_ns, found.st_size
-    return None
-
-
 def has_contents(path: Path) -> bool:
     """Whether writing to it would destroy anything."""
     return os.path.isfile(path) and path.stat().st_size > 0  # noqa: PTH113 - Path's own raises where it may not look

@@ -9,6 +9,7 @@ import pipeline
 from app.window.look import theme
 from pipeline.export import verdict
 from tests.app.window.person import pixels, shows
+from tests.pipeline.project.same import assert_same
 
 
 def grey_around(view, x, y):
@@ -40,7 +41,7 @@ def test_a_photo_with_no_loose_piece_is_shown_with_its_outlines_and_note(
     newcomer.click(photo, QPointF(photo.rect().center()))
     newcomer.scroll(photo, QPointF(photo.rect().center()), 2)
     newcomer.press("Esc", "PgDown", "6", "Ctrl+A", "Delete", "W", "8")
-    assert newcomer.document.puzzle is no_loose_pieces
+    assert_same(newcomer.document.puzzle, replace(no_loose_pieces, edited=True))
     newcomer.press("Ctrl+Z")
     assert not photo.isVisible()
 
