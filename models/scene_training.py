@@ -13,7 +13,6 @@ import torch
 from numpy.random import Generator
 from torch.utils.data import Subset, default_collate
 
-from models.arrays import Pixels
 from models.devices import training_device
 from models.replay import Sample, rendered_batches
 from models.scenes import Stock
@@ -53,7 +52,8 @@ def train_on_scenes(
     batch = budget.batch or (128 if device.type == "cuda" else task.batch)
 
     (pictures, own_pictures), (textures, own_textures) = _split(stock.pictures), _split(stock.textures)
-    rng, held_out = np.random.default_rng(VALIDATION_SEED), Stock(own_pictures, own_textures)
+    real, own_real = map(list, _split(stock.real))
+    rng, held_out = np.random.default_rng(VALIDATION_SEED), Stock(own_pictures, own_textures, own_real)
     samples = (sample for _ in count() for sample in task.render(held_out, rng))
     validation = [default_collate(list(islice(samples, batch))) for _ in range(VALIDATION_BATCHES)]
     checkpoint, checkpoints = out / f"{task.name}.checkpoint", count(1)
@@ -84,13 +84,13 @@ def train_on_scenes(
         if next(checkpoints) % CHECKPOINTS_PER_VALIDATION == 0:
             keep_if_best()
 
-    render = partial(task.render, Stock(pictures, textures))
+    render = partial(task.render, Stock(pictures, textures, real))
     batches = partial(rendered_batches, render, batch=batch, workers=budget.workers, device=device)
     fit(network, batches, task.loss, budget, checkpoint, rate=task.rate, rate_shares=shares, on_checkpoint=now_and_then)
     keep_if_best()
 
 
-def _split(pictures: Sequence[Pixels]) -> tuple[Any, Any]:
+def _split(pictures: Sequence[Any]) -> tuple[Any, Any]:
     """Those to train on and those to validate on, both still unread. Too few to split serve for both."""
     if len(pictures) < HELD_OUT:
         return pictures, pictures

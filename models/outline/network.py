@@ -20,16 +20,16 @@ PYRAMID = (16, 32, 48, 64)
 NO_PIECE, FACE_UP, FACE_DOWN = range(3)
 
 
-def view_of(photo: Pixels, box: Array) -> tuple[Pixels, Array]:
+def view_of(photo: Pixels, box: Array, side: int = SIDE) -> tuple[Pixels, Array]:
     """The square view about a box, and the 2x3 map from photo to view."""
     low, high = box.reshape(2, 2)
-    zoom = SIDE / (MARGIN * max(*(high - low), 1))
-    to_view = np.column_stack([np.eye(2) * zoom, (SIDE - 1) / 2 - zoom * (low + high) / 2])
+    zoom = side / (MARGIN * max(*(high - low), 1))
+    to_view = np.column_stack([np.eye(2) * zoom, (side - 1) / 2 - zoom * (low + high) / 2])
     # Sampling finely and averaging keeps a large piece from aliasing.
     fine = int(np.clip(round(1 / zoom + 0.2), 1, 6))
     to_fine = to_view * fine + np.array([0, 0, (fine - 1) / 2])
-    view = cv2.warpAffine(photo, to_fine, (SIDE * fine, SIDE * fine), borderMode=cv2.BORDER_REPLICATE)
-    return cv2.resize(view, (SIDE, SIDE), interpolation=cv2.INTER_AREA), to_view
+    view = cv2.warpAffine(photo, to_fine, (side * fine, side * fine), borderMode=cv2.BORDER_REPLICATE)
+    return cv2.resize(view, (side, side), interpolation=cv2.INTER_AREA), to_view
 
 
 class OutlineNet(nn.Module):

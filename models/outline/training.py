@@ -17,6 +17,7 @@ from models.replay import Sample, recoloured, reflected
 from models.scene_training import Task, train_on_scenes
 from models.scenes import Scene, Stock, TruePiece, random_scene
 from models.scenes.chance import log_uniform
+from models.scenes.real import RealPhoto
 from models.training import Budget
 
 CORNER_SIGMA = 2.5  # pixels
@@ -25,6 +26,7 @@ BURIED = 0.55  # a piece with less than this uncovered is no piece to read
 MOST_PIECES, MOST_DECOYS = 6, 2  # from one scene, or the network learns scenes by heart
 MISPLACED = 0.4  # intersection over union below which a box is not round a piece
 FACE_WEIGHT, CORNER_WEIGHT, VERDICT_WEIGHT = 4, 15, 0.4
+OUT_OF_SIGHT = np.full((4, 2), -1)  # the corners of a piece that has not got four
 
 
 def train(
@@ -33,6 +35,7 @@ def train(
     budget: Budget,
     *,
     grounds: Sequence[Pixels] = (),
+    real: Sequence[RealPhoto] = (),
     start: Path | None = None,
     encoder: Path | None = None,
     bfloat16: bool = False,
@@ -40,7 +43,7 @@ def train(
 ) -> None:
     network = OutlineNet()
     task = Task("outline", network, sample, partial(_loss, network, bfloat16), 20, rate)
-    train_on_scenes(task, Stock(pictures, grounds), out, budget, start, encoder)
+    train_on_scenes(task, Stock(pictures, grounds, real), out, budget, start, encoder)
 
 
 def sample(stock: Stock, rng: Generator) -> list[Sample]:
@@ -86,7 +89,7 @@ def _gaps(rng: Generator, scene: Scene, piece_px: float) -> list[Array]:
 def _piece(scene: Scene, piece: TruePiece, box: Array) -> Sample:
     view, to_view = view_of(scene.photo, box)
     face = cv2.warpAffine(piece.face, np.column_stack([to_view[:, :2], to_view @ (*piece.origin, 1)]), (SIDE, SIDE))
-    corners = (piece.corners @ to_view[:, :2].T + to_view[:, 2] + 0.5) / SIDE
+    corners = (piece.corners @ to_view[:, :2].T + to_view[:, 2] + 0.5) / SIDE if len(piece.corners) else OUT_OF_SIGHT
     verdict = FACE_DOWN if piece.face_down else FACE_UP
     return view, np.round(face * 255).astype(np.uint8), corners.astype(np.float32), np.array(verdict)
 

@@ -33,8 +33,10 @@ def excerpt(rng: Generator, pictures: Sequence[Pixels], size: Size) -> Pixels:
 
 def random_artwork(rng: Generator, pictures: Sequence[Pixels], size: Size, piece_px: float, ground: Array) -> Pixels:
     """Some of it takes the `ground` colour, so that pale on pale and dark on dark are learnt."""
-    kind = rng.choice(["photo", "vivid", "cartoon", "plain", "bare"], p=[0.3, 0.24, 0.3, 0.09, 0.07])
-    if kind == "bare":  # wood or white card, with or without a drawing in black
+    kind = rng.choice(["photo", "vivid", "cartoon", "inked", "plain", "bare"], p=[0.26, 0.2, 0.18, 0.21, 0.09, 0.06])
+    if kind == "inked":
+        art = inked(rng, pictures, size, piece_px)
+    elif kind == "bare":  # wood or white card, with or without a drawing in black
         art = card_back(rng, size, piece_px)
         if rng.random() < 0.6:
             _draw_strokes(rng, art, piece_px)
@@ -95,6 +97,23 @@ def card_back(rng: Generator, size: Size, piece_px: float) -> Pixels:
     tone = np.array(BACKS[rng.integers(len(BACKS))]) * rng.uniform(0.75, 1.15) + rng.normal(0, 5, 3)
     fibres = noise(rng, size, 1 + piece_px * 0.01) * rng.uniform(1, 6) + noise(rng, size, piece_px) * rng.uniform(0, 4)
     return np.clip(filled(size, tone) + in_colour(fibres), 0, 255).astype(np.uint8)
+
+
+def inked(rng: Generator, pictures: Sequence[Pixels], size: Size, piece_px: float) -> Pixels:
+    """A picture redrawn as for children: flat bright colours, with a black line round each."""
+    fine = (2 * size[0], 2 * size[1]) if max(size) < 500 else size
+    detail = max(piece_px * fine[0] / size[0] * log_uniform(rng, 0.025, 0.14), 2)
+    coarse = excerpt(rng, pictures, (int(fine[0] / detail) + 2, int(fine[1] / detail) + 2))
+    inks = coarse.reshape(-1, 3)[rng.integers(coarse.size // 3, size=rng.integers(3, 8))].astype(np.float32)
+    distances = np.linalg.norm(coarse[..., None, :] - inks, axis=-1).transpose(2, 0, 1)
+    smooth = [
+        cv2.resize(cv2.GaussianBlur(each, (0, 0), 0.7), fine, interpolation=cv2.INTER_CUBIC) for each in distances
+    ]
+    areas = np.argmin(smooth, axis=0).astype(np.uint8)
+    art = np.array([colour(rng) * 0.85 + 38 for _ in inks], np.uint8)[areas]
+    pen = np.ones((2 + int(piece_px * fine[0] / size[0] * rng.uniform(0, 0.022)),) * 2, np.uint8)
+    art[cv2.morphologyEx(areas, cv2.MORPH_GRADIENT, pen) > 0] = rng.uniform(10, 50)
+    return cv2.resize(art, size, interpolation=cv2.INTER_AREA)
 
 
 def _draw_motifs(rng: Generator, art: Pixels, piece_px: float) -> None:

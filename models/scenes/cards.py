@@ -33,7 +33,7 @@ class Finish:
     def random(rng: Generator) -> "Finish":
         card = np.array([(150, 125, 95), (140, 140, 140), (70, 95, 130), (225, 220, 210), (110, 125, 110)])
         shadow_x, shadow_y = direction(rng) * rng.uniform(0, rng.choice([0.04, 0.1, 0.22], p=[0.35, 0.45, 0.2]))
-        wall_x, wall_y = direction(rng) * rng.choice([0, rng.uniform(0, 0.03), rng.uniform(0, 0.09)])
+        wall_x, wall_y = direction(rng) * rng.choice([0, rng.uniform(0, 0.03), log_uniform(rng, 0.02, 0.14)])
         return Finish(
             shadow=(shadow_x, shadow_y),
             shadow_softness=log_uniform(rng, 0.005, 0.06),

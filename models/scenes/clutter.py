@@ -8,14 +8,54 @@ import numpy as np
 from numpy.random import Generator
 
 from models.arrays import Array, Pixels, Points
+from models.card import Card
 from models.scenes.artwork import excerpt
-from models.scenes.chance import colour, direction, filled, in_colour, log_uniform, noise
+from models.scenes.cards import Finish
+from models.scenes.chance import colour, direction, filled, in_colour, log_uniform, noise, turning
+from models.scenes.table import Table
 
 SURFACE = 96  # pixels along the square that is stretched over a thing
 SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 
-def random_thing(rng: Generator, pictures: Sequence[Pixels]) -> tuple[Points, Pixels]:
+def lay_thing(table: Table, pictures: Sequence[Pixels]) -> None:
+    rng = table.rng
+    outline, surface = _random_thing(rng, pictures)
+    zoom = len(surface) / (2 * np.abs(outline).max())
+    turn = turning(rng.uniform(0, 360) if rng.random() < 0.7 else rng.normal(0, 3))
+    linear = table.slant @ turn * table.piece_px / zoom
+    place = table.free_place(outline * zoom @ linear.T)
+    if place is not None:
+        if (reach := np.abs(outline).max() * table.piece_px) > table.size.max() / 3:  # leave room for pieces
+            place = table.size / 2 + direction(rng) * (reach + table.size.max() * rng.uniform(-0.2, 0.3))
+        middle = np.full(2, len(surface) / 2)
+        pose = np.column_stack([linear, place - linear @ middle])
+        table.lay([outline * zoom + middle], surface, pose, Finish.random(rng), Card.NONE)
+        table.decoys.append(outline * zoom @ linear.T + place)
+
+
+def lay_finger(table: Table, outline: Points) -> None:
+    """A finger that holds the piece with this outline by its edge."""
+    rng, middle = table.rng, outline.mean(axis=0)
+    edge = outline[rng.integers(len(outline))]
+    width = table.piece_px * rng.uniform(0.3, 0.75)
+    linear = turning(np.degrees(np.arctan2(*(edge - middle)[::-1])) + rng.normal(0, 20)) * width / SURFACE
+    half_circle = np.linspace(np.pi / 2, 3 * np.pi / 2, 16)
+    tip = np.column_stack([1 + np.cos(half_circle), 1 + np.sin(half_circle)]) * SURFACE / 2
+    finger = np.vstack([tip, (7 * SURFACE, -SURFACE / 8), (7 * SURFACE, SURFACE * 9 / 8)])
+    roundness = np.sin(np.linspace(0.3, np.pi - 0.3, SURFACE, dtype=np.float32))[:, None] ** 0.4
+    skin = in_colour(roundness + 0.03 * noise(rng, (7 * SURFACE, SURFACE), 9)) * _skin(rng)
+    cv2.ellipse(skin, (SURFACE // 2, SURFACE // 2), (36, 28), 0, 0, 360, (skin.max(axis=(0, 1)) + 15).tolist(), -1)
+    pose = np.column_stack([linear, edge - linear @ (rng.uniform(0, 0.35) * SURFACE, SURFACE / 2)])
+    finish = Finish(shadow_softness=0.06, wall=(0, 0), relief=0)
+    table.lay([finger], np.clip(skin, 0, 255).astype(np.uint8), pose, finish, Card.NONE, on_top=True)
+
+
+def _skin(rng: Generator) -> Array:
+    return np.float32([1, rng.uniform(0.68, 0.82), rng.uniform(0.55, 0.7)]) * np.float32(rng.uniform(90, 245))
+
+
+def _random_thing(rng: Generator, pictures: Sequence[Pixels]) -> tuple[Points, Pixels]:
     """An outline about the origin, in piece sides, and a surface to stretch over it."""
     match rng.choice(["odd", "marker", "paper", "lid", "hand"], p=[0.68, 0.09, 0.07, 0.08, 0.08]):
         case "marker":
@@ -54,8 +94,8 @@ def _hand(rng: Generator) -> tuple[Points, Pixels]:
     outline = max(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=len)[:, 0] - SURFACE
     outline = outline * SURFACE / np.abs(outline).max()
     shade = 0.5 + 0.5 * cv2.GaussianBlur(mask.astype(np.float32), (0, 0), 4) + noise(rng, mask.shape, 12) * 0.04
-    skin = np.array([1, rng.uniform(0.68, 0.82), rng.uniform(0.55, 0.7)]) * rng.uniform(90, 245)
-    return outline * log_uniform(rng, 1.5, 6) / SURFACE, np.clip(in_colour(shade) * skin, 0, 255).astype(np.uint8)
+    skin = np.clip(in_colour(shade) * _skin(rng), 0, 255).astype(np.uint8)
+    return outline * log_uniform(rng, 1.5, 6) / SURFACE, skin
 
 
 def _oddment(rng: Generator, pictures: Sequence[Pixels]) -> tuple[Points, Pixels]:

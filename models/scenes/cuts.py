@@ -84,6 +84,14 @@ def bent(rng: Generator, cut: Cut, roundness: float, waviness: float) -> Cut:
 
 def _lines(rng: Generator, lattice: Array, style: CutStyle, unit: float) -> Array:
     """The cuts along each row of a lattice of complex points; the first and last row are the frame."""
+    lines = tabbed_lines(rng, lattice, style, unit)
+    along = _SMOOTHING @ np.linspace(0, 1, CONTROL_POINTS)
+    lines[[0, -1]] = lattice[[0, -1], :-1, None] + np.diff(lattice[[0, -1]], axis=1)[..., None] * along
+    return lines
+
+
+def tabbed_lines(rng: Generator, lattice: Array, style: CutStyle, unit: float) -> Array:
+    """(rows, cols - 1, points): a side with a tab from each complex point of `lattice` to the next in its row."""
     start, chord = lattice[:, :-1], np.diff(lattice, axis=1)
     shape, length = chord.shape, np.abs(chord)
 
@@ -110,7 +118,6 @@ def _lines(rng: Generator, lattice: Array, style: CutStyle, unit: float) -> Arra
         np.pi * rng.integers(1, 3, shape)[..., None] * np.linspace(0, 1, CONTROL_POINTS)
     )
     control = np.where(height[..., None] > 0, control, wave if style.height else straight)
-    control[[0, -1]] = straight[[0, -1]]
     classic = (np.add.outer(np.arange(shape[0]), np.arange(shape[1])) % 2).astype(bool)
     flipped = np.where(rng.random(shape) < style.alternate, classic, rng.random(shape) < 0.5)
     control = np.where(flipped[..., None], control.conj(), control)

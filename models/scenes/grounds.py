@@ -10,6 +10,19 @@ from numpy.random import Generator
 from models.arrays import Array, Pixels
 from models.scenes.artwork import excerpt
 from models.scenes.chance import Size, colour, filled, in_colour, log_uniform, noise, turning
+from models.scenes.real import RealPhoto
+
+SURFACES = {
+    "plain": 0.2,
+    "wood": 0.11,
+    "cloth": 0.11,
+    "felt": 0.07,
+    "foam": 0.03,
+    "carpet": 0.07,
+    "woven": 0.17,
+    "texture": 0.18,
+    "print": 0.06,
+}
 
 
 @dataclass(frozen=True)
@@ -18,6 +31,7 @@ class Stock:
 
     pictures: Sequence[Pixels]
     textures: Sequence[Pixels] = ()
+    real: Sequence[RealPhoto] = ()
 
 
 def random_ground(rng: Generator, size: Size, piece_px: float, stock: Stock) -> Array:
@@ -52,8 +66,11 @@ def _mat(rng: Generator, size: Size) -> Array:
 
 
 def _surface(rng: Generator, size: Size, piece_px: float, stock: Stock) -> Array:
-    kinds = {"plain": 0.26, "wood": 0.12, "cloth": 0.14, "carpet": 0.08, "woven": 0.14, "texture": 0.19, "print": 0.07}
-    match rng.choice(list(kinds), p=list(kinds.values())):
+    match rng.choice(list(SURFACES), p=list(SURFACES.values())):
+        case "felt":
+            return felt(rng, size, piece_px)
+        case "foam":
+            return foam(rng, size, piece_px)
         case "wood":
             planks = wood(rng, (max(size),) * 2, piece_px, rng.choice([1, 2.2]))
             return _askew(rng, planks, size)
@@ -85,6 +102,36 @@ def _cloth(rng: Generator, size: Size, piece_px: float) -> Array:
     folds = np.abs(noise(rng, size, piece_px * rng.uniform(0.4, 3), piece_px * rng.uniform(0.4, 3))) ** 0.6
     shade = weave * log_uniform(rng, 1.5, 12) + (folds - 0.7) * rng.uniform(0, 28)
     return filled(size, colour(rng)) + in_colour(shade)
+
+
+def felt(rng: Generator, size: Size, piece_px: float) -> Array:
+    """Matted fibres, most often dark, with lint on them."""
+    fibres = np.zeros(size[::-1], np.uint8)
+    count, step = int(size[0] * size[1] * log_uniform(rng, 0.0003, 0.01)) + 1, log_uniform(rng, 1, 5)
+    headings = rng.uniform(0, 7, (count, 1)) + np.cumsum(rng.normal(0, 0.6, (count, 7)), axis=1)
+    steps = np.stack([np.cos(headings), np.sin(headings)], -1) * step
+    paths = rng.random((count, 1, 2)) * size + np.cumsum(steps, axis=1)
+    cv2.polylines(fibres, list(paths.astype(np.int32)), False, 255)
+    pile = noise(rng, size, log_uniform(rng, 1, 3)) + noise(rng, size, log_uniform(rng, 3, 15)) * rng.random()
+    shade = (
+        pile * log_uniform(rng, 1, 8) + noise(rng, size, 2 * piece_px) * 3 + fibres * np.float32(rng.uniform(0, 0.12))
+    )
+    return filled(size, colour(rng) * rng.choice([0.15, 0.6, 1])) + in_colour(shade)
+
+
+def foam(rng: Generator, size: Size, piece_px: float) -> Array:
+    """The embossed mats of a playroom, and the dovetailed joint between two."""
+    side, tooth = int(1.5 * max(size)), piece_px * log_uniform(rng, 0.15, 0.9)
+    emboss = np.sin(np.arange(side, dtype=np.float32) * (2 * np.pi / max(tooth * rng.uniform(0.1, 0.5), 2.5)))
+    tone = colour(rng)
+    mat = filled((side, side), tone) * in_colour(1 + np.outer(emboss, emboss) * rng.uniform(0, 0.15))
+    one = np.array([(0.1, 0), (-0.1, 0.7), (1.1, 0.7), (0.9, 0)])
+    joint = np.concatenate([np.add(one, (2 * index, 0)) for index in range(int(side / tooth / 2) + 2)]) * tooth
+    joint = np.add(joint, (0, side * rng.uniform(0.3, 0.7))).astype(np.int32)
+    if rng.random() < 0.4:
+        cv2.fillPoly(mat, [np.vstack([joint, (side, 0), (0, 0)])], colour(rng).tolist())
+    cv2.polylines(mat, [joint], False, (tone * rng.uniform(0.2, 0.8)).tolist(), 1 + int(tooth * 0.05))
+    return _askew(rng, mat, size)
 
 
 def _carpet(rng: Generator, size: Size, piece_px: float) -> Array:

@@ -11,6 +11,7 @@ from models.card import Card
 from models.scenes.camera import photograph
 from models.scenes.cards import Finish
 from models.scenes.chance import turning
+from models.scenes.cutouts import Cutout
 from models.scenes.cuts import CutStyle, cut_puzzle
 from models.scenes.grounds import wood
 from models.scenes.table import Scene, Table
@@ -60,5 +61,5 @@ def render_progress(
         warps.append(np.vstack([pose, (0, 0, 1)]) @ to_art)
     for (row, col), slot in zip(loose, rng.permutation(len(loose)), strict=True):
         place = (np.array(divmod(slot, down)) + 0.65 + rng.uniform(-0.06, 0.06, 2)) * pitch + (start, 0)
-        table.lay_piece(cut, (row, col), art, turning(rng.uniform(0, 360)), place, Finish())
+        table.lay_piece(Cutout.of_cell(cut, (row, col), art), turning(rng.uniform(0, 360)), place, Finish())
     return Progress(table.scene(photograph(rng, table.canvas, 0.3)), warps)

@@ -9,6 +9,7 @@ from models.arrays import Pixels
 from models.scenes.camera import photograph
 from models.scenes.cards import Finish
 from models.scenes.chance import turning
+from models.scenes.cutouts import Cutout
 from models.scenes.cuts import CutStyle, cut_puzzle
 from models.scenes.grounds import wood
 from models.scenes.table import Scene, Table
@@ -45,5 +46,5 @@ def render_scene(
     for (row, col), slot in zip(cells, rng.permutation(across * down), strict=False):
         y, x = divmod(slot, across)
         place = (np.array([x + 0.7 + y % 2 / 2, y * 0.92 + 0.72]) + rng.uniform(-0.06, 0.06, 2)) * pitch
-        table.lay_piece(cut, (row, col), art, turning(rng.uniform(0, 360)), place, Finish())
+        table.lay_piece(Cutout.of_cell(cut, (row, col), art), turning(rng.uniform(0, 360)), place, Finish())
     return table.scene(photograph(rng, table.canvas, harshness))

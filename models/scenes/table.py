@@ -8,11 +8,12 @@ from numpy.random import Generator
 
 from models.arrays import Array, Pixels, Points
 from models.card import Card
-from models.scenes.cards import Finish, draw_card
-from models.scenes.cuts import Cut
+from models.scenes.cards import Finish, coverage, draw_card
+from models.scenes.cutouts import Cutout
 
 PROBES = 70  # points of an outline that are tested for room
 TRIES = 120  # places that are tried for it
+OVERHEAD = np.eye(2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +21,8 @@ class TruePiece:
     row: int
     col: int
     outline: Points  # photo pixels, clockwise from the top-left corner in the picture
-    corners: Points
+    corners: Points  # four, or none
+    centre: Points
     rotation: float  # degrees to turn it clockwise to fit
     face: Array = field(repr=False)  # the share of each pixel that it covers, in a patch at `origin`
     origin: tuple[int, int]
@@ -36,6 +38,7 @@ class Scene:
     joined: list[Points]  # the centre of each joined piece
     top: Array  # (height, width): which layer lies on top, from 1; 0 is the ground
     card: Array  # (height, width): the kind of `Card` there
+    slant: Array  # (2, 2): how the camera foreshortens the table, keeping areas
 
     def in_frame(self, piece: TruePiece) -> float:
         return float(piece.face.sum()) / max(cv2.contourArea(piece.outline.astype(np.float32)), 1)
@@ -47,8 +50,8 @@ class Scene:
 
 
 class Table:
-    def __init__(self, rng: Generator, ground: Array, piece_px: float) -> None:
-        self.rng, self.canvas, self.piece_px = rng, ground, piece_px
+    def __init__(self, rng: Generator, ground: Array, piece_px: float, slant: Array = OVERHEAD) -> None:
+        self.rng, self.canvas, self.piece_px, self.slant = rng, ground, piece_px, slant
         self.size = np.array(ground.shape[1::-1])
         self.pieces: list[TruePiece] = []
         self.decoys: list[Points] = []
@@ -61,7 +64,7 @@ class Table:
         return np.array(self._layers, np.uint8)[self._top]
 
     def scene(self, photo: Pixels) -> Scene:
-        return Scene(photo, self.pieces, self.decoys, self.joined, self._top, self.card)
+        return Scene(photo, self.pieces, self.decoys, self.joined, self._top, self.card, self.slant)
 
     def free_place(self, shape: Points, gap: float = 0, towards: Points | None = None) -> Points | None:
         """Somewhere that an outline about the origin fits, pushed as near as it goes to `towards` if that is given.
@@ -88,36 +91,50 @@ class Table:
         """Draw card, or a thing that is `Card.NONE`, whose outlines are in the pixels of `art`."""
         placed = [outline @ pose[:, :2].T + pose[:, 2] for outline in outlines]
         face, (x, y) = draw_card(self.canvas, placed, art, pose, finish, self.piece_px, None if on_top else self._top)
-        self._top[y : y + face.shape[0], x : x + face.shape[1]][face > 0.5] = len(self._layers)
-        self._layers.append(kind)
+        self._cover(face, (x, y), kind)
         return face, (x, y)
 
-    def lay_piece(
-        self,
-        cut: Cut,
-        cell: tuple[int, int],
-        art: Pixels,
-        linear: Array,
-        place: Points,
-        finish: Finish,
-        *,
-        face_down: bool = False,
-        on_top: bool = False,
-    ) -> None:
-        """`art` is the whole picture and `linear` maps its pixels to the photo's, about the piece's centre."""
-        per_unit = art.shape[0] / len(cut.down)
-        outline = cut.outline(*cell) * per_unit - 0.5
-        corners = outline[:: len(outline) // 4]
-        pose = np.column_stack([linear, place - linear @ corners.mean(axis=0)])
-        face, origin = self.lay([outline], art, pose, finish, Card.BACK if face_down else Card.LOOSE, on_top=on_top)
-        lying = np.degrees(np.arctan2(linear[1, 0] - linear[0, 1], linear[0, 0] + linear[1, 1]))
-        outline, corners = (points @ linear.T + pose[:, 2] for points in (outline, corners))
-        layer = len(self._layers) - 1
-        self.pieces.append(TruePiece(*cell, outline, corners, float(-lying % 360), face, origin, layer, face_down))
+    def keep_clear(self, rows: slice) -> None:
+        self._top[rows] = len(self._layers)
+        self._layers.append(Card.NONE)
+
+    def lay_piece(self, piece: Cutout, linear: Array, place: Points, finish: Finish, *, on_top: bool = False) -> None:
+        """`linear` maps the pixels of its art to the photo's, about its centre."""
+        pose = np.column_stack([linear, place - linear @ piece.centre])
+        face, origin = self.lay([piece.outline], piece.art, pose, finish, _kind(piece), on_top=on_top)
+        self._record(piece, pose, face, origin)
+
+    def mark_piece(self, piece: Cutout, pose: Array) -> None:
+        """Note a piece that the ground shows already, if it is in sight."""
+        outline = piece.moved(piece.art, pose).outline
+        x, y = np.maximum(outline.min(axis=0) - 2, 0).astype(int).tolist()
+        right, bottom = np.minimum(outline.max(axis=0) + 3, self.size).astype(int).tolist()
+        if right > x and bottom > y:
+            face = coverage([outline - (x, y)], (right - x, bottom - y))
+            self._cover(face, (x, y), _kind(piece))
+            self._record(piece, pose, face, (x, y))
+
+    def _cover(self, face: Array, origin: tuple[int, int], kind: Card) -> None:
+        x, y = origin
+        self._top[y : y + face.shape[0], x : x + face.shape[1]][face > 0.5] = len(self._layers)
+        self._layers.append(kind)
+
+    def _record(self, piece: Cutout, pose: Array, face: Array, origin: tuple[int, int]) -> None:
+        laid, layer = piece.moved(piece.art, pose), len(self._layers) - 1
+        rotation = float(np.degrees(np.arctan2(pose[0, 1] - pose[1, 0], pose[0, 0] + pose[1, 1])) % 360)
+        self.pieces.append(
+            TruePiece(
+                *piece.cell, laid.outline, laid.corners, laid.centre, rotation, face, origin, layer, piece.face_down
+            )
+        )
 
     def _fits(self, places: Points, probes: Points) -> Array:
         x, y = (np.add.outer(places[:, axis].astype(np.float32), probes[:, axis]) for axis in (0, 1))
         return cv2.remap(self._top, x, y, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE).max(axis=1) == 0
+
+
+def _kind(piece: Cutout) -> Card:
+    return Card.BACK if piece.face_down else Card.LOOSE
 
 
 def _probes(shape: Points, gap: float) -> Points:

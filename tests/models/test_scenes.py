@@ -6,6 +6,7 @@ from assets import SAMPLE_PICTURE
 from models.card import Card
 from models.scenes import CutStyle, Stock, cut_puzzle, random_scene, render_scene
 from models.scenes.built import patch_cells, puzzle_cells
+from models.scenes.free_cuts import FreeCut
 from pipeline.images import load_pixels
 
 
@@ -61,3 +62,12 @@ def test_no_piece_of_joined_work_lies_alone(cells):
         filled = cells(np.random.default_rng(seed), 5, 7)
         sizes = cv2.connectedComponentsWithStats(filled.astype(np.uint8), connectivity=4)[2][1:, cv2.CC_STAT_AREA]
         assert sizes.min() > 1
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_freely_cut_piece_is_of_about_unit_size_and_has_four_corners_or_none(seed):
+    rng = np.random.default_rng(seed)
+    outline, corners = FreeCut.random(rng).piece(rng)
+    assert 0.3 < cv2.contourArea(outline.astype(np.float32), oriented=True) < 2
+    assert len(corners) in (0, 4)
+    assert all(np.linalg.norm(outline - corner, axis=1).min() < 1e-9 for corner in corners)
