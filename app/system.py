@@ -1,7 +1,8 @@
-"""Whether this computer can show a window. Standard library only, since run.py asks before anything is installed."""
+"""What this computer has and lacks. Standard library only, since run.py asks before anything is installed."""
 
 import ctypes
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -30,6 +31,11 @@ WAYLAND_LIBRARIES = {
     "libwayland-cursor.so.0": "libwayland-cursor0",
     "libwayland-egl.so.1": "libwayland-egl1",
 }
+VC_LIBRARIES = ("vcruntime140.dll", "vcruntime140_1.dll", "msvcp140.dll")  # those that PyTorch loads first
+NO_VC_RUNTIME = (
+    "PyTorch needs the Microsoft Visual C++ Redistributable, which this computer lacks. "
+    "Install it from https://aka.ms/vs/17/release/vc_redist.x64.exe, and run this again."
+)
 
 
 def missing_packages() -> list[str]:
@@ -46,6 +52,23 @@ def install_advice(packages: list[str]) -> str:
         f"Jigsight needs system libraries that are missing. Run `sudo apt-get install {' '.join(packages)}`, "
         "or install their equals on a system other than Debian or Ubuntu."
     )
+
+
+def lacks_vc_runtime() -> bool:
+    try:
+        for library in VC_LIBRARIES if sys.platform == "win32" else ():
+            ctypes.CDLL(library)
+    except OSError:
+        return True
+    return False
+
+
+def ending_signals() -> list[signal.Signals]:
+    """Those that ask the program to end, and can be caught."""
+    if sys.platform == "win32":
+        return [signal.SIGINT, signal.SIGTERM, signal.SIGBREAK]
+    is_ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN  # as nohup leaves it
+    return [signal.SIGINT, signal.SIGTERM] if is_ignored else [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 
 
 def has_screen() -> bool:

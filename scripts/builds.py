@@ -1,6 +1,5 @@
 """Which build of PyTorch suits this computer. Standard library only."""
 
-import ctypes
 import os
 import platform
 import shutil
@@ -21,11 +20,6 @@ NOT_X64 = (
     '"Windows installer (64-bit)", which Windows 11 on ARM runs too, and run this with it.'
 )
 WINDOWS_BUILDS = {"win-arm64": "ARM", "win32": "32 bits"}
-VC_LIBRARIES = ("vcruntime140.dll", "vcruntime140_1.dll", "msvcp140.dll")  # those that PyTorch loads first
-NO_VC_RUNTIME = (
-    "PyTorch needs the Microsoft Visual C++ Redistributable, which this computer lacks. "
-    "Install it from https://aka.ms/vs/17/release/vc_redist.x64.exe, and run this again."
-)
 
 
 def why_no_torch() -> "str | None":
@@ -36,15 +30,6 @@ def why_no_torch() -> "str | None":
     if sys.platform != "darwin" or platform.machine() != "x86_64":
         return None
     return ROSETTA if _output("sysctl", "-in", "sysctl.proc_translated").strip() == "1" else INTEL_MAC
-
-
-def lacks_vc_runtime() -> bool:
-    try:
-        for library in VC_LIBRARIES if sys.platform == "win32" else ():
-            ctypes.CDLL(library)
-    except OSError:
-        return True
-    return False
 
 
 def suits_cpu_build(python: Path) -> bool:

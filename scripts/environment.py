@@ -9,7 +9,7 @@ import venv
 from pathlib import Path
 from typing import NoReturn
 
-from builds import NO_VC_RUNTIME, lacks_vc_runtime, suits_cpu_build, why_no_torch
+from builds import suits_cpu_build, why_no_torch
 
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
@@ -37,8 +37,7 @@ def set_up(for_tests: bool) -> None:
         if for_tests:
             _browser()
         _make_venv()
-        if lacks_vc_runtime():
-            sys.exit(NO_VC_RUNTIME)
+        _vc_runtime()
         _python_packages(["dev"] if for_tests else [])
     except KeyboardInterrupt:
         sys.exit("Stopped. The same command goes on with the set-up.")
@@ -50,6 +49,13 @@ def hand_over(*arguments: str) -> NoReturn:
     if os.name == "nt":  # where exec would return to the prompt at once
         sys.exit(subprocess.call(command))
     os.execv(PYTHON, command)
+
+
+def _vc_runtime() -> None:
+    from app.system import NO_VC_RUNTIME, lacks_vc_runtime
+
+    if lacks_vc_runtime():
+        sys.exit(NO_VC_RUNTIME)
 
 
 def _system_libraries(required: bool) -> None:

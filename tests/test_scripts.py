@@ -165,6 +165,7 @@ def test_windows_is_told_what_it_lacks_before_any_download(set_up_anew, monkeypa
             raise FileNotFoundError(library)
 
     builds.sys.platform = "win32"
+    monkeypatch.setattr("app.system.sys", builds.sys)
     monkeypatch.setattr("sysconfig.get_platform", lambda: build)
     monkeypatch.setattr("ctypes.CDLL", load)
     with pytest.raises(SystemExit, match=said):

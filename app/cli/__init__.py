@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from app.cli.streams import flush_streams, prepare_streams, tell
 from app.memory import memory_advice, memory_warning
-from app.system import install_advice, missing_packages
+from app.system import NO_VC_RUNTIME, install_advice, lacks_vc_runtime, missing_packages
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -30,5 +30,7 @@ def main(words: Sequence[str] | None = None) -> int:
 
 
 def _install_advice(error: Exception) -> str:
+    if lacks_vc_runtime():
+        return NO_VC_RUNTIME
     broken = f"A library did not load ({error}). Install Jigsight again, in an environment of its own."
     return install_advice(packages) if (packages := missing_packages()) else broken

@@ -12,6 +12,7 @@ from app.log import explain
 from app.phone.autosave import Autosave
 from app.phone.inbox import Inbox
 from app.phone.server import Server
+from app.system import ending_signals
 from app.window import SIGNAL_MS, prepare_application
 from app.window.state import changes
 from app.window.state.arrivals import Arrivals
@@ -81,13 +82,8 @@ def _open_sample(workspace: Workspace) -> None:
 @contextmanager
 def _noted_signals() -> Iterator[list[int]]:
     """Those that ask the program to end are only listed, so that none can cut a save short."""
-    ending = [signal.SIGINT, signal.SIGTERM]
-    if sys.platform == "win32":
-        ending.append(signal.SIGBREAK)
-    elif signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as nohup leaves it
-        ending.append(signal.SIGHUP)
     noted: list[int] = []
-    before = {each: signal.signal(each, lambda number, _frame: noted.append(number)) for each in ending}
+    before = {each: signal.signal(each, lambda number, _frame: noted.append(number)) for each in ending_signals()}
     try:
         yield noted
     finally:

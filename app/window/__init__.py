@@ -15,6 +15,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from app.system import ending_signals
 from app.window.interpreter import tune_interpreter
 from app.window.main_window import MainWindow
 from assets import ICON
@@ -40,7 +41,7 @@ def run(photos: list[Path], picture: Path | None, project: Path | None, sample: 
     if device:
         use_device(device)
     sys.excepthook = lambda _kind, error, _trace: window.report_unexpected(error)
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in ending_signals():
         signal.signal(number, lambda number, _frame: application.exit(128 + number))
     # Python notices a signal only while Python code runs.
     heartbeat = QTimer(window, interval=SIGNAL_MS)

@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -59,6 +60,23 @@ def test_a_broken_install_is_a_sentence(jigsight, monkeypatch):
     monkeypatch.setitem(sys.modules, "app.cli.dispatch", None)
     run = jigsight("solve --sample")
     assert run.status == 1 and "A library did not load" in run.err
+
+
+def test_an_install_that_lacks_the_vc_runtime_says_so(jigsight, monkeypatch):
+    monkeypatch.setitem(sys.modules, "app.cli.dispatch", None)
+    monkeypatch.setattr(system, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(system, "VC_LIBRARIES", ("absent140.dll",))
+    assert "Visual C++ Redistributable" in jigsight("solve --sample").err
+
+
+@linux
+def test_a_closed_terminal_ends_the_window_as_ctrl_c_does():
+    script = (
+        "import signal, sys, app.window as w; from PySide6.QtCore import QTimer;"
+        "w.MainWindow.show = lambda _: QTimer.singleShot(0, lambda: signal.raise_signal(signal.SIGHUP));"
+        "signal.signal(signal.SIGHUP, signal.SIG_DFL); sys.exit(w.run([], None, None, False))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], timeout=120, check=False).returncode == 128 + signal.SIGHUP
 
 
 def test_the_commands_start_without_the_heavy_libraries():
