@@ -11,6 +11,7 @@ ANGLES = 360  # steps of the Hough transform over half a turn
 VOTE_SPREAD = 8  # steps that an edge pixel's own direction may differ from a line that it votes for
 MOST_LINES = 56
 STRIP = 6  # pixels from a line to where the colour beside it is read
+PILE = 2.0  # pixels of blur, under which a carpet is as plain as a table
 BORDER_EDGE = 0.5  # how much the image's own border counts as an edge
 
 
@@ -97,7 +98,7 @@ def _profiles(lab: Pixels, gradient: Array, normals: Array, offsets: Array) -> t
         across = np.abs((slope * normals[:, None]).sum(-1))
         square_on = across / (np.linalg.norm(slope, axis=-1) + 1e-6)
         edges.append(across / (across + 12) * np.clip((square_on - 0.8) / 0.15, 0, 1))
-    smooth = cv2.GaussianBlur(lab, (0, 0), 1.2).astype(np.float32)
+    smooth = cv2.GaussianBlur(lab, (0, 0), PILE).astype(np.float32)
     strips = np.stack([beside(smooth, side * STRIP) for side in (-1, 1)], 1)
     change = np.linalg.norm(np.roll(strips, STRIP, 2) - np.roll(strips, -STRIP, 2), axis=-1)
     return np.max(edges, axis=0), change / (change + 8)

@@ -13,17 +13,14 @@ def picture():
     return load_pixels(SAMPLE_PICTURE)
 
 
-def test_the_picture_on_most_oblique_lids_is_found_with_its_true_shape(picture):
-    errors, aspects = [], []
-    for seed in range(8):
-        photo, corners, aspect = render_lid([picture], seed)
-        guesses = picture_candidates(photo)
-        errors.append(min(corner_error(guess, corners) for guess in guesses))
-        aspects.append(true_aspect(corners, SIZE) / aspect)
-        assert whole_image(photo) in guesses
-        assert len(guesses) <= GUESSES
-    assert np.less(errors, FOUND).sum() >= 6
-    assert np.median(np.abs(np.log(aspects))) < 0.02
+@pytest.mark.parametrize("seed", range(8))
+def test_the_picture_on_an_oblique_lid_is_found_with_its_true_shape(picture, seed):
+    photo, corners, aspect = render_lid([picture], seed)
+    guesses = picture_candidates(photo)
+    assert min(corner_error(guess, corners) for guess in guesses) < FOUND
+    assert whole_image(photo) in guesses
+    assert len(guesses) <= GUESSES
+    assert true_aspect(corners, SIZE) == pytest.approx(aspect, rel=0.04)
 
 
 def test_a_picture_that_fills_its_file_is_the_first_guess(picture):
