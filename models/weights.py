@@ -35,10 +35,15 @@ def weights_path(name: str, own_models: Path | None = None) -> Path:
 
 
 def save_weights(state: dict[str, torch.Tensor], path: Path, metadata: dict[str, str] | None = None) -> None:
-    """Write at half precision. safetensors replaces `path` only once the new file is whole."""
-    halved = {key: (v.half() if v.is_floating_point() else v).detach().cpu().contiguous() for key, v in state.items()}
+    """Write at half precision where that holds the values. safetensors replaces `path` only once the new file is whole."""
+    halved = {key: _halved(value).detach().cpu().contiguous() for key, value in state.items()}
     path.parent.mkdir(parents=True, exist_ok=True)
     save_file(halved, path, metadata)
+
+
+def _halved(tensor: torch.Tensor) -> torch.Tensor:
+    """A batch norm's variance can be too large for it, and an infinite one silences its channel."""
+    return tensor.half() if tensor.is_floating_point() and tensor.half().isfinite().all() else tensor
 
 
 def read_weights(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:

@@ -11,3 +11,8 @@ def test_saving_replaces_the_file_and_never_writes_into_the_old_one(tmp_path):
     assert read_weights(tmp_path / "old")[0]["weight"].tolist() == [0, 0, 0]
     assert read_weights(path)[0]["weight"].tolist() == [1, 1, 1]
     assert {each.name for each in tmp_path.iterdir()} == {"own.safetensors", "old"}
+
+
+def test_a_variance_too_large_for_half_precision_stays_finite(tmp_path):
+    save_weights({"running_var": torch.tensor([1, 90_000.0])}, tmp_path / "own.safetensors")
+    assert read_weights(tmp_path / "own.safetensors")[0]["running_var"].tolist() == [1, 90_000]
