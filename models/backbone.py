@@ -26,7 +26,8 @@ class Layer(nn.Sequential):
         self, inputs: int, outputs: int, kernel: int = 3, stride: int = 1, *, groups: int = 1, relu: bool = True
     ) -> None:
         convolution = _Convolution(inputs, outputs, kernel, stride, kernel // 2, groups=groups, bias=False)
-        super().__init__(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True) if relu else nn.Identity())
+        norm = nn.BatchNorm2d(outputs, momentum=0.02)  # the usual 0.1 follows the last few scenes too closely
+        super().__init__(convolution, norm, nn.ReLU(inplace=True) if relu else nn.Identity())
 
 
 class _Bottleneck(nn.Sequential):

@@ -35,7 +35,7 @@ def weights_path(name: str, own_models: Path | None = None) -> Path:
 
 
 def save_weights(state: dict[str, torch.Tensor], path: Path, metadata: dict[str, str] | None = None) -> None:
-    """Write at half precision where that holds the values. safetensors replaces `path` only once the new file is whole."""
+    """Write at half precision where it serves. safetensors replaces `path` only once the new file is whole."""
     halved = {key: _halved(value).detach().cpu().contiguous() for key, value in state.items()}
     path.parent.mkdir(parents=True, exist_ok=True)
     save_file(halved, path, metadata)
@@ -55,6 +55,12 @@ def read_weights(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
     except (OSError, SafetensorError) as error:
         raise WeightsError(f"{path} is not a readable weights file. Train it again, or reinstall Jigsight.") from error
     return {key: v.float() if v.is_floating_point() else v for key, v in tensors.items()}, metadata
+
+
+def blend_weights(path: Path, start: Path, share: float) -> None:
+    """Move fine-tuned weights a `share` of the way back to their `start`, which keeps more of what that knew."""
+    own, earlier = read_weights(path)[0], read_weights(start)[0]
+    save_weights({key: v.lerp(earlier[key], share) if v.is_floating_point() else v for key, v in own.items()}, path)
 
 
 def load_described(path: Path, key: str, build: Callable[[dict[str, Any]], Network], name: str) -> Network:

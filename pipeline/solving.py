@@ -67,7 +67,7 @@ def solve_from(puzzle: Puzzle, settled: "Settled | None", job: Job, earlier: Boa
     from pipeline.identity.duplicates import link_second_shots
     from pipeline.matching.patches import Patches
 
-    before, puzzle = puzzle, gathering.clear_evidence(puzzle)
+    before, puzzle = puzzle, gathering.with_finished_work(gathering.clear_evidence(puzzle), job)
     if not (puzzle.pieces or (puzzle.groups and puzzle.picture)):
         return replace(gathering.swapped(puzzle, job) or puzzle, board=Board())
 
@@ -89,6 +89,7 @@ def solve_from(puzzle: Puzzle, settled: "Settled | None", job: Job, earlier: Boa
     if puzzle.evidence.placement is not None:
         puzzle = gathering.compare_seams(puzzle, job, earlier)
         puzzle = gathering.calibrate_seams(puzzle, job)
+        puzzle = gathering.lay_built_in(puzzle, left_open.unmatched, job)
         puzzle = gathering.set_aside_strays(puzzle, left_open.unmatched, left_open.gaps, job)
         puzzle = gathering.place_plain_groups(puzzle, left_open.ballots, job)
     else:  # no picture, or another puzzle's

@@ -21,6 +21,7 @@ CASES = [
     ("boxed", "fruit300", {"built": 100, "placed": 100, "sure": 100}),  # all but one piece is built
     ("boxed", "ship20-early", {"built": 100, "counted": 100, "placed": 100}),
     ("boxed", "blue1008", {"placed": 92, "sure": 85}),  # close-ups of a repeating print
+    ("boxed", "loader24-low-angle", {"placed": 95}),  # from a chair
     ("blind", "round15", {"neighbours": 80}),  # a curved frame
     ("blind", "teal49", {"neighbours": 95, "sure": 95}),  # pale on pale
     ("blind", "jiji49", {"neighbours": 95, "sure": 95}),  # similar shapes, and two strays
@@ -42,7 +43,22 @@ def test_a_real_puzzle_is_solved_and_no_wrong_piece_is_sure(mode, name, least, t
 
 @pytest.mark.parametrize(
     "name",
-    ["carpet12", "wood20-touching", "markers24", "mixed-tiles28", "blocks16", "kiss-pair", "fruit300", "ship20-late"],
+    [
+        "carpet12",
+        "wood20-touching",
+        "markers24",
+        "mixed-tiles28",
+        "blocks16",
+        "kiss-pair",
+        "fruit300",
+        "ship20-late",
+        "jungle35-closeups",
+        "site35-closeups",
+        "dino24-black-felt",
+        "sawtooth12",
+        "loader24-low-angle",
+        "loader24-reflected",
+    ],
 )
 def test_the_loose_pieces_on_a_hard_table_are_found_and_nothing_else(name, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(SHARED / "tools")
@@ -53,4 +69,4 @@ def test_the_loose_pieces_on_a_hard_table_are_found_and_nothing_else(name, tmp_p
     )
     counts = runner.score(case, json.loads((tmp_path / "a").read_text()) | {"grid": None}, any_way_up=False)
     assert counts.extra == 0, counts
-    assert counts.found >= 0.9 * counts.pieces, counts
+    assert counts.found == counts.pieces, counts

@@ -7,7 +7,6 @@ from threading import Lock
 from typing import Any
 
 import cv2
-import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
@@ -38,20 +37,27 @@ class DetectorNet(nn.Module):
         self.boxes = new_head(PYRAMID, STRIDES)
         self.maps = nn.Sequential(Layer(PYRAMID[0], 32), nn.Conv2d(32, 4 * (len(Card) + 1), 1), nn.PixelShuffle(2))
         self.centres = nn.Sequential(Layer(PYRAMID[0], 40), Layer(40, 32), nn.Conv2d(32, 4, 1), nn.PixelShuffle(2))
+        self.slants = nn.Sequential(Layer(PYRAMID[1], 48), Layer(48, 48), nn.Conv2d(48, 2, 1), nn.Upsample(None, 4))
 
-    def forward(self, images: torch.Tensor) -> tuple[Any, torch.Tensor, torch.Tensor, torch.Tensor]:
+    def forward(self, images: torch.Tensor) -> tuple[Any, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor]:
         """Images (batch, 3, height, width) from 0 to 1 -> the YOLO head's output, and the maps of `Detection`.
 
         The maps of card and of centres are logits.
         """
+        return self.read(self.features(images))
+
+    def features(self, images: torch.Tensor) -> list[torch.Tensor]:
         *levels, last = self.encoder((images - 0.45) / 0.226)
         near = functional.max_pool2d(last, 3, 1, 1)
         last = last + self.context(torch.cat([last, near, functional.max_pool2d(near, 5, 1, 2)], 1))
-        pyramid = self.decoder([*levels, last])
+        return self.decoder([*levels, last])
+
+    def read(self, pyramid: list[torch.Tensor]) -> tuple[Any, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor]:
         maps = self.maps(pyramid[0]).float()
         with _head:
             boxes = self.boxes(pyramid[: len(STRIDES)])
-        return boxes, maps[:, :-1], maps[:, -1], self.centres(pyramid[0]).float()[:, 0]
+        centres, slants = self.centres(pyramid[0]).float(), self.slants(pyramid[1]).float()
+        return boxes, maps[:, :-1], maps[:, -1], centres[:, 0], slants
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +68,9 @@ class Detection:
     card: Array  # (height, width, kinds): the chance of each `Card`
     octaves: Array  # (height, width): by how many the pieces there are larger than PIECE_PX
     centres: Array  # (height, width): peaks at 1 in the middle of each piece, joined or loose
+    # (height, width), complex: the logarithm of how much wider than high a circle on the table looks there, at twice
+    # the angle of its long axis.
+    slants: Array
 
 
 class Detector:
@@ -78,7 +87,7 @@ class Detector:
     def _look(self, image: Pixels, device: torch.device) -> Detection:
         margin = CLOSE_UP_MARGIN if max(image.shape) < CLOSE_UP_PX else 0
         batch = torch.from_numpy(_padded(image, margin)).to(device)[None].permute(0, 3, 1, 2) / 255
-        (found, _), card, octaves, centres = self._network(batch)
+        (found, _), card, octaves, centres, slants = self._network(batch)
         xyxy, scores = found[0, :4].T.cpu().numpy(), found[0, 4].cpu().numpy()
         rows, cols = (slice(margin // MAP_STRIDE, -(-(margin + length) // MAP_STRIDE)) for length in image.shape[:2])
         return Detection(
@@ -86,12 +95,11 @@ class Detector:
             card[0, :, rows, cols].softmax(0).permute(1, 2, 0).cpu().numpy(),
             octaves[0, rows, cols].cpu().numpy(),
             centres[0, rows, cols].sigmoid().cpu().numpy(),
+            torch.complex(*slants[0, :, rows, cols]).cpu().numpy(),
         )
 
 
 def _padded(image: Pixels, margin: int) -> Pixels:
-    """With a margin of table round it, and then filled out to the strides."""
-    table = np.median(np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]), axis=0)
-    image = cv2.copyMakeBorder(image, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=table.tolist())
-    below, beside = (-length % COARSEST_STRIDE for length in image.shape[:2])
-    return cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_REPLICATE)
+    """With a margin round it, and then filled out to the strides."""
+    below, beside = (margin + -(length + 2 * margin) % COARSEST_STRIDE for length in image.shape[:2])
+    return cv2.copyMakeBorder(image, margin, below, margin, beside, cv2.BORDER_REPLICATE)

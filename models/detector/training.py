@@ -11,7 +11,7 @@ import torch
 from numpy.random import Generator
 from torch.nn import functional
 
-from models.arrays import Pixels, Points
+from models.arrays import Array, Pixels, Points
 from models.card import Card
 from models.detector.boxes import box_round
 from models.detector.network import MAP_STRIDE, PIECE_PX, DetectorNet
@@ -21,18 +21,22 @@ from models.scene_training import Task, train_on_scenes
 from models.scenes import Stock, random_scene
 from models.scenes.artwork import excerpt
 from models.scenes.chance import log_uniform
-from models.scenes.varied import MOST_PIECES
+from models.scenes.loose import MOST_PIECES
+from models.scenes.real import RealPhoto
 from models.training import Budget
 
 SIDE = 224
 # Ranges of a piece's side in pixels, and the share of scenes in each. The size is learnt from all, the boxes from some.
-PIECE_SIZES = {(5.5, 14): 0.08, (14, 28): 0.08, (28, 56): 0.58, (56, 130): 0.18, (130, 400): 0.08}
+PIECE_SIZES = {(5.5, 14): 0.06, (14, 28): 0.08, (28, 56): 0.58, (56, 130): 0.17, (130, 500): 0.11}
 BOXED_PX = (17, 100)
-BARE_PICTURES, EMPTY_TABLES = 0.09, 0.04  # shares of the scenes
+TOO_LARGE_PX = 120  # from here a piece must get no box, or the shapes in its print get one each
+STEEPEST = 72  # degrees: well past what is read, so that the slant can be named as the cause
+BARE_PICTURES, EMPTY_TABLES, CLOSE_UPS = 0.09, 0.05, 0.13  # shares of the scenes
 LEAST_IN_FRAME, LEAST_UNCOVERED = 0.6, 0.72  # of a piece, for it to get a box
+MOSAICS = (1, 2, 4, 4)  # scenes along one side
 KIND_WEIGHTS = (1, 1.2, 1.8, 1.2)  # of each `Card`: faint seams are easily given up on
 CENTRE_SIGMA = 0.17  # piece sides
-CARD_WEIGHT, SIZE_WEIGHT, CENTRE_WEIGHT = 6, 2, 14  # in the loss, beside YOLO's
+CARD_WEIGHT, SIZE_WEIGHT, CENTRE_WEIGHT, SLANT_WEIGHT = 6, 2, 14, 5  # in the loss, beside YOLO's
 
 
 def train(
@@ -41,6 +45,7 @@ def train(
     budget: Budget,
     *,
     grounds: Sequence[Pixels] = (),
+    real: Sequence[RealPhoto] = (),
     start: Path | None = None,
     encoder: Path | None = None,
     bfloat16: bool = False,
@@ -49,27 +54,45 @@ def train(
     network = DetectorNet()
     box_loss = cache(lambda: new_loss(network.boxes))  # it takes the device that the network has by then
     task = Task("detector", network, sample, lambda parts: _loss(network, box_loss(), parts, bfloat16), 16, rate)
-    train_on_scenes(task, Stock(pictures, grounds), out, budget, start, encoder)
+    train_on_scenes(task, Stock(pictures, grounds, real), out, budget, start, encoder)
 
 
 def sample(stock: Stock, rng: Generator) -> list[Sample]:
-    """An image, each point's shares of each `Card`, its centres, the pieces' octave, and each box's far corners."""
+    """An image, each point's shares of each `Card`, its centres, the pieces' octave and slant, and each box's ends."""
     ends, map_size = np.zeros((MOST_PIECES, 2, 2), np.float32), (SIDE // MAP_STRIDE,) * 2
     centres: list[Points] = []
+    slant = np.zeros(2, np.float32)
     if rng.random() < BARE_PICTURES:
         photos = stock.textures if len(stock.textures) and rng.random() < 0.2 else stock.pictures
         photo, card, piece_px = _bare(rng, photos), np.zeros((SIDE, SIDE), np.uint8), float(PIECE_PX)
     else:
         piece_px = log_uniform(rng, *rng.choice(list(PIECE_SIZES), p=list(PIECE_SIZES.values())))
         fill = 0 if rng.random() < EMPTY_TABLES else rng.uniform(0.1, 1.7)
-        scene = random_scene(rng, stock, (SIDE, SIDE), piece_px, fill=fill)
-        photo, card = scene.photo, scene.card
-        centres = [*scene.joined, *(piece.corners.mean(axis=0) for piece in scene.pieces)]
-        for slot, piece in enumerate(scene.pieces if piece_px > BOXED_PX[0] else []):
+        size, margin = (SIDE, SIDE), np.zeros(2, int)
+        if BOXED_PX[0] < piece_px < BOXED_PX[1] and rng.random() < CLOSE_UPS:  # padded, as the detector pads them
+            margin = np.maximum(SIDE - piece_px * rng.uniform(1.9, 3.6, 2), 0).astype(int) // 2
+            size = tuple((SIDE - 2 * margin).tolist())
+        scene = random_scene(rng, stock, size, piece_px, fill=fill, steepest=STEEPEST)
+        photo, card = (_with_margin(each, margin) for each in (scene.photo, scene.card))
+        slant = _long_axis(scene.slant)
+        centres = [centre + margin for centre in (*scene.joined, *(piece.centre for piece in scene.pieces))]
+        for slot, piece in enumerate(scene.pieces[:MOST_PIECES] if BOXED_PX[0] < piece_px < BOXED_PX[1] else []):
             if scene.in_frame(piece) > LEAST_IN_FRAME and scene.uncovered(piece) > LEAST_UNCOVERED:
-                ends[slot] = np.clip((box_round(piece.outline).reshape(2, 2) + 0.5) / SIDE, 0, 1)
+                ends[slot] = np.clip((box_round(piece.outline).reshape(2, 2) + margin + 0.5) / SIDE, 0, 1)
     shares = cv2.resize(255 * np.eye(len(Card), dtype=np.uint8)[card], map_size, interpolation=cv2.INTER_AREA)
-    return [(photo, shares, _peaks(centres, piece_px), np.array(np.log2(piece_px / PIECE_PX), np.float32), ends)]
+    octave = np.array(np.log2(piece_px / PIECE_PX), np.float32)
+    return [(photo, shares, _peaks(centres if piece_px < TOO_LARGE_PX else [], piece_px), octave, slant, ends)]
+
+
+def _with_margin(image: Pixels, margin: Array) -> Pixels:
+    across, down = margin.tolist()
+    return cv2.copyMakeBorder(image, down, down, across, across, cv2.BORDER_REPLICATE)
+
+
+def _long_axis(slant: Array) -> Array:
+    """A step along it, which mirrors as a point does. Its square, as a complex number, is what the network learns."""
+    (short, long), axes = np.linalg.eigh(slant)
+    return (axes[:, 1] * np.log(long / short) ** 0.5).astype(np.float32)
 
 
 def _peaks(centres: list[Points], piece_px: float) -> Pixels:
@@ -89,21 +112,25 @@ def _bare(rng: Generator, photos: Sequence[Pixels]) -> Pixels:
 
 
 def _loss(network: DetectorNet, box_loss: Any, parts: list[torch.Tensor], bfloat16: bool) -> torch.Tensor:
-    photos, shares, peaks, octave, ends = parts
+    photos, shares, peaks, octave, axis, ends = parts
     images, shares, peaks = photos.permute(0, 3, 1, 2) / 255, shares.permute(0, 3, 1, 2) / 255, peaks[:, None] / 255
     if network.training:
         images = recoloured(photos, shares[:, Card.BACK].amax((1, 2)) == 0)
-        (images, shares, peaks), ends = reflected([images, shares, peaks], ends)
+        points = torch.cat([ends, 0.5 + axis[:, None, None].expand(-1, 1, 2, 2)], 1)
+        (images, shares, peaks), points = reflected([images, shares, peaks], points)
+        ends, axis = points[:, :-1], points[:, -1, 0] - 0.5
     with torch.autocast(images.device.type, torch.bfloat16, enabled=bfloat16):
-        found, card, octaves, centres = network(images)
+        found, card, octaves, centres, slants = network.read(_features_in_mosaics(network, images))
     on_card = 1 - shares[:, Card.NONE]
-    size_error = functional.smooth_l1_loss(
-        octaves, octave[:, None, None].expand_as(octaves), reduction="none", beta=0.2
+    slant = torch.view_as_real(torch.complex(*axis.T) ** 2)
+    loss = (
+        CARD_WEIGHT * functional.cross_entropy(card, shares, card.new_tensor(KIND_WEIGHTS))
+        + SIZE_WEIGHT * _error_on(on_card, octaves[:, None], octave[:, None])
+        + SLANT_WEIGHT * _error_on(on_card, slants, slant)
     )
-    size_loss = ((size_error * on_card).sum((1, 2)) / (on_card.sum((1, 2)) + 50)).mean()
-    loss = CARD_WEIGHT * functional.cross_entropy(card, shares, card.new_tensor(KIND_WEIGHTS)) + SIZE_WEIGHT * size_loss
 
-    boxed = (PIECE_PX * 2**octave > BOXED_PX[0]) & (PIECE_PX * 2**octave < BOXED_PX[1])
+    piece_px = PIECE_PX * 2**octave
+    boxed = (piece_px > BOXED_PX[0]) & (piece_px < BOXED_PX[1]) | (piece_px > TOO_LARGE_PX)
     if not boxed.any():
         return loss
     weights = 1 + 2 * shares[boxed, Card.JOINED]
@@ -115,3 +142,26 @@ def _loss(network: DetectorNet, box_loss: Any, parts: list[torch.Tensor], bfloat
     chosen = {"boxes": found["boxes"][boxed].float(), "scores": found["scores"][boxed].float(), "feats": found["feats"]}
     labels = {"batch_idx": image_of.float(), "cls": boxes[:, :1] * 0, "bboxes": boxes}
     return loss + (box_loss(chosen, labels)[0].sum() / len(ends) if len(boxes) else 0)
+
+
+def _features_in_mosaics(network: DetectorNet, images: torch.Tensor) -> list[torch.Tensor]:
+    """Every point of one scene is within sight of its border, and most points of a photo are not.
+
+    A network that has only seen the first loses whole stretches of a patterned table.
+    """
+    choices = [across for across in MOSAICS if len(images) % across**2 == 0]
+    across = choices[int(torch.randint(len(choices), ()))] if network.training else choices[-1]
+    tiles = images.unflatten(0, (-1, across, across)).permute(0, 1, 4, 2, 5, 3)  # mosaic, row, y, column, x, channel
+    mosaics = tiles.flatten(3, 4).flatten(1, 2).permute(0, 3, 1, 2)
+
+    def by_scene(level: torch.Tensor) -> torch.Tensor:
+        split = level.permute(0, 2, 3, 1).unflatten(2, (across, -1)).unflatten(1, (across, -1))
+        return split.transpose(2, 3).flatten(0, 2).permute(0, 3, 1, 2)
+
+    return [by_scene(level) for level in network.features(mosaics)]
+
+
+def _error_on(card: torch.Tensor, maps: torch.Tensor, true: torch.Tensor) -> torch.Tensor:
+    """Of (batch, values, side, side) maps, whose `true` values are the same all over an image, where there is card."""
+    errors = functional.smooth_l1_loss(maps, true[..., None, None].expand_as(maps), reduction="none", beta=0.2).sum(1)
+    return ((errors * card).sum((1, 2)) / (card.sum((1, 2)) + 50)).mean()

@@ -19,6 +19,7 @@ from models.scenes import Scene, Stock, TruePiece, random_scene
 from models.scenes.chance import log_uniform
 from models.scenes.real import RealPhoto
 from models.training import Budget
+from models.weights import blend_weights
 
 CORNER_SIGMA = 2.5  # pixels
 LEAST_IN_FRAME, LEAST_UNCOVERED = 0.8, 0.72  # of a piece
@@ -40,10 +41,13 @@ def train(
     encoder: Path | None = None,
     bfloat16: bool = False,
     rate: float = 3e-3,
+    blend: float = 0,
 ) -> None:
     network = OutlineNet()
     task = Task("outline", network, sample, partial(_loss, network, bfloat16), 20, rate)
     train_on_scenes(task, Stock(pictures, grounds, real), out, budget, start, encoder)
+    if start and blend:
+        blend_weights(out / "outline.safetensors", start, blend)
 
 
 def sample(stock: Stock, rng: Generator) -> list[Sample]:
@@ -61,10 +65,12 @@ def sample(stock: Stock, rng: Generator) -> list[Sample]:
     decoys = [*scene.decoys, *(piece.outline for piece in whole if scene.uncovered(piece) < BURIED)]
     boxes = [loosely(decoys[index]) for index in rng.permutation(len(decoys))]
     boxes = [box for box in boxes if 0.6 < min(box[2:] - box[:2]) / piece_px < 3.8][:MOST_DECOYS]
-    if rng.random() < 0.2:  # bare table, or part of a piece
+    if rng.random() < 0.2:  # anywhere
         boxes.append(
             np.tile(rng.uniform(0.2, 0.8, 2) * side, 2) + np.repeat([-1, 1], 2) * rng.uniform(0.3, 1) * piece_px
         )
+    if clear and rng.random() < 0.5:
+        boxes.append(_part_of(rng, clear[0], piece_px))
     if rng.random() < 0.5:
         boxes += _gaps(rng, scene, piece_px)[:1]
     true_boxes = [box_round(piece.outline) for piece in scene.pieces if scene.uncovered(piece) > BURIED]
@@ -75,6 +81,13 @@ def sample(stock: Stock, rng: Generator) -> list[Sample]:
         middle = np.clip(rng.normal(0.5, 0.15, 2), 0, 1) * picture.shape[1::-1]
         samples.append(_no_piece(picture, np.concatenate([middle - reach, middle + reach])))
     return samples
+
+
+def _part_of(rng: Generator, piece: TruePiece, piece_px: float) -> Array:
+    """A box round a tab, a shoulder or a shape in the print, as when a close-up is taken for a table."""
+    edge, reach = piece.outline[rng.integers(len(piece.outline))], rng.uniform(0.2, 0.42, 2) * piece_px
+    middle = piece.centre + (edge - piece.centre) * rng.uniform(0.3, 0.8)
+    return np.concatenate([middle - reach, middle + reach])
 
 
 def _gaps(rng: Generator, scene: Scene, piece_px: float) -> list[Array]:

@@ -1,5 +1,6 @@
 """What is printed on the pieces. Real puzzles are often cartoons, or plain for many cells together."""
 
+import colorsys
 from collections.abc import Sequence
 from itertools import product
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from models.arrays import Array, Pixels, Points
-from models.scenes.chance import Size, colour, filled, in_colour, log_uniform, noise
+from models.scenes.chance import Size, colour, filled, in_colour, log_uniform, noise, turning
 
 BACKS = (
     (165, 160, 150),
@@ -33,7 +34,7 @@ def excerpt(rng: Generator, pictures: Sequence[Pixels], size: Size) -> Pixels:
 
 def random_artwork(rng: Generator, pictures: Sequence[Pixels], size: Size, piece_px: float, ground: Array) -> Pixels:
     """Some of it takes the `ground` colour, so that pale on pale and dark on dark are learnt."""
-    kind = rng.choice(["photo", "vivid", "cartoon", "inked", "plain", "bare"], p=[0.26, 0.2, 0.18, 0.21, 0.09, 0.06])
+    kind = rng.choice(["photo", "vivid", "cartoon", "inked", "plain", "bare"], p=[0.25, 0.19, 0.15, 0.27, 0.08, 0.06])
     if kind == "inked":
         art = inked(rng, pictures, size, piece_px)
     elif kind == "bare":  # wood or white card, with or without a drawing in black
@@ -102,7 +103,7 @@ def card_back(rng: Generator, size: Size, piece_px: float) -> Pixels:
 def inked(rng: Generator, pictures: Sequence[Pixels], size: Size, piece_px: float) -> Pixels:
     """A picture redrawn as for children: flat bright colours, with a black line round each."""
     fine = (2 * size[0], 2 * size[1]) if max(size) < 500 else size
-    detail = max(piece_px * fine[0] / size[0] * log_uniform(rng, 0.025, 0.14), 2)
+    detail = max(piece_px * fine[0] / size[0] * log_uniform(rng, 0.02, 0.09), 2)
     coarse = excerpt(rng, pictures, (int(fine[0] / detail) + 2, int(fine[1] / detail) + 2))
     inks = coarse.reshape(-1, 3)[rng.integers(coarse.size // 3, size=rng.integers(3, 8))].astype(np.float32)
     distances = np.linalg.norm(coarse[..., None, :] - inks, axis=-1).transpose(2, 0, 1)
@@ -110,10 +111,31 @@ def inked(rng: Generator, pictures: Sequence[Pixels], size: Size, piece_px: floa
         cv2.resize(cv2.GaussianBlur(each, (0, 0), 0.7), fine, interpolation=cv2.INTER_CUBIC) for each in distances
     ]
     areas = np.argmin(smooth, axis=0).astype(np.uint8)
-    art = np.array([colour(rng) * 0.85 + 38 for _ in inks], np.uint8)[areas]
-    pen = np.ones((2 + int(piece_px * fine[0] / size[0] * rng.uniform(0, 0.022)),) * 2, np.uint8)
+    art = np.array([_bright(rng) for _ in inks], np.uint8)[areas]
+    pen = np.ones((2 + int(piece_px * fine[0] / size[0] * rng.uniform(0, 0.014)),) * 2, np.uint8)
     art[cv2.morphologyEx(areas, cv2.MORPH_GRADIENT, pen) > 0] = rng.uniform(10, 50)
+    _draw_figures(rng, art, piece_px * fine[0] / size[0], len(pen))
     return cv2.resize(art, size, interpolation=cv2.INTER_AREA)
+
+
+def _draw_figures(rng: Generator, art: Pixels, piece_px: float, pen: int) -> None:
+    """Outlined shapes with smaller ones in them, as of a face with its eyes, or a tree with its fruit."""
+    angles = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+    for _ in range(min(70, int(rng.uniform(0.5, 4) * art.size / 3 / piece_px**2))):
+        middle, radius = rng.random(2) * art.shape[1::-1], piece_px * log_uniform(rng, 0.12, 0.45)
+        figure, markings = _bright(rng), _bright(rng)
+        for part in range(rng.integers(1, 7)):
+            reach = 1 + rng.uniform(0, 0.35) * np.sin(rng.integers(2, 8) * angles)
+            shape = reach[:, None] * np.column_stack([np.cos(angles), np.sin(angles) * rng.uniform(0.3, 1)])
+            shape = shape @ turning(rng.uniform(0, 360)) * radius * (rng.uniform(0.12, 0.4) if part else 1)
+            points = [(shape + middle + rng.normal(0, 0.4 * radius * bool(part), 2)).astype(np.int32)]
+            cv2.fillPoly(art, points, markings if part else figure)
+            cv2.polylines(art, points, True, (25, 22, 22), max(pen - 1, 1), cv2.LINE_AA)
+
+
+def _bright(rng: Generator) -> list[float]:
+    saturation, value = rng.choice([rng.uniform(0, 0.4), rng.uniform(0.5, 1)], p=[0.35, 0.65]), rng.uniform(0.5, 1)
+    return [255 * channel for channel in colorsys.hsv_to_rgb(rng.random(), saturation, value)]
 
 
 def _draw_motifs(rng: Generator, art: Pixels, piece_px: float) -> None:

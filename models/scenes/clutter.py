@@ -52,7 +52,7 @@ def lay_finger(table: Table, outline: Points) -> None:
 
 
 def _skin(rng: Generator) -> Array:
-    return np.float32([1, rng.uniform(0.68, 0.82), rng.uniform(0.55, 0.7)]) * np.float32(rng.uniform(90, 245))
+    return np.array([1, rng.uniform(0.68, 0.82), rng.uniform(0.55, 0.7)], np.float32) * rng.uniform(90, 245)
 
 
 def _random_thing(rng: Generator, pictures: Sequence[Pixels]) -> tuple[Points, Pixels]:
@@ -121,7 +121,7 @@ def _oddment(rng: Generator, pictures: Sequence[Pixels]) -> tuple[Points, Pixels
         radius = 1 + sum(rng.uniform(0, 0.4) / k**0.5 * np.sin(k * angles + rng.uniform(0, 7)) for k in ripples)
         outline = np.stack([np.cos(angles) * radius, np.sin(angles) * radius * rng.uniform(0.55, 1)], axis=1)
         outline *= log_uniform(rng, 0.12, 1.4) * (1 + (rng.random() < 0.4) * rng.normal(0, 0.07, (len(angles), 1)))
-    if rng.random() < 0.4:
+    if kind not in ("lump", "spiky", "shard") and rng.random() < 0.4:  # those, with a print, are pieces of a wavy cut
         return outline, excerpt(rng, pictures, (SURFACE, SURFACE))
     surface = filled((SURFACE, SURFACE), colour(rng)) + in_colour(
         noise(rng, (SURFACE, SURFACE), log_uniform(rng, 1, 40)) * rng.uniform(0, 45)

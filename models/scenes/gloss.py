@@ -7,6 +7,8 @@ from models.arrays import Array
 from models.scenes.chance import colour, in_colour, log_uniform
 from models.scenes.table import Table
 
+LAMPLIGHT: Array = np.array([255, 250, 235], np.float32)
+
 
 def shine_lamps(table: Table) -> None:
     """The bulbs of a ceiling lamp, each about as large as a piece."""
@@ -17,7 +19,7 @@ def shine_lamps(table: Table) -> None:
         axes = radius * rng.uniform(0.6, 1.3, 2)
         cv2.ellipse(light, centre.astype(int).tolist(), axes.astype(int).tolist(), rng.uniform(0, 180), 0, 360, 1, -1)
     light = cv2.GaussianBlur(light, (0, 0), min(0.5 + radius * log_uniform(rng, 0.05, 0.6), 12))
-    table.canvas += in_colour(light * rng.uniform(0.4, 1)) * (np.float32([255, 250, 235]) - table.canvas)
+    table.canvas += in_colour(light * rng.uniform(0.4, 1)) * (LAMPLIGHT - table.canvas)
 
 
 def stand_mirror(table: Table) -> int:

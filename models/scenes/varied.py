@@ -29,7 +29,7 @@ LARGEST_ART_CELL = 200  # pixels
 SHRUNKEN_BELOW = 60  # pixels: smaller pieces are mostly those of a shrunken photo, which is sharp
 SLANTED = 0.38  # share of the scenes
 # Shares of the scenes that have no built puzzle. The first two need real photos.
-PHOTOGRAPHED, PASTED, FREELY_CUT, TILED = 0.14, 0.14, 0.2, 0.15
+PHOTOGRAPHED, PASTED, FREELY_CUT, TILED = 0.14, 0.14, 0.22, 0.26
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ def _free_pieces(rng: Generator, puzzle: _Puzzle) -> Callable[[], Cutout]:
 
 
 def _pasted_pieces(rng: Generator, stock: Stock, piece_px: float) -> Callable[[], Cutout]:
-    pieces = stock.real[rng.integers(len(stock.real))].at_size(piece_px).pieces
+    pieces = stock.real[int(rng.integers(len(stock.real)))].at_size(piece_px).pieces
     return lambda: pieces[rng.integers(len(pieces))]
 
 
@@ -161,7 +161,7 @@ def _random_puzzle(table: Table, stock: Stock, *, built: bool, tiles: bool) -> _
     art_size = round(cols * cell_px * aspect), round(rows * cell_px)
     ground = table.canvas[::16, ::16].mean(axis=(0, 1))
     art = random_artwork(rng, stock.pictures, art_size, cell_px, ground)
-    if not built and rng.random() < (0.35 if tiles else 0.06):
+    if not built and rng.random() < (0.55 if tiles else 0.06):
         draw_stamps(rng, art, cell_px)
     if rng.random() < (0.5 if ground.min() > PALE else 0.2 if built else 0.12) and not tiles:
         frame = np.concatenate([cut.across[0], cut.across[-1], cut.down[:, 0], cut.down[:, -1]])
@@ -174,7 +174,7 @@ def _random_finish(table: Table, *, built: bool, tiles: bool) -> Finish:
     finish = Finish.random(rng)
     if tiles and rng.random() < 0.6:
         return replace(finish, wall=(0, 0), shadow_depth=finish.shadow_depth / 3, relief=0, blunt=0)
-    if rng.random() < 0.14:  # one low lamp
+    if rng.random() < 0.22:  # one low lamp
         shadow_x, shadow_y = direction(rng) * rng.uniform(0.05, 0.2)
         softness, depth = log_uniform(rng, 0.004, 0.02), rng.uniform(0.5, 0.88)
         finish = replace(finish, shadow=(shadow_x, shadow_y), shadow_softness=softness, shadow_depth=depth)

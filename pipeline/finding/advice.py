@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from pipeline.geometry.slant import fit_slant, skews
 from pipeline.piece import Piece
 from pipeline.puzzle import Photo
 
@@ -16,8 +15,7 @@ if TYPE_CHECKING:
 RETAKE = "Lay them apart and face up, and photograph them from above."
 SMALLEST_PX = 36  # between a piece's corners
 MOST_BLUR = 0.03  # the deviation of a Gaussian blur, as a share of a piece's size
-STEEPEST = 30  # degrees between the camera's axis and the vertical
-CROOKED = 0.08  # the mean cosine of the pieces' corners, beyond that of a usual cut
+STEEPEST = 52  # degrees between the camera's axis and the vertical
 JUDGED, JUDGED_PX = 9, 96  # how many pieces are looked at for blur, and at what size
 SECOND_BLUR = 2.0  # pixels at that size
 
@@ -34,16 +32,7 @@ def photo_advice(photo: Photo, pieces: Sequence[Piece]) -> list[str]:
         )
     elif blur(pieces) > MOST_BLUR:
         advice.append(f"{photo.name} is blurred. Take it again in more light, holding still, focused on a piece.")
-    if len(pieces) >= 6 and _is_steep(pieces):
-        advice.append(f"{photo.name} was taken at a slant. Take it again from straight above, with the camera level.")
     return advice
-
-
-def _is_steep(pieces: Sequence[Piece]) -> bool:
-    """Irregular pieces suggest a slant by chance, but then undoing it leaves their corners nearly as crooked."""
-    slant, corners = fit_slant(pieces), np.array([piece.corners for piece in pieces]) @ np.array([1, 1j])
-    as_seen, levelled = (np.abs(skews(each)).mean() for each in (corners, slant.level(corners)))
-    return bool(slant.degrees > STEEPEST and (levelled < CROOKED or levelled < as_seen / 2))
 
 
 def card_notes(photo: Photo, found: "Found") -> list[str]:
@@ -52,7 +41,12 @@ def card_notes(photo: Photo, found: "Found") -> list[str]:
     if not found.pieces:
         remedy = "Its pieces are joined already." if found.joined else "" if found.unread else RETAKE
         notes.append(f"No loose pieces were found in {photo.name}. {remedy}".strip())
-    if found.unread:
+    if found.degrees > STEEPEST:
+        notes.append(
+            f"{photo.name} was taken at a steep slant, so pieces may be missed or misread. "
+            "Take it again from straight above."
+        )
+    elif found.unread:
         notes.append(heap_note(photo))
     if count := len(found.cut_off):
         some = "a piece, which is" if count == 1 else f"{count} pieces, which are"

@@ -4,15 +4,17 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import cv2
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from models.arrays import Array, Pixels, Points
 from models.detector.boxes import Boxes, box_round
 from models.outline.network import MARGIN, SIDE, Outliner, view_of
 from models.weights import one_core_each
+from pipeline.core.lattice import warped
 from pipeline.finding.tracing import trace_corners, trace_outline
 from pipeline.geometry.shape import make_piece
 from pipeline.piece import Piece
@@ -20,12 +22,15 @@ from pipeline.system.threads import in_parallel
 
 BATCH = 8  # views that a thread gives the network at once
 MOST_MISFIT = 0.06  # share of the view by which an outline's own box may differ from the one that it was traced in
-# A logistic regression on real photos, over the log-odds of the box, the outline network's verdict and the corners.
-BOX_WEIGHT, VERDICT_WEIGHT, CORNER_WEIGHT, PRIOR = 2.0, 1.0, 1.1, 0.0
-LEAST_ODDS, CLEAR_ODDS = -0.85, 3.0  # log-odds between which it depends on the rest of the photo
-FELLOWS_LEAD = 8.0  # log-odds by which a piece may trail four in five of them
+# A logistic regression on real photos, over the log-odds of the box, the outline network's verdict and clear corners.
+BOX_WEIGHT, VERDICT_WEIGHT, CORNER_WEIGHT = 1.3, 0.65, 0.8
+LEAST_ODDS, CLEAR_ODDS = -1.5, 2.5  # log-odds between which it depends on the rest of the photo
+FELLOWS_LEAD = 4.0  # log-odds by which a piece may trail four in five of them
+# The log-odds that the best piece needs if the pieces fill the photo, and for each e-fold by which they fall short.
+FILLING_ODDS, ROOM_ODDS = 0.9, 0.5
+ODD_SIZE = 3.0  # median deviations of the area, beyond which a piece must be clear, as a gap or part of a heap is not
 SUREST = 1e-3  # no network's chance counts as nearer than this to 0 or 1
-MOST_OVERLAP = 0.4  # share of an outline that likelier ones may cover
+MOST_OVERLAP = 0.1  # share of an outline that likelier ones may cover
 OVERLAP_MAP_PX = 2000  # along the photo, where that is measured
 
 
@@ -35,15 +40,32 @@ class Traced:
 
     outline: Points  # in the photo's pixels
     heat: Array  # logits of the corners, in the view
-    to_view: Array  # (2, 3): from the photo's pixels to the view's
+    to_view: Array  # (3, 3): from the photo's pixels to the view's
     score: float  # the detector's, for the box
-    log_odds: float  # that this is one loose piece
+    verdict: float  # the outline network's chance that this is one loose piece
+    cornered: float  # the chance that it has four corners
     back: float  # the chance that it lies face down
 
     @cached_property
+    def log_odds(self) -> float:
+        """That this is one loose piece."""
+        box, verdict, corners = logit(np.clip([self.score, self.verdict, self.cornered], SUREST, 1 - SUREST))
+        return float(BOX_WEIGHT * box + VERDICT_WEIGHT * verdict + CORNER_WEIGHT * max(corners, 0))
+
+    @property
+    def area(self) -> float:
+        return cv2.contourArea(self.outline.astype(np.float32))
+
+    @cached_property
     def corners(self) -> Points:
-        zoom, shift = self.to_view[0, 0], self.to_view[:, 2]
-        return (trace_corners(self.outline * zoom + shift, self.heat)[0] - shift) / zoom
+        """The four points that would best serve, whatever its shape."""
+        return warped(np.linalg.inv(self.to_view), trace_corners(warped(self.to_view, self.outline), self.heat)[0])
+
+    def moved(self, warp: Array) -> "Traced":
+        """In another image, to which a (3, 3) homography leads."""
+        if np.array_equal(warp, np.eye(3)):
+            return self
+        return replace(self, outline=warped(warp, self.outline), to_view=self.to_view @ np.linalg.inv(warp))
 
     def as_piece(self, photo: Pixels, piece_id: int, photo_index: int) -> Piece:
         return replace(make_piece(photo, self.outline, self.corners, piece_id, photo_index), back=self.back)
@@ -77,10 +99,15 @@ def convincing_pieces(traced: Sequence[Traced], photo: Pixels) -> list[Traced]:
     """Each is judged by its fellows. Among clear pieces a doubtful one is clutter, and so it is with no clear one."""
     likely = likely_pieces(traced, photo, LEAST_ODDS)
     odds = np.array([each.log_odds for each in likely])
-    if not (odds > CLEAR_ODDS).any():
+    # The smaller a share of the photo they take, the more room there was for chance to make one.
+    share = sum(each.area for each in likely if each.log_odds > 0) / (photo.shape[0] * photo.shape[1])
+    if not share or odds.max() < FILLING_ODDS - ROOM_ODDS * math.log(share):
         return []
     least = min(np.quantile(odds[odds > 0], 0.2) - FELLOWS_LEAD, CLEAR_ODDS)
-    return [each for each in likely if each.log_odds > least]
+    sizes = np.log([each.area for each in likely])
+    strays = np.abs(sizes - np.median(sizes))
+    usual = strays <= ODD_SIZE * np.median(strays)
+    return list(compress(likely, odds > np.where(usual, least, CLEAR_ODDS)))
 
 
 def likely_pieces(traced: Sequence[Traced], photo: Pixels, least: float = 0) -> list[Traced]:
@@ -103,14 +130,13 @@ def _traced(photo: Pixels, boxes: Boxes, outliner: Outliner) -> list[Traced]:
     traced, last = [], np.array(photo.shape[1::-1]) - 0.5
     for reading, to_view, score in zip(outliner(list(views)), maps, boxes.scores.tolist(), strict=True):
         if (outline := trace_outline(reading.face)) is not None:
-            box, verdict = logit(np.clip([score, reading.piece], SUREST, 1 - SUREST))
-            corners = trace_corners(outline, reading.corners)[1]
-            log_odds = float(BOX_WEIGHT * box + VERDICT_WEIGHT * verdict + CORNER_WEIGHT * corners + PRIOR)
+            cornered = float(expit(trace_corners(outline, reading.corners)[1]))
             outline = np.clip((outline - to_view[:, 2]) / to_view[0, 0], -0.5, last)
-            traced.append(Traced(outline, reading.corners.copy(), to_view, score, log_odds, reading.back))
+            warp = np.vstack([to_view, (0, 0, 1)])
+            traced.append(Traced(outline, reading.corners.copy(), warp, score, reading.piece, cornered, reading.back))
     return traced
 
 
 def _misfit(traced: Traced) -> float:
-    low, high = (box_round(traced.outline).reshape(2, 2) * traced.to_view[0, 0] + traced.to_view[:, 2]) / SIDE
+    low, high = box_round(warped(traced.to_view, traced.outline)).reshape(2, 2) / SIDE
     return float(max(np.abs((low + high) / 2 - 0.5).max(), abs((high - low).max() - 1 / MARGIN) / 2))

@@ -9,6 +9,7 @@ from scipy.ndimage import binary_dilation, binary_propagation, value_indices
 
 from models.arrays import Array, Points
 from models.card import Card
+from pipeline.core.lattice import warped
 from pipeline.finding.survey import Survey
 
 FINENESS = 2  # the detector's map is enlarged so many times, for smooth outlines
@@ -16,7 +17,6 @@ THINNEST = 0.3  # piece sides: anything thinner is the fringe of a piece that wa
 TAB = 0.25  # piece sides by which joined work gets back its thin parts
 CLEARLY, FAINTLY = 0.7, 0.2  # chances: joined work runs on from where it is clear to where its cuts are faint
 JOINED_LEAD = 1.6  # card that gave no loose piece is the likelier joined for that
-FEWEST_CENTRES = 0.25  # for each piece's worth of a group: a patch of glare has none
 SURELY_CARD = 0.8  # the mean chance from which a group needs no clear cuts
 SURELY_JOINED = 0.84  # the chance that a quarter of a group must reach, or two pieces' worth
 LIKE_PIECES = 0.45  # for unread card, its mean chance times its highest centre: less is a fold or a stain
@@ -30,20 +30,19 @@ Where = tuple[Array, ...]  # the rows and columns of some points
 class Region:
     outlines: tuple[Points, ...]  # in the photo's pixels: the outer edge, then its holes
     pieces: float  # its area, per that of a piece
-    center: tuple[float, float]
-    at_edge: bool  # of the photo
     centres: Points  # of the pieces that can be told apart in it
 
+    def moved(self, warp: Array) -> "Region":
+        """In another image, to which a (3, 3) homography leads."""
+        outlines = tuple(warped(warp, ring).astype(np.float32) for ring in self.outlines)
+        return Region(outlines, self.pieces, warped(warp, self.centres))
 
-def other_card(
-    survey: Survey, outlines: Sequence[Points], linked: Sequence[Points] = ()
-) -> tuple[list[Region], list[Region]]:
-    """The joined regions and the unread ones, outside these outlines of pieces. `linked` ones are surely joined."""
+
+def other_card(survey: Survey, outlines: Sequence[Points]) -> tuple[list[Region], list[Region]]:
+    """The joined regions and the unread ones, outside these outlines of pieces."""
     card, step = cv2.resize(survey.card, None, fx=FINENESS, fy=FINENESS), survey.step / FINENESS
     peaks = cv2.resize(survey.centres, None, fx=FINENESS, fy=FINENESS, interpolation=cv2.INTER_CUBIC)
     side = survey.piece_px / step
-    for outline in linked:
-        cv2.fillPoly(card, [_on_map(outline, step)], np.eye(len(Card))[Card.JOINED].tolist())
     built = binary_propagation(card[..., Card.JOINED] > CLEARLY, mask=card[..., Card.JOINED] > FAINTLY)
     with_tabs: Array = ((card[..., Card.NONE] < 0.5) | built).astype(np.uint8)
     for outline in outlines:
@@ -58,9 +57,7 @@ def other_card(
 
     highest = cv2.dilate(peaks, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(APART * side) + 1,) * 2))
     centres = np.argwhere((peaks >= highest) & (peaks > CLEAR_PEAK))[:, ::-1]
-    groups = _regions(joined, centres, side, step)
-    groups = [group for group in groups if len(group.centres) >= FEWEST_CENTRES * group.pieces - 1]
-    return groups, _regions(unread, centres, side, step)
+    return _regions(joined, centres, side, step), _regions(unread, centres, side, step)
 
 
 def _joined(card: Array, left: Array, side: float) -> Array:
@@ -68,15 +65,12 @@ def _joined(card: Array, left: Array, side: float) -> Array:
     votes = JOINED_LEAD * card[..., Card.JOINED] - card[..., Card.LOOSE] - card[..., Card.BACK]
     lead = cv2.GaussianBlur(votes * left, (0, 0), side / 2)
     joined = _larger_than(left * (lead > 0), LEAST_JOINED * side**2)
-    joined |= _where(_larger_than(left - joined, LEAST_JOINED * side**2), lambda own: lead[own].mean() > 0)
 
     def is_convincing(own: Where) -> bool:
         clear = (card[own][:, Card.JOINED] > SURELY_JOINED).sum() > min(len(own[0]) / 4, 2 * side**2)
         return bool(clear or 1 - card[own][:, Card.NONE].mean() > SURELY_CARD)
 
-    # A thin frame is read in stretches, and the faint ones carry on from the clear.
-    away = cv2.distanceTransform(1 - _where(joined, is_convincing), cv2.DIST_L2, 3)
-    return _where(joined, lambda own: away[own].min() < side)
+    return _where(joined, is_convincing)
 
 
 def _on_map(outline: Points, step: float) -> Array:
@@ -97,7 +91,7 @@ def _where(mask: Array, is_kept: Callable[[Where], bool]) -> Array:
 
 
 def _regions(mask: Array, peaks: Array, side: float, step: float) -> list[Region]:
-    count, labels, stats, centres = cv2.connectedComponentsWithStats(mask)
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
     regions = []
     for label in range(1, count):
         x, y, width, height, area = stats[label].tolist()
@@ -108,8 +102,6 @@ def _regions(mask: Array, peaks: Array, side: float, step: float) -> list[Region
         outlines = tuple(
             (cv2.approxPolyDP(ring, 0.8, True)[:, 0].astype(np.float32) + 0.5) * step - 0.5 for ring in kept
         )
-        centre_x, centre_y = ((centres[label] + 0.5) * step - 0.5).tolist()
-        at_edge = min(x, y, mask.shape[1] - x - width, mask.shape[0] - y - height) < FINENESS
         own_peaks = (peaks[labels[peaks[:, 1], peaks[:, 0]] == label] + 0.5) * step - 0.5
-        regions.append(Region(outlines, area / side**2, (centre_x, centre_y), at_edge, own_peaks))
+        regions.append(Region(outlines, area / side**2, own_peaks))
     return regions

@@ -11,11 +11,16 @@ from models.card import Card
 from models.detector.boxes import Boxes
 from models.detector.network import Detection, Detector
 from models.outline.network import Outliner
-from pipeline.finding.interlocks import interlocked
-from pipeline.finding.outlines import CLEAR_ODDS, Traced, convincing_pieces, likely_pieces, trace_boxes
+from pipeline.core.card import Group
+from pipeline.core.lattice import Lattice, centres_of, warped
+from pipeline.finding.attempts import best_attempt
+from pipeline.finding.lattices import fit_lattice
+from pipeline.finding.levelling import Overhead
+from pipeline.finding.outlines import CLEAR_ODDS, Traced, likely_pieces, trace_boxes
 from pipeline.finding.refine import refine_outlines
+from pipeline.finding.reflections import without_reflections
 from pipeline.finding.regions import Region, other_card
-from pipeline.finding.survey import Survey, survey
+from pipeline.finding.survey import Survey
 from pipeline.system.job import Job
 from pipeline.system.loading import loaded
 
@@ -30,10 +35,10 @@ GLIMPSE_SECONDS = 0.4
 @dataclass(frozen=True, eq=False)
 class Found:
     pieces: Sequence[Traced] = ()  # loose and whole, in reading order
-    joined: Sequence[Region] = ()
+    joined: Sequence[Group] = ()  # with no number and no photo yet
     unread: Sequence[Region] = ()  # such as heaps
     cut_off: Sequence[Region] = ()  # pieces that the photo's edge cuts through
-    piece_px: float = 0  # the side of a typical piece
+    degrees: float = 0  # between the camera's axis and the vertical
 
 
 def networks(job: Job) -> tuple[Detector, Outliner]:
@@ -49,23 +54,28 @@ def read_table(photo: Pixels, job: Job, report: Report, glimpse: Callable[[list[
         report()
         return detector(image)
 
-    def on_traced(so_far: list[Traced]) -> None:
+    def on_traced(so_far: list[Traced], table: Overhead) -> None:
         nonlocal due
         report()
         if glimpse and time.monotonic() >= due:
-            glimpse([each for each in so_far if each.log_odds > CLEAR_ODDS])
+            glimpse([each.moved(table.to_photo) for each in so_far if each.log_odds > CLEAR_ODDS])
             due = time.monotonic() + GLIMPSE_SECONDS
 
-    if (seen := survey(photo, detect)) is None:
+    if (best := best_attempt(photo, detect, outliner, on_traced)) is None:
         return Found()
-    pieces = convincing_pieces(trace_boxes(photo, seen.boxes, outliner, on_traced), photo)
-    pieces = [_with_back(each, seen) for each in _refined(photo, pieces, report) if not _cut_off(each.outline, photo)]
-    linked = interlocked(pieces, photo, seen.piece_px)
-    pieces = [each for each in pieces if each not in linked]
-    joined, unread = other_card(seen, [each.outline for each in pieces], [each.outline for each in linked])
-    cut_off = [region for region in unread if region.at_edge and region.pieces < LEAST_HEAP]
+    table, to_photo, seen = best.table.pixels, best.table.to_photo, best.table.seen
+    pieces = [_with_back(each, seen) for each in _refined(table, best.pieces, report)]
+    pieces = [each for each in pieces if not is_cut_off(warped(to_photo, each.outline), photo)]
+    joined, unread = other_card(seen, [each.outline for each in pieces])
+    pieces = without_reflections(pieces, table)
+
+    groups = [_group(region, seen.piece_px, to_photo) for region in joined]
+    unread = [region.moved(to_photo) for region in unread]
+    cut_off = [r for r in unread if r.pieces < LEAST_HEAP and _at_edge(r.outlines[0], photo, seen.step).any()]
     heaps = [region for region in unread if region not in cut_off]
-    return Found(_in_reading_order(pieces), joined, heaps, cut_off, seen.piece_px)
+    return Found(
+        _in_reading_order([each.moved(to_photo) for each in pieces]), groups, heaps, cut_off, best.table.degrees
+    )
 
 
 def read_box(photo: Pixels, box: Array, job: Job, report: Report) -> Traced | None:
@@ -73,6 +83,21 @@ def read_box(photo: Pixels, box: Array, job: Job, report: Report) -> Traced | No
     outliner = loaded("outline", Outliner, job)
     traced = trace_boxes(photo, Boxes(box[None], np.array([DRAWN])), outliner, lambda _: report())
     return next(iter(_refined(photo, likely_pieces(traced, photo), report)), None)
+
+
+def is_cut_off(outline: Points, photo: Pixels) -> bool:
+    return bool(_at_edge(outline, photo, 1).mean() > CUT_OFF)
+
+
+def _at_edge(points: Points, photo: Pixels, margin: float) -> Array:
+    return ((points < margin) | (points > np.array(photo.shape[1::-1]) - 1 - margin)).any(axis=1)
+
+
+def _group(region: Region, piece_px: float, to_photo: Array) -> Group:
+    lattice, seen = fit_lattice(region.outlines, region.centres, piece_px), region.moved(to_photo)
+    lattice = Lattice(lattice.cells, to_photo @ lattice.to_photo)
+    x, y = lattice.in_photo(centres_of(lattice.cells).mean(axis=0)).tolist()
+    return Group(0, "", seen.outlines, (x, y), lattice, seen.centres)
 
 
 def _refined(photo: Pixels, pieces: list[Traced], report: Report) -> list[Traced]:
@@ -84,11 +109,6 @@ def _with_back(piece: Traced, seen: Survey) -> Traced:
     """The outline network sees the grain of the card, and the detector the pieces round about: each has half a say."""
     card = seen.card_within(piece.outline)
     return replace(piece, back=float(piece.back + card[Card.BACK] / (card[Card.BACK] + card[Card.LOOSE] + 1e-6)) / 2)
-
-
-def _cut_off(outline: Points, photo: Pixels) -> bool:
-    outside = (outline < 1) | (outline > np.array(photo.shape[1::-1]) - 2)
-    return bool(outside.any(axis=1).mean() > CUT_OFF)
 
 
 def _in_reading_order(pieces: list[Traced]) -> list[Traced]:

@@ -58,7 +58,6 @@ def lay_built_in(puzzle: Puzzle, unmatched: set[int], job: Job) -> Puzzle:
 
 def set_aside_strays(puzzle: Puzzle, unmatched: set[int], gaps: Gaps, job: Job) -> Puzzle:
     """Of the pieces that are nowhere in the picture, those that their seams do not support either."""
-    puzzle = lay_built_in(puzzle, unmatched, job)
     if not unmatched:
         return puzzle
     trial = assemble(puzzle.evidence, puzzle.board, puzzle.groups, job)

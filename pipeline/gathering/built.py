@@ -9,7 +9,7 @@ import numpy as np
 
 from models.arrays import Array
 from pipeline.assembly import assemble
-from pipeline.board import SURE, Cell, Grid
+from pipeline.board import STEPS, SURE, Cell, Grid
 from pipeline.core.card import Group, UnreadCard
 from pipeline.core.lattice import Lattice, centres_of
 from pipeline.finding.advice import heap_note
@@ -28,6 +28,7 @@ from pipeline.system.job import Job
 STAGE = "Reading the built work"
 LID = "shows pieces that are still loose, so it was taken for the box lid and left out."
 LID_SHARE, FEWEST_CLAIMS = 0.6, 2  # of the cells and of the sure loose pieces, that a lid shows; and how many of those
+SQUARELY, ITS_OWN = 0.25, 0.05  # cells from the middle of one; and the chance that it belongs there, by its print
 SHARED = 0.02  # the chance that a cell is free after all, though something else seems to fill it
 
 
@@ -69,10 +70,43 @@ def place_groups(
             joined.update(piece.id for piece in parts)
         _close(free_in(photo), group.cells or ())
         groups.append(group)
-    shared_out = tuple(sorted(_shared_out(groups), key=lambda group: group.id))
-    puzzle = _without_explained(replace(puzzle, groups=shared_out, highest_group_id=puzzle.next_group_id - 1))
+    puzzle = replace(puzzle, groups=tuple(groups), highest_group_id=puzzle.next_group_id - 1)
+    return without_members(puzzle, joined)
+
+
+def without_members(puzzle: Puzzle, joined: set[int]) -> Puzzle:
+    """Without the loose pieces that have turned out to be in a group. Those that the person knows of are laid."""
     board, known = puzzle.board, joined & {*puzzle.board.spots, *puzzle.board.pins, *puzzle.board.laid}
     return without_pieces(replace(puzzle, board=replace(board, laid=board.laid | known)), joined - known)
+
+
+def with_card_counted_once(puzzle: Puzzle) -> Puzzle:
+    """Once all the groups are placed."""
+    puzzle = _with_members_in_place(puzzle)
+    largest_first = sorted(puzzle.groups, key=lambda group: (not group.pinned, -group.count))
+    groups = tuple(sorted(_shared_out(largest_first), key=lambda group: group.id))
+    return _without_explained(replace(puzzle, groups=groups, highest_group_id=puzzle.next_group_id - 1))
+
+
+def _with_members_in_place(puzzle: Puzzle) -> Puzzle:
+    """A loose piece that lies squarely in its own cell, in a group or at its edge, was only read apart from it."""
+    evidence, groups, joined = puzzle.evidence, [], set[int]()
+    assert evidence.placement is not None and evidence.grid is not None
+    for group in puzzle.groups:
+        cells, outlines, photo = set(group.lattice.cells), group.outlines, puzzle.photo_index(group.photo_id)
+        for index, piece_id in enumerate(evidence.ids if group.placed and not group.pinned else ()):
+            piece = puzzle.by_id[piece_id]
+            row, col = cell = group.lattice.cell_at(*piece.center)
+            touches = any((row + down, col + across) in cells for down, across in STEPS)
+            if piece.photo != photo or not touches or not evidence.grid.holds(*cell):
+                continue
+            off_centre = np.linalg.norm(group.lattice.in_cells(np.array(piece.center)) - centres_of([cell]))
+            odds = evidence.placement.at(index, 4 * (row * evidence.grid.cols + col) + np.arange(4))
+            if off_centre < SQUARELY and np.exp(odds).sum() / evidence.placement.width > ITS_OWN:
+                cells, outlines = cells | {cell}, (*outlines, piece.outline)
+                joined.add(piece_id)
+        groups.append(replace(group, outlines=outlines, lattice=replace(group.lattice, cells=tuple(sorted(cells)))))
+    return without_members(replace(puzzle, groups=tuple(groups)), joined) if joined else puzzle
 
 
 def place_plain_groups(puzzle: Puzzle, ballots: Mapping[int, Ballot], job: Job) -> Puzzle:

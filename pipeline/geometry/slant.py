@@ -37,6 +37,25 @@ class Slant:
         offsets = (points + self.squash * points.conj()) * self.size / (1 - abs(self.squash) ** 2)
         return self.middle + self.radius * offsets / np.maximum(1 - (offsets * self.lean.conjugate()).real, 0.1)
 
+    def looks(self, points: Array) -> tuple[Array, Array]:
+        """At points of the photo: a typical piece's side in pixels, and its flattening, as in `Detection.slants`."""
+        here = self.level(points)
+        across, down = self.level(points + 1) - here, self.level(points + 1j) - here
+        even, uneven = (across - 1j * down) / 2, (across + 1j * down) / 2
+        skew = -uneven / even
+        share = np.clip(np.abs(skew), 1e-9, 0.99)
+        return 1 / (np.abs(even) * (1 - share**2) ** 0.5), skew * 2 * np.arctanh(share) / share
+
+    @property
+    def homography(self) -> Array:
+        """`level` as a (3, 3) matrix."""
+        offset = np.array([[1, 0, -self.middle.real], [0, 1, -self.middle.imag], [0, 0, self.radius]])
+        a, b = self.squash.real, self.squash.imag
+        return (
+            np.array([[1 - a, -b, 0], [-b, 1 + a, 0], self.size * np.array([self.lean.real, self.lean.imag, 1])])
+            @ offset
+        )
+
     @property
     def degrees(self) -> float:
         """Between the camera's axis and the vertical."""

@@ -8,7 +8,7 @@ from itertools import chain, count
 
 import numpy as np
 
-from pipeline.core.card import Group, UnreadCard
+from pipeline.core.card import UnreadCard
 from pipeline.errors import InputError
 from pipeline.finding.advice import RETAKE
 from pipeline.finding.photos import FINDING, Reading, read_photos
@@ -23,6 +23,14 @@ STAGES = ("YOLO", "Crops")
 FALSE_PIECES = 2  # that a box picture may seem to show
 SMALLEST_BOX_PX = 8
 SAME_PLACE = 0.3  # piece sides
+
+
+class SwappedError(InputError):
+    """`puzzle` has the photos all the same, and solving it offers the cure."""
+
+    def __init__(self, message: str, puzzle: Puzzle) -> None:
+        super().__init__(message)
+        self.puzzle = puzzle
 
 
 def add_photos(puzzle: Puzzle, photos: Sequence[Photo], job: Job | None = None) -> Puzzle:
@@ -47,11 +55,12 @@ def add_photos(puzzle: Puzzle, photos: Sequence[Photo], job: Job | None = None) 
             numbered.cache_clear()
             check_totals(puzzle.photos[:index], len(puzzle.pieces))
             job.preview(puzzle)
-    if not (puzzle.pieces or puzzle.groups or puzzle.unread):
+    if not (puzzle.pieces or puzzle.groups or puzzle.unread or _show_the_picture(photos, puzzle)):
         if puzzle.picture and shows_loose_pieces(puzzle.picture, 0, job):
-            raise InputError(
+            raise SwappedError(
                 f"{photos[0].name} shows no pieces, and the picture, {puzzle.picture.name}, does. "
-                "They were given the wrong way round: swap them."
+                "They were given the wrong way round: swap them.",
+                puzzle,
             )
         raise InputError(f"No loose pieces were found in {any_of(photos)}. {RETAKE}")
     return puzzle
@@ -68,17 +77,27 @@ def shows_loose_pieces(picture: Photo, more_than: int, job: Job) -> bool:
     return len(read_table(decode(picture), job, lambda: job.report(FINDING)).pieces) > max(more_than, FALSE_PIECES)
 
 
-def _with_reading(puzzle: Puzzle, index: int, reading: Reading, spill: Spill) -> Puzzle:
-    from pipeline.finding.lattices import fit_lattice
+def _show_the_picture(photos: Sequence[Photo], puzzle: Puzzle) -> bool:
+    """As a finished puzzle does, whose cuts may be too fine to see. It takes a grid or a count to say what is built."""
+    from pipeline.matching.built.overlays import overlays_in  # loads scipy
+    from pipeline.matching.picture import Picture
 
-    (found, new, notes), photo, groups = reading, puzzle.photos[index], []
+    if not (puzzle.picture and (puzzle.hints.grid or puzzle.hints.piece_count)):
+        return False
+    others = (photo for photo in photos if photo.data != puzzle.picture.data)
+    return any(next(overlays_in(decode(photo), Picture.of(puzzle.picture)), None) for photo in others)
+
+
+def _with_reading(puzzle: Puzzle, index: int, reading: Reading, spill: Spill) -> Puzzle:
+    (found, new, notes), photo = reading, puzzle.photos[index]
     pieces = [
         replace(piece, id=piece_id, photo=index, crop=spill.kept(piece.crop))
         for piece_id, piece in enumerate(new, puzzle.next_piece_id)
     ]
-    for group_id, region in enumerate(found.joined, puzzle.next_group_id):
-        lattice = fit_lattice(region.outlines, region.centres, found.piece_px)
-        groups.append(Group(group_id, photo.id, region.outlines, region.center, lattice, region.centres))
+    groups = [
+        replace(group, id=group_id, photo_id=photo.id)
+        for group_id, group in enumerate(found.joined, puzzle.next_group_id)
+    ]
     unread = [UnreadCard(photo.id, region.outlines) for region in (*found.unread, *found.cut_off)]
     return replace(
         puzzle,

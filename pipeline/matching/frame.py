@@ -60,5 +60,11 @@ class Registration:
         return (np.column_stack([col, row]) + 0.5) * self.frame.size / self.grid[::-1]
 
     @property
+    def cells_to_picture(self) -> Array:
+        """(3, 3): from x and y in cells to shares of the picture's width and height."""
+        cells = SQUARE * np.array(self.grid[::-1], np.float32)
+        return cv2.getPerspectiveTransform(cells, self.frame.corners.astype(np.float32))
+
+    @property
     def aspect(self) -> float:
         return self.frame.size[0] / self.grid.cols / (self.frame.size[1] / self.grid.rows)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from models.training import Budget
 
 NETWORKS = ("detector", "outline", "classifier", "puzlm", "edges", "upright")
+FINDING = ("detector", "outline")
 HANDED_IN = ("labelled", "shortlister")  # options that are never typed
 LONGEST = 1600  # no network looks at more pixels than this along a picture
 CACHE_BYTES = 2_000_000_000
@@ -81,10 +82,15 @@ def train_with(
     run = importlib.import_module(f"models.{network}.training").train
     if isinstance(grounds := options.get("grounds"), str | Path):
         options["grounds"] = Pictures(Path(grounds))
+    real = Pictures(Path(options.pop("real"))) if "real" in options and network in FINDING else None
     options = _typed_options(run, options)
     make_folder(out)
     weights = out / f"{network}.safetensors"
     check_outputs([weights])
+    if real:
+        from pipeline.training.real_photos import labelled_photos  # loads torch
+
+        options["real"] = labelled_photos(real, out / "labels")
     if cases:
         from pipeline.training.labelled import labelled_puzzles  # loads torch
 

@@ -17,6 +17,7 @@ from app.window.state.solver import Change, Outcome, is_solved
 from app.window.state.workspace import Workspace
 from pipeline import export
 from pipeline.errors import InputError
+from pipeline.identity.inventory import SwappedError
 from pipeline.inputs.checks import check_totals
 from pipeline.puzzle import Photo, Puzzle
 from pipeline.system.job import Job
@@ -45,7 +46,10 @@ class Arrivals:
             may_ask = may_be_question and solved
             looking = replace(job, on_preview=None) if may_ask else job
             looking.preview(replace(puzzle, photos=(*puzzle.photos, *photos)))
-            added = pipeline.add_photos(puzzle, photos, looking)
+            try:
+                added = pipeline.add_photos(puzzle, photos, looking)
+            except SwappedError as error:
+                return error.puzzle
             loose = len(added.pieces) - len(puzzle.pieces)
             only_loose = len(added.groups) == len(puzzle.groups)
             # With no piece in it, it may be the lid of a puzzle that has no picture yet.

@@ -46,29 +46,42 @@ def register(
     sought: Sought, picture: Picture, hints: Hints, corners: Corners | None, earlier: Registration | None, job: Job
 ) -> Registration:
     """`corners`, in the pixels of `picture`, are the person's. `earlier` is what fewer of the pieces gave."""
-    size, patches = picture.pixels.shape[1::-1], sought.patches
-    job.report(STAGE)
-    found = [corners] if corners else picture_candidates(picture.pixels)
-    job.report(STAGE)
-    quads = [Quad(np.array(each) / size, true_aspect(each, size)) for each in found]
+    patches, quads = sought.patches, _quads(picture, corners, job)
     located = _located(sought, picture, quads, hints, job)
     if not located:  # as when every outline takes in a hard shadow
         located = _located(replace(sought, patches=patches.trimmed()), picture, quads, hints, job)
     if not located:
-        guess = _grids_from_count(quads[0], hints, patches, sought.count)[0]
+        guess = _grids_from_count(quads[0], hints, patches.bodies, sought.count)[0]
         return replace(guess, recognised=False, doubt=0.0 if hints.grid else 1.0)
     where, rivals, settled, obvious = located
     if hints.grid == where.grid and corners and len(rivals[-1].anchors.weights) < FEWEST_TO_MOVE:
-        where = where if where.frame.is_mirrored else _grids_from_count(quads[0], hints, patches, sought.count)[0]
+        where = (
+            where if where.frame.is_mirrored else _grids_from_count(quads[0], hints, patches.bodies, sought.count)[0]
+        )
     elif not settled and not where.frame.is_mirrored:
         is_sure = obvious and rivals[-1].chance_of_grid(where.grid) > BEYOND_DOUBT
-        others = [] if is_sure else _grids_from_count(quads[0], hints, patches, sought.count)
+        others = [] if is_sure else _grids_from_count(quads[0], hints, patches.bodies, sought.count)
         where = best_fitting([where, *others], patches, sought.flat, picture, job)
         # Fits to a few pieces wander, and the last may be far from the frame that is kept.
         rivals = [*rivals, rivals[-1].in_frame(where.frame, rivals[0].frame.corners)]
     # A few pieces bend each frame towards the grid that was fitted to them, so the first frame has a say too.
     where = _with_doubt(where, rivals[-1:] if settled else [rivals[0], rivals[-1]], earlier, hints)
     return replace(where, obvious=obvious)
+
+
+def guess_registration(picture: Picture, hints: Hints, corners: Corners | None, job: Job) -> Registration | None:
+    """From the picture and the hints alone. None with neither a grid nor a count."""
+    if not (hints.grid or hints.piece_count):
+        return None
+    return _grids_from_count(_quads(picture, corners, job)[0], hints, np.ones((1, 2)), 0)[0]
+
+
+def _quads(picture: Picture, corners: Corners | None, job: Job) -> list[Quad]:
+    size = picture.pixels.shape[1::-1]
+    job.report(STAGE)
+    found = [corners] if corners else picture_candidates(picture.pixels)
+    job.report(STAGE)
+    return [Quad(np.array(each) / size, true_aspect(each, size)) for each in found]
 
 
 def _with_doubt(where: Registration, rivals: list[Rivals], earlier: Registration | None, hints: Hints) -> Registration:
@@ -128,10 +141,10 @@ def _anchors(patches: Patches, flat: Array, locations: Locations) -> tuple[Ancho
     return anchors, float(np.exp(np.median(aspects[found])))
 
 
-def _grids_from_count(quad: Quad, hints: Hints, patches: Patches, seen: int) -> list[Registration]:
+def _grids_from_count(quad: Quad, hints: Hints, bodies: Array, seen: int) -> list[Registration]:
     """The grids that the count and the shapes alone suggest for a frame, likeliest first."""
     (corners, aspect), count = quad, hints.piece_count or seen
-    oblong = np.median(np.abs(np.log(patches.bodies[:, 0] / patches.bodies[:, 1])))
+    oblong = np.median(np.abs(np.log(bodies[:, 0] / bodies[:, 1])))
 
     def misfit(grid: Grid) -> float:
         cell = abs(np.log(aspect * grid.rows / grid.cols))

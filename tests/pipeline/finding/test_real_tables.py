@@ -43,7 +43,7 @@ def test_most_of_a_hard_shadow_is_left_out_of_an_outline():
     area = [
         sum(cv2.contourArea(p.outline.astype(np.float32)) for p in own) for own in (laying.table.pieces, puzzle.pieces)
     ]
-    assert area[1] == pytest.approx(area[0], rel=0.1)  # all of it would add a quarter
+    assert area[1] == pytest.approx(area[0], rel=0.06)  # all of it would add a quarter
     assert found == pytest.approx(true, abs=0.04 * PX)
 
 

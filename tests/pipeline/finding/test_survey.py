@@ -5,7 +5,7 @@ import pytest
 from models.card import Card
 from models.detector.boxes import Boxes
 from models.detector.network import MAP_STRIDE, PIECE_PX, Detection
-from pipeline.finding.survey import survey
+from pipeline.finding.survey import Surveyor
 
 
 def white_squares(image):
@@ -15,7 +15,8 @@ def white_squares(image):
     side = np.median(stats[:, 2:].max(axis=1)) if len(stats) else PIECE_PX
     boxes = Boxes(np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:]]), stats[:, 2:].min(axis=1) / (2 * side))
     card = np.eye(len(Card), dtype=np.float32)[np.where(on_card, Card.LOOSE, Card.NONE)]
-    return Detection(boxes, card, np.full(on_card.shape, np.log2(side / PIECE_PX)), np.zeros(on_card.shape))
+    nothing = np.zeros(on_card.shape)
+    return Detection(boxes, card, nothing + np.log2(side / PIECE_PX), nothing, nothing + 0j)
 
 
 @pytest.mark.parametrize(
@@ -27,7 +28,7 @@ def test_every_piece_gets_one_box_in_the_photos_own_pixels_across_windows(side, 
     corners = [(x, y) for y in range(9, shape[0] - side, pitch) for x in range(9, shape[1] - side, pitch)]
     for x, y in corners:
         photo[y : y + side, x : x + side] = 255
-    seen = survey(photo, white_squares)
+    seen = Surveyor(photo, white_squares).starting_at(640)
     assert seen.piece_px == pytest.approx(side, rel=0.08)
     assert len(seen.boxes) == len(corners)
     distances = np.linalg.norm(np.add(corners, side / 2)[:, None] - seen.boxes.centres, axis=2)
@@ -39,4 +40,4 @@ def test_every_piece_gets_one_box_in_the_photos_own_pixels_across_windows(side, 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 4000), (500, 700)])
 def test_a_photo_with_no_card_has_no_survey(shape):
-    assert survey(np.zeros((*shape, 3), np.uint8), white_squares) is None
+    assert Surveyor(np.zeros((*shape, 3), np.uint8), white_squares).starting_at(640) is None

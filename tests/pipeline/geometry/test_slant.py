@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from pipeline.core.lattice import warped
 from pipeline.geometry.slant import Slant, fit_slant, levelled_sides
 
 
@@ -50,3 +51,17 @@ def test_each_photo_has_its_own_slant_and_scale(puzzle):
 
 def test_one_piece_shows_no_slant(puzzle):
     assert fit_slant(puzzle.pieces[:1]).degrees < 15
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_homography_levels_as_the_slant_does(seed):
+    rng = np.random.default_rng(seed)
+    lean, squash = rng.normal(0, 0.1, 4).view(complex)
+    slant, points = Slant(400 + 300j, 350, lean, squash, 0.2), rng.uniform(100, 600, (20, 2))
+    assert warped(slant.homography, points) @ (1, 1j) == pytest.approx(slant.level(points @ (1, 1j)))
+
+
+def test_a_table_seen_from_sixty_degrees_looks_half_as_high():
+    slant = Slant(0j, 100, squash=1 / 3, size=0.5)
+    (size,), (flattening,) = slant.looks(np.array([0j]))
+    assert (slant.degrees, flattening, size) == pytest.approx((60, np.log(2), 50 / (8 / 9) ** 0.5))
