@@ -14,23 +14,13 @@ NEARBY = 16  # centres that give the first rows and columns
 STRAIGHT = 0.35  # radians by which a step may differ from a row's or a column's direction
 ON_LATTICE = 0.3  # cells from the middle of one
 REACHES = (1.6, 2.6, 4.5, 9)  # cells from those already numbered, tried in turn
-MOST_MISCOUNT = 1.6  # beside the count by area: the centres have then led the lattice astray
 TABS = 0.25  # piece sides by which tabs widen a group
 
 
 def fit_lattice(outlines: tuple[Points, ...], centres: Points, piece_px: float) -> Lattice:
     """`outlines` are the group's edge and its holes. It has at least two cells."""
     start = _from_steps(centres, piece_px) if len(centres) > 1 else None
-    edge, *holes = (cv2.contourArea(ring.astype(np.float32)) for ring in outlines)
-    by_area = (edge - sum(holes)) / piece_px**2
-    if start is not None:
-        lattice = _filled(outlines, _grown(start, centres))
-        if 1 / MOST_MISCOUNT < len(lattice.cells) / max(by_area, 2) < MOST_MISCOUNT:
-            return lattice
-    return _filled(outlines, _from_shape(outlines[0], piece_px))
-
-
-def _filled(outlines: tuple[Points, ...], to_photo: Array) -> Lattice:
+    to_photo = _from_shape(outlines[0], piece_px) if start is None else _grown(start, centres)
     spanned = warped(np.linalg.inv(to_photo), outlines[0])
     (left, top), (right, bottom) = np.floor([spanned.min(axis=0), spanned.max(axis=0)]).astype(int).tolist()
     cells = [(row, col) for row in range(top, bottom + 1) for col in range(left, right + 2)]

@@ -29,6 +29,7 @@ Report = Callable[[], None]  # called often, and may cancel
 DRAWN = 0.9  # the chance that a box that the person has drawn holds a piece, before it is looked at
 LEAST_HEAP = 2.5  # pieces' worth of unread card; less, at the photo's edge, is a piece cut off
 CUT_OFF = 0.12  # share of an outline that may run along the photo's edge
+EDGE_SLACK = 0.01  # share of its extent by which it may then miss that edge
 GLIMPSE_SECONDS = 0.4
 
 
@@ -86,7 +87,8 @@ def read_box(photo: Pixels, box: Array, job: Job, report: Report) -> Traced | No
 
 
 def is_cut_off(outline: Points, photo: Pixels) -> bool:
-    return bool(_at_edge(outline, photo, 1).mean() > CUT_OFF)
+    margin = max(1, EDGE_SLACK * np.ptp(outline, axis=0).max())
+    return bool(_at_edge(outline, photo, margin).mean() > CUT_OFF)
 
 
 def _at_edge(points: Points, photo: Pixels, margin: float) -> Array:

@@ -123,7 +123,8 @@ class Solver(QObject):
         change = self._changes.popleft()
         puzzle, then = result if isinstance(result, Outcome) else (result, None)
         if puzzle:
-            has_card = bool(puzzle.pieces or puzzle.groups or puzzle.unread)  # a lid may be read as a heap
+            # With a picture, even a photo with no card may be the finished puzzle, or the lid given in its place.
+            has_card = bool(puzzle.pieces or puzzle.groups or puzzle.unread or (puzzle.picture and puzzle.photos))
             self._solve_due = has_card and (self._solve_due or change.needs_solve)
             self._committing = True
             self._document.commit(change.text, puzzle)
