@@ -28,7 +28,8 @@ LEAST_ODDS, CLEAR_ODDS = -1.5, 2.5  # log-odds between which it depends on the r
 FELLOWS_LEAD = 4.0  # log-odds by which a piece may trail four in five of them
 # The log-odds that the best piece needs if the pieces fill the photo, and for each e-fold by which they fall short.
 FILLING_ODDS, ROOM_ODDS = 0.9, 0.5
-ODD_SIZE = 3.0  # median deviations of the area, beyond which a piece must be clear, as a gap or part of a heap is not
+# Beyond so many median deviations of the area, as a gap or part of a heap is, a piece needs these log-odds.
+ODD_SIZE, ODD_ODDS = 3.0, 1.5
 SUREST = 1e-3  # no network's chance counts as nearer than this to 0 or 1
 MOST_OVERLAP = 0.1  # share of an outline that likelier ones may cover
 OVERLAP_MAP_PX = 2000  # along the photo, where that is measured
@@ -107,7 +108,7 @@ def convincing_pieces(traced: Sequence[Traced], photo: Pixels) -> list[Traced]:
     sizes = np.log([each.area for each in likely])
     strays = np.abs(sizes - np.median(sizes))
     usual = strays <= ODD_SIZE * np.median(strays)
-    return list(compress(likely, odds > np.where(usual, least, CLEAR_ODDS)))
+    return list(compress(likely, odds > np.where(usual, least, max(least, ODD_ODDS))))
 
 
 def likely_pieces(traced: Sequence[Traced], photo: Pixels, least: float = 0) -> list[Traced]:
