@@ -26,8 +26,8 @@ MOST_MISFIT = 0.06  # share of the view by which an outline's own box may differ
 BOX_WEIGHT, VERDICT_WEIGHT, CORNER_WEIGHT = 1.3, 0.65, 0.8
 LEAST_ODDS, CLEAR_ODDS = -1.5, 2.5  # log-odds between which it depends on the rest of the photo
 FELLOWS_LEAD = 4.0  # log-odds by which a piece may trail four in five of them
-# The log-odds that the best piece needs if the pieces fill the photo, and for each e-fold by which they fall short.
-FILLING_ODDS, ROOM_ODDS = 0.9, 0.5
+# The log-odds that the best piece needs: if it fills the photo, for each e-fold by which it falls short, and at most.
+FILLING_ODDS, ROOM_ODDS, TINY_ODDS = 0.9, 0.5, 3.15
 # Beyond so many median deviations of the area, as a gap or part of a heap is, a piece needs these log-odds.
 ODD_SIZE, ODD_ODDS = 3.0, 1.5
 SUREST = 1e-3  # no network's chance counts as nearer than this to 0 or 1
@@ -100,9 +100,7 @@ def convincing_pieces(traced: Sequence[Traced], photo: Pixels) -> list[Traced]:
     """Each is judged by its fellows. Among clear pieces a doubtful one is clutter, and so it is with no clear one."""
     likely = likely_pieces(traced, photo, LEAST_ODDS)
     odds = np.array([each.log_odds for each in likely])
-    # The smaller a share of the photo they take, the more room there was for chance to make one.
-    share = sum(each.area for each in likely if each.log_odds > 0) / (photo.shape[0] * photo.shape[1])
-    if not share or odds.max() < FILLING_ODDS - ROOM_ODDS * math.log(share):
+    if not likely or odds[0] < _needed(likely[0], photo):
         return []
     least = min(np.quantile(odds[odds > 0], 0.2) - FELLOWS_LEAD, CLEAR_ODDS)
     sizes = np.log([each.area for each in likely])
@@ -111,8 +109,14 @@ def convincing_pieces(traced: Sequence[Traced], photo: Pixels) -> list[Traced]:
     return list(compress(likely, odds > np.where(usual, least, max(least, ODD_ODDS))))
 
 
+def _needed(best: Traced, photo: Pixels) -> float:
+    """The smaller a share of the photo it takes, the more room there was for chance to make it."""
+    room = max(photo.shape[0] * photo.shape[1] / max(best.area, 1), 1)
+    return min(FILLING_ODDS + ROOM_ODDS * math.log(room), TINY_ODDS)
+
+
 def likely_pieces(traced: Sequence[Traced], photo: Pixels, least: float = 0) -> list[Traced]:
-    """Those with more log-odds than `least`, with one outline for each."""
+    """Those with more log-odds than `least`, with one outline for each, the likeliest first."""
     zoom = min(1, OVERLAP_MAP_PX / max(photo.shape))
     taken, kept = np.zeros((int(photo.shape[0] * zoom) + 2, int(photo.shape[1] * zoom) + 2), np.uint8), []
     for each in sorted(traced, key=lambda each: -each.log_odds):

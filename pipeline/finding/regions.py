@@ -15,7 +15,7 @@ from pipeline.finding.survey import Survey
 FINENESS = 2  # the detector's map is enlarged so many times, for smooth outlines
 THINNEST = 0.3  # piece sides: anything thinner is the fringe of a piece that was read
 TAB = 0.25  # piece sides by which joined work gets back its thin parts
-CLEARLY, FAINTLY = 0.7, 0.1  # chances: joined work runs on from where it is clear to where its cuts are faint
+CLEARLY, FAINTLY = 0.7, 0.2  # chances: joined work runs on from where it is clear to where its cuts are faint
 JOINED_LEAD = 1.6  # card that gave no loose piece is the likelier joined for that
 SURELY_CARD = 0.8  # the mean chance from which a group needs no clear cuts
 SURELY_JOINED = 0.84  # the chance that a quarter of a group must reach, or two pieces' worth

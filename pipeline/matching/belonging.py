@@ -14,6 +14,7 @@ PROBES = 16
 CHANCE_FIT = 0.35  # a piece's best fit in another puzzle's picture is seldom stronger
 USUAL_FIT = 0.55  # and that of the middling piece in its own picture seldom weaker
 CLEAR_TEXTURE, BOLD_TEXTURE = 3.0, 4.0  # from which most prints would be found if they were there; and any one
+BOLDEST_TEXTURE, BOLDEST_FIT = 12.0, 0.45  # the bolder a print, the better it fits by chance, and in its own place
 
 
 def is_in_picture(sought: Sought, picture: Picture, where: Registration, job: Job) -> bool:
@@ -30,4 +31,5 @@ def are_plain(patches: Patches) -> bool:
 
 def strangers(fits: Array, patches: Patches) -> Array:
     """The indices of pieces with a clear print that is nowhere in the picture."""
-    return np.flatnonzero((fits < CHANCE_FIT) & (patches.texture > BOLD_TEXTURE))
+    least = np.interp(patches.texture, (BOLD_TEXTURE, BOLDEST_TEXTURE), (CHANCE_FIT, BOLDEST_FIT))
+    return np.flatnonzero((fits < least) & (patches.texture > BOLD_TEXTURE))
