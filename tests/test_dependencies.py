@@ -20,5 +20,5 @@ def test_imports_and_declared_packages_agree():
 
 def test_a_package_that_only_another_one_brings_is_noticed(tmp_path):
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
-    (tmp_path / "main.py").write_text("def later():\n    import filelock\n")
-    assert "'filelock' imported but" in deptry(tmp_path).stderr
+    (tmp_path / "main.py").write_text("def later():\n    import sympy\n")
+    assert "'sympy' imported but" in deptry(tmp_path).stderr

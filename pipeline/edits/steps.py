@@ -8,7 +8,8 @@ from pipeline.puzzle import Puzzle, Step
 
 def as_step(name: str, before: Puzzle, after: Puzzle) -> Puzzle:
     """`after`, from which `undo` leads back to `before`. The step that `before` kept is given up."""
-    return replace(after, step=Step(name, replace(before, step=None))) if before.photos else after
+    is_begun = before.photos or before.board.grid.rows  # the board outlasts the removal of every photo
+    return replace(after, step=Step(name, replace(before, step=None))) if is_begun else after
 
 
 def undo(puzzle: Puzzle) -> Puzzle:
