@@ -37,6 +37,11 @@ class Lattice:
         return row, col
 
     @property
+    def centres(self) -> Points:
+        """Of its cells, in the photo."""
+        return self.in_photo(centres_of(self.cells))
+
+    @property
     def top_left(self) -> Cell:
         return min(row for row, _ in self.cells), min(col for _, col in self.cells)
 

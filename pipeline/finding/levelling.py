@@ -11,6 +11,7 @@ from models.arrays import Array, Pixels
 from models.detector.network import PIECE_PX
 from pipeline.finding.survey import ZOOM_LIMIT, Detect, Survey, look
 from pipeline.geometry.slant import LEAST_RADIUS, Slant
+from pipeline.geometry.warps import SQUARE
 
 LEVEL_ENOUGH = 30  # degrees
 SUPPORT_KEPT = 0.8
@@ -65,7 +66,7 @@ def _seen_slant(seen: Survey) -> Slant:
 def _levelled(photo: Pixels, seen: Survey, slant: Slant) -> tuple[Pixels, Array, float]:
     """The table round the card, at a scale that keeps its detail; its warp to the photo; and a piece's side in it."""
     card = np.argwhere(seen.on_card)[:, ::-1] * seen.step
-    frame = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * photo.shape[1::-1]
+    frame = SQUARE * photo.shape[1::-1]
     on_table, in_sight = (slant.level(points @ np.array([1, 1j])) for points in (card, frame))
     low = np.maximum(_least(on_table) - MARGIN, _least(in_sight))
     high = -np.maximum(_least(-on_table) - MARGIN, _least(-in_sight))

@@ -96,9 +96,11 @@ def _with_members_in_place(puzzle: Puzzle) -> Puzzle:
         cells, outlines, photo = set(group.lattice.cells), group.outlines, puzzle.photo_index(group.photo_id)
         for index, piece_id in enumerate(evidence.ids if group.placed and not group.pinned else ()):
             piece = puzzle.by_id[piece_id]
+            if piece.photo != photo:
+                continue
             row, col = cell = group.lattice.cell_at(*piece.center)
             touches = any((row + down, col + across) in cells for down, across in STEPS)
-            if piece.photo != photo or not touches or not evidence.grid.holds(*cell):
+            if not touches or not evidence.grid.holds(*cell):
                 continue
             off_centre = np.linalg.norm(group.lattice.in_cells(np.array(piece.center)) - centres_of([cell]))
             odds = evidence.placement.at(index, 4 * (row * evidence.grid.cols + col) + np.arange(4))
@@ -158,7 +160,7 @@ def _grown(group: Group, ballot: Ballot, looking: Looking, free: Array) -> tuple
 
 def _whole_of(part: Group, groups: Sequence[Group]) -> int | None:
     """The index of a group that has grown over this one in their photo."""
-    centres = part.lattice.in_photo(centres_of(part.lattice.cells))
+    centres = part.lattice.centres
     for index, group in enumerate(groups):
         cells = set(group.lattice.cells) if group.photo_id == part.photo_id else set()
         if cells and np.mean([group.lattice.cell_at(*centre) in cells for centre in centres]) >= 0.5:

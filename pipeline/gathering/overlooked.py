@@ -10,7 +10,7 @@ import numpy as np
 from models.arrays import Array, Pixels, Points
 from pipeline.board import Cell, Grid
 from pipeline.core.card import Group, UnreadCard
-from pipeline.core.lattice import Lattice, centres_of, warped
+from pipeline.core.lattice import Lattice, warped
 from pipeline.gathering.built import STAGE, without_members
 from pipeline.geometry.cover import Cover
 from pipeline.geometry.shape import are_tiles
@@ -95,23 +95,19 @@ def _with_group(puzzle: Puzzle, index: int, lattice: Lattice, shown: set[Cell], 
         return puzzle
 
     def is_part(group: Group) -> bool:
-        inside = [lattice.cell_at(*centre) in filled for centre in _centres(group.lattice)]
+        inside = [lattice.cell_at(*centre) in filled for centre in group.lattice.centres]
         return group.photo_id == photo.id and bool(np.mean(inside) >= 0.5)
 
-    x, y = _centres(lattice).mean(axis=0).tolist()
-    outlines, centres = tuple(_outlines(lattice)), _centres(lattice)
+    outlines, centres = tuple(_outlines(lattice)), lattice.centres
+    x, y = centres.mean(axis=0).tolist()
     group = Group(puzzle.next_group_id, photo.id, outlines, (x, y), lattice, centres, True, CONFIDENCE)
     others = [other for other in puzzle.groups if not is_part(other)]
     return without_members(replace(puzzle, groups=(*others, group)), members)
 
 
-def _centres(lattice: Lattice) -> Points:
-    return lattice.in_photo(centres_of(lattice.cells))
-
-
 def _in_sight(lattice: Lattice, grid: Grid, size: tuple[int, int]) -> int:
     every = tuple((row, col) for row in range(grid.rows) for col in range(grid.cols))
-    centres = _centres(replace(lattice, cells=every))
+    centres = replace(lattice, cells=every).centres
     return int(((centres > 0) & (centres < size)).all(axis=1).sum())
 
 

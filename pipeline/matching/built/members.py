@@ -8,7 +8,7 @@ import numpy as np
 from models.arrays import Array, Pixels, Points
 from pipeline.board import STEPS
 from pipeline.core.card import Group
-from pipeline.core.lattice import Lattice, centres_of
+from pipeline.core.lattice import Lattice
 from pipeline.geometry.cover import Cover
 from pipeline.images import with_alpha
 from pipeline.matching.patches import Patches, patch_of
@@ -35,7 +35,7 @@ class Members:
 def members_of(group: Group, photo: int, pixels: Pixels, groups: Sequence[Group]) -> Members:
     """Each of all the `groups` gets its share of members."""
     lattice, cover = group.lattice, Cover(group.outlines)
-    centres = group.centres if len(group.centres) > 1 else lattice.in_photo(centres_of(lattice.cells))
+    centres = group.centres if len(group.centres) > 1 else lattice.centres
     wanted = max(FEWEST_IN_GROUP, MOST_IN_ALL * group.count // sum(other.count for other in groups))
     centres = centres[np.unique(np.linspace(0, len(centres) - 1, wanted).round().astype(int))]
     flat = np.array([_flat_odds(lattice, cover, centre) for centre in centres], np.float32)

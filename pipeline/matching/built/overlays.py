@@ -14,7 +14,7 @@ LONGEST = 2000  # pixels along an image in which features are sought
 MOST_FEATURES = 8000
 RATIO = 0.8  # Lowe's test
 SLACK = 0.002  # of the photo's longer side, by which a match may miss
-FEWEST_MATCHES = 14  # chance gives up to about eight
+FEWEST_MATCHES = 14  # that must agree on one perspective
 MOST_OVERLAYS = 6
 FLATTEST = 0.3  # the least that a slant leaves of a length
 

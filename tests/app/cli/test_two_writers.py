@@ -14,6 +14,7 @@ import pipeline
 from assets import SAMPLE_LATER_PHOTO, SAMPLE_PICTURE, SAMPLE_PROGRESS_PHOTO
 from pipeline import edits
 from pipeline.project import open_project, save_project
+from tests.racing import race
 
 MAIN = [sys.executable, Path(__file__).parents[3] / "main.py"]
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -86,10 +87,5 @@ project.save(Puzzle(notes=(sys.argv[2],)))
 """
     command = [sys.executable, "-c", script, tmp_path / "p.jigsight"]
     savers = [subprocess.Popen([*command, name], stdin=subprocess.PIPE, **PIPES) for name in "abc"]
-    for saver in savers:
-        assert saver.stdout.readline()
-    for saver in savers:
-        os.write(saver.stdin.fileno(), b"\n")
-    for saver in savers:
-        saver.communicate()
+    race(savers)
     assert sorted(open_project(path).notes for path in tmp_path.iterdir()) == [("a",), ("b",), ("c",)]

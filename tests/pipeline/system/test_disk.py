@@ -9,6 +9,7 @@ import pytest
 from pipeline.errors import InputError, SaveError
 from pipeline.system import disk
 from pipeline.system.disk import check_outputs, replacing
+from tests.racing import race
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes or limits of POSIX")
 
@@ -114,12 +115,7 @@ for _ in range(30):
 """
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     savers = [subprocess.Popen([sys.executable, "-c", script, old, letter], **pipes) for letter in "ab"]
-    for saver in savers:
-        assert saver.stdout.readline()
-    for saver in savers:
-        os.write(saver.stdin.fileno(), b"\n")
-    for saver in savers:
-        saver.communicate()
+    race(savers)
     assert [saver.returncode for saver in savers] == [0, 0]
     assert list(old.parent.iterdir()) == [old]
 
