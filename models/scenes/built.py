@@ -30,12 +30,12 @@ def patch_cells(rng: Generator, rows: int, cols: int) -> Array:
 
 def puzzle_cells(rng: Generator, rows: int, cols: int) -> Array:
     """(rows, cols), true for the cells of a puzzle at some stage between its frame and its last piece."""
-    progress = rng.choice([0, rng.uniform(0.1, 0.8), 1], p=[0.25, 0.45, 0.3])
+    progress = rng.choice([0, rng.uniform(0.1, 0.8), 1], p=[0.3, 0.45, 0.25])
     order = noise(rng, (cols, rows), rng.uniform(1.5, 5))
     filled = order <= np.quantile(order, progress) if progress else np.zeros((rows, cols), bool)
     if rng.random() < 0.75 or not progress:
         filled[[0, -1]] = filled[:, [0, -1]] = True
-    filled &= rng.random((rows, cols)) > rng.choice([0.01, 0.05, 0.12])
+    filled &= rng.random((rows, cols)) > rng.choice([0.01, 0.05, 0.15])
     return filled & binary_dilation(filled, [[0, 1, 0], [1, 0, 1], [0, 1, 0]])
 
 

@@ -15,6 +15,7 @@ from models.scenes.chance import colour, direction, filled, in_colour, log_unifo
 from models.scenes.table import Table
 
 SURFACE = 96  # pixels along the square that is stretched over a thing
+PIECE_LIKE = ("lump", "spiky", "shard")  # flat or with a print, these would be pieces of a wavy cut
 SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 
@@ -121,12 +122,25 @@ def _oddment(rng: Generator, pictures: Sequence[Pixels]) -> tuple[Points, Pixels
         radius = 1 + sum(rng.uniform(0, 0.4) / k**0.5 * np.sin(k * angles + rng.uniform(0, 7)) for k in ripples)
         outline = np.stack([np.cos(angles) * radius, np.sin(angles) * radius * rng.uniform(0.55, 1)], axis=1)
         outline *= log_uniform(rng, 0.12, 1.4) * (1 + (rng.random() < 0.4) * rng.normal(0, 0.07, (len(angles), 1)))
-    if kind not in ("lump", "spiky", "shard") and rng.random() < 0.4:  # those, with a print, are pieces of a wavy cut
+    if kind not in PIECE_LIKE and rng.random() < 0.4:
         return outline, excerpt(rng, pictures, (SURFACE, SURFACE))
-    surface = filled((SURFACE, SURFACE), colour(rng)) + in_colour(
-        noise(rng, (SURFACE, SURFACE), log_uniform(rng, 1, 40)) * rng.uniform(0, 45)
-    )
+    grain = noise(rng, (SURFACE, SURFACE), log_uniform(rng, 1, 40)) * rng.uniform(0, 45)
+    surface = filled((SURFACE, SURFACE), colour(rng)) + in_colour(grain)
+    if kind in PIECE_LIKE:
+        surface = _domed(rng, surface, outline)
     return outline, np.clip(surface, 0, 255).astype(np.uint8)
+
+
+def _domed(rng: Generator, surface: Array, outline: Points) -> Array:
+    """Lit from one side as a body is, which alone tells a pebble from a plain piece of a wavy cut."""
+    polygon = (outline / np.abs(outline).max() + 1) * SURFACE / 2
+    inside = cv2.fillPoly(np.zeros((SURFACE, SURFACE), np.uint8), [polygon.astype(np.int32)], 1)
+    depth = cv2.GaussianBlur(cv2.distanceTransform(np.pad(inside, 1), cv2.DIST_L2, 3)[1:-1, 1:-1], (0, 0), 2)
+    creases = np.abs(noise(rng, (SURFACE, SURFACE), rng.uniform(8, 25))) * rng.uniform(0, 5)
+    down, across = np.gradient(np.sqrt(depth * depth.max()) + creases)
+    light_x, light_y = direction(rng) * rng.uniform(0.35, 0.8)
+    lit = (1 + light_x * across + light_y * down) / np.sqrt(1 + across**2 + down**2)
+    return surface * in_colour(np.clip(0.25 + 0.85 * lit, 0.1, 1.4).astype(np.float32))
 
 
 def scribble(rng: Generator, ground: Array, piece_px: float) -> None:

@@ -13,7 +13,7 @@ from models.scenes.cuts import CutStyle, tabbed_lines
 SIDE_POINTS = 48
 ALONG = np.linspace(0, 1, SIDE_POINTS)
 SIDES = (["tab"], ["wave"], ["tab", "tabs", "teeth", "wave"], ["teeth", "tabs"])
-SIDES_SHARES = (0.48, 0.3, 0.14, 0.08)
+SIDES_SHARES = (0.38, 0.42, 0.13, 0.07)
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class FreeCut:
             sides=sides,
             tabs=CutStyle.random(rng),
             tab_size=rng.uniform(0.45, 1),
-            waviness=log_uniform(rng, 0.025, 0.14),
+            waviness=log_uniform(rng, 0.02, 0.13),
             disorder=rng.uniform(0, 0.1 if is_four_sided else 0.35),
             stretch=rng.choice([1.15, 1.6, 3], p=[0.45, 0.4, 0.15]),
         )
@@ -55,7 +55,7 @@ class FreeCut:
         ring = np.exp(2j * np.pi * turns) * (1 + rng.uniform(-0.5, 0.5, count) * self.disorder)
         ring = ring.real * log_uniform(rng, 1, self.stretch) + 1j * ring.imag
         area = (ring.conj() * np.roll(ring, -1)).imag.sum() / 2
-        return ring / area**0.5 * rng.uniform(1 - self.disorder, 1 + self.disorder / 2)
+        return ring / area**0.5 * np.exp(rng.uniform(-1.6, 1.1) * self.disorder)
 
     def _side(self, rng: Generator, length: float) -> Array:
         """From 0 to 1, in units of its own length."""
@@ -63,7 +63,7 @@ class FreeCut:
         if rng.random() < 0.1 or length < 0.25:  # on the frame, or too short for a tab
             return ALONG + 0j
         if kind == "wave":
-            ripples = np.arange(1, 2 + int(5 * length))
+            ripples = np.arange(1, 2 + int(rng.uniform(3, 8) * length))
             heights = rng.normal(0, self.waviness / length, len(ripples)) * min(1, length) / len(ripples) ** 0.5
             return ALONG + 1j * heights @ np.sin(np.pi * np.outer(ripples, ALONG))
         if kind == "teeth":

@@ -13,14 +13,14 @@ from models.scenes.chance import Size, colour, filled, in_colour, log_uniform, n
 from models.scenes.real import RealPhoto
 
 SURFACES = {
-    "plain": 0.2,
+    "plain": 0.17,
     "wood": 0.11,
     "cloth": 0.11,
     "felt": 0.07,
     "foam": 0.03,
     "carpet": 0.07,
-    "woven": 0.17,
-    "texture": 0.18,
+    "woven": 0.21,
+    "texture": 0.17,
     "print": 0.06,
 }
 

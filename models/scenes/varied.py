@@ -29,7 +29,7 @@ LARGEST_ART_CELL = 200  # pixels
 SHRUNKEN_BELOW = 60  # pixels: smaller pieces are mostly those of a shrunken photo, which is sharp
 SLANTED = 0.38  # share of the scenes
 # Shares of the scenes that have no built puzzle. The first two need real photos.
-PHOTOGRAPHED, PASTED, FREELY_CUT, TILED = 0.14, 0.14, 0.22, 0.26
+PHOTOGRAPHED, PASTED, FREELY_CUT, TILED = 0.14, 0.14, 0.26, 0.22
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def random_scene(
     `steepest` is in degrees from straight above.
     """
     slant = _random_slant(rng, steepest)
-    work = rng.choice(["none", "patches", "puzzle"], p=[0.47, 0.23, 0.3])
+    work = rng.choice(["none", "patches", "puzzle"], p=[0.45, 0.22, 0.33])
     if work != "puzzle" and fill and rng.random() < PHOTOGRAPHED and any(photo.is_whole for photo in stock.real):
         table = _photographed(rng, stock, size, piece_px, slant)
         return table.scene(photograph(rng, table.canvas, harshness=rng.uniform(0, 0.8), softness=0.3))
