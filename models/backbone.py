@@ -47,7 +47,10 @@ class _Bottleneck(nn.Sequential):
 
 
 class Encoder(nn.ModuleList):
-    """MobileNetV4-Conv-Small: images (batch, 3, height, width) of about unit spread -> features of each of WIDTHS."""
+    """MobileNetV4-Conv-Small: images (batch, 3, height, width) of about unit spread -> features of each of WIDTHS.
+
+    timm has the same network, but importing it takes two seconds, which is half of a small solve.
+    """
 
     def __init__(self) -> None:
         last = [(512, 5, 5), (512, 0, 5), (384, 0, 5), (512, 0, 3), (512, 0, 3)]

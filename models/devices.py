@@ -1,46 +1,31 @@
-"""Where networks run. One choice holds for the whole process, since loaded networks are shared by every job."""
+"""Where networks run, and what happens when a GPU fails."""
 
 import logging
 import warnings
 from collections.abc import Callable
 from functools import cache
 from threading import RLock
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
+import torch
+
+from models.device_choice import DEVICES, chosen_device
 from models.errors import DeviceError
 
-if TYPE_CHECKING:  # choosing a device must not wait for torch
-    import torch
-
-Network = TypeVar("Network", bound="torch.nn.Module")
+Network = TypeVar("Network", bound=torch.nn.Module)
 Result = TypeVar("Result")
 
-DEVICES = {"auto": "Automatic", "cpu": "CPU", "cuda": "NVIDIA GPU (CUDA)", "mps": "Apple GPU (MPS)"}
-
-_chosen = "auto"
 _gpu = RLock()  # MPS crashes the process if two threads use it at once (pytorch issue 197805)
 _log = logging.getLogger("jigsight")
 
 
-def use_device(name: str) -> None:
-    """Run networks on one of `DEVICES` from now on."""
-    global _chosen
-    if name not in DEVICES:
-        raise DeviceError(f'There is no device called "{name}". Choose one of {", ".join(DEVICES)}.')
-    _chosen = name
-
-
-def chosen_device() -> str:
-    return _chosen
-
-
-def best_device() -> "torch.device":
+def best_device() -> torch.device:
     return _first_that_works(("cuda", "mps"))
 
 
-def training_device() -> "torch.device":
+def training_device() -> torch.device:
     """Never MPS, which lacks operations that training needs, and would be filled by the renderer's thread."""
-    if _chosen == "mps":
+    if chosen_device() == "mps":
         raise DeviceError("Training needs operations that Apple's GPU lacks. Train with --device cpu.")
     return _first_that_works(("cuda",))
 
@@ -56,18 +41,17 @@ def placed(network: Network) -> Network:
         return network.cpu()
 
 
-def quickened(network: Network) -> Network:
+def in_bfloat16(network: Network) -> Network:
     """The network in bfloat16, where it lies on a CPU that has instructions for that: it then runs twice as fast.
 
     Any other CPU would emulate them, slowly. The network must cast its own input, and cannot be trained afterwards.
     """
-    import torch
-
+    # The public way to ask, `torch.cpu.get_capabilities`, is newer than the oldest torch that is supported.
     is_native = torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()
     return network.bfloat16() if is_native and next(network.parameters()).is_cpu else network
 
 
-def run_on_device(network: "torch.nn.Module", work: Callable[["torch.device"], Result]) -> Result:
+def run_on_device(network: torch.nn.Module, work: Callable[[torch.device], Result]) -> Result:
     """Do `work` where the network lies. If a GPU fails at it, the network goes to the CPU for good and tries again.
 
     `work` must leave no tensor on the device in its result.
@@ -82,22 +66,19 @@ def run_on_device(network: "torch.nn.Module", work: Callable[["torch.device"], R
     return work(device)
 
 
-def _first_that_works(gpus: tuple[str, ...]) -> "torch.device":
-    import torch
-
-    if _chosen == "auto":
+def _first_that_works(gpus: tuple[str, ...]) -> torch.device:
+    chosen = chosen_device()
+    if chosen == "auto":
         return torch.device(next((name for name in gpus if _is_offered(name) and not _fault_of(name)), "cpu"))
-    if _chosen != "cpu" and not (_is_offered(_chosen) and not _fault_of(_chosen)):
+    if chosen != "cpu" and not (_is_offered(chosen) and not _fault_of(chosen)):
         raise DeviceError(
-            f"This PyTorch finds no {DEVICES[_chosen]} that it can run on. Choose the device auto or cpu, "
+            f"This PyTorch finds no {DEVICES[chosen]} that it can run on. Choose the device auto or cpu, "
             "or install a PyTorch that suits this computer."
         )
-    return torch.device(_chosen)
+    return torch.device(chosen)
 
 
 def _is_offered(name: str) -> bool:
-    import torch
-
     with warnings.catch_warnings(action="ignore"):  # of a driver that is too old, which then counts as none
         return torch.cuda.is_available() if name == "cuda" else torch.backends.mps.is_available()
 
@@ -115,8 +96,6 @@ def _fault_of(name: str) -> str | None:
 
 
 def _try_out(name: str) -> None:
-    import torch
-
     image = torch.ones(1, 3, 8, 8, device=name)
     (torch.nn.functional.conv2d(image, image[..., :3, :3]).relu() @ image[..., :6, :]).cpu()
 

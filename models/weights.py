@@ -1,8 +1,7 @@
 """Where a network's weights lie, and how they are read and written."""
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,17 +12,6 @@ from safetensors.torch import save_file
 from models.errors import WeightsError
 
 Network = TypeVar("Network", bound=torch.nn.Module)
-
-
-@contextmanager
-def one_core_each() -> Iterator[None]:
-    """For threads that each run a small network: they would otherwise all spread over every core."""
-    cores = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(cores)
 
 
 def weights_path(name: str, own_models: Path | None = None) -> Path:

@@ -1,6 +1,6 @@
 """Where each piece goes, and what the person has said about it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,9 +10,32 @@ STEPS = ((-1, 0), (0, 1), (1, 0), (0, -1))  # rows and columns to the neighbour 
 Cell = tuple[int, int]  # row and column
 
 
+def moved(cell: Cell, step: Cell) -> Cell:
+    return cell[0] + step[0], cell[1] + step[1]
+
+
+def beside(cell: Cell, direction: int) -> Cell:
+    return moved(cell, STEPS[direction % 4])
+
+
+def side_facing(direction: int, turn: int) -> int:
+    """The side of a piece that faces that way once it is turned."""
+    return (direction - turn) % 4
+
+
 class Grid(NamedTuple):
     rows: int
     cols: int
+
+    @staticmethod
+    def holding(cells: Iterable[Cell]) -> "Grid":
+        """The smallest one."""
+        rows, cols = zip((-1, -1), *cells, strict=True)
+        return Grid(max(rows) + 1, max(cols) + 1)
+
+    @property
+    def cell_count(self) -> int:
+        return self.rows * self.cols
 
     @property
     def transposed(self) -> "Grid":
@@ -20,6 +43,19 @@ class Grid(NamedTuple):
 
     def holds(self, row: int, col: int) -> bool:
         return 0 <= row < self.rows and 0 <= col < self.cols
+
+    def number(self, row: int, col: int) -> int:
+        """Cells are numbered from 0, row by row."""
+        return row * self.cols + col
+
+    def turned(self, turns: int) -> "Grid":
+        return self.transposed if turns % 2 else self
+
+    def cell_turned(self, cell: Cell, turns: int) -> Cell:
+        """Where a cell lies once the whole grid is turned."""
+        for turn in range(turns % 4):
+            cell = cell[1], self.turned(turn).rows - 1 - cell[0]
+        return cell
 
 
 class Spot(NamedTuple):
@@ -33,6 +69,10 @@ class Spot(NamedTuple):
     @property
     def cell(self) -> tuple[int, int, int]:
         return self.island, self.row, self.col
+
+    @property
+    def row_col(self) -> Cell:
+        return self.row, self.col
 
 
 @dataclass(frozen=True)

@@ -1,62 +1,20 @@
 """Everything known about one puzzle: the value that the window shows, a project stores and exports read."""
 
-import hashlib
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from operator import index
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
-from pipeline.board import SURE, Board, Cell, Grid
-from pipeline.core.card import Group, UnreadCard
+from pipeline.board import SURE, Board, Cell
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
-from pipeline.piece import FLAT, Piece, Sighting
-
-Corners = tuple[tuple[float, float], ...]  # top-left, top-right, bottom-right, bottom-left
-
-
-@dataclass(frozen=True, eq=False)
-class Photo:
-    """An image kept compressed, so that memory follows the crops: upright, sRGB, and without metadata."""
-
-    name: str  # the file's name, without its folder
-    size: tuple[int, int]  # width, height
-    data: bytes = field(repr=False)
-    id: str = ""  # unlike its index, this stays the same when other photos go; by default a digest of the image
-    past: bool = False  # the table has been photographed since, and this is kept for what no later photo shows
-
-    def __post_init__(self) -> None:
-        if not self.id:
-            object.__setattr__(self, "id", hashlib.sha256(self.data).hexdigest()[:16])
-
-
-@dataclass(frozen=True)
-class Hints:
-    """What the person has told us. Whatever is None is worked out."""
-
-    corners: Corners | None = None
-    grid: Grid | None = None
-    piece_count: int | None = None  # as printed on the box, so only roughly true
-    tile: int | None = None  # set for a digital sheet: pixels along a tile
-    gap: int = 0  # on a sheet, pixels lost between neighbours
-    turned: bool = False  # on a sheet, tiles may be turned by quarters
-
-    def __post_init__(self) -> None:
-        """Lists, plain tuples and numpy's numbers will do. The rest is left for `check_hints` to refuse."""
-        for name, convert in _CONVERSIONS.items():
-            if (value := getattr(self, name)) is not None:
-                with suppress(TypeError, ValueError):
-                    object.__setattr__(self, name, convert(value))
-
-
-_CONVERSIONS: dict[str, Callable[[Any], object]] = {
-    "corners": lambda corners: tuple((float(x), float(y)) for x, y in corners),
-    "grid": lambda grid: Grid(*map(index, grid)),
-    **dict.fromkeys(("piece_count", "tile", "gap"), index),
-}
+from pipeline.core.grid_layout import GridLayout
+from pipeline.core.layout import Placement
+from pipeline.core.table import Group, Photo, Table, UnreadCard
+from pipeline.hints import Corners, Hints
+from pipeline.notes import Kind, Note, Remedy
+from pipeline.piece import Piece, Sighting
 
 
 class Aside(StrEnum):
@@ -72,15 +30,6 @@ class SecondShot(NamedTuple):
 
     of: int  # the piece, whose id is lower, and which is no second shot itself
     first_side: int  # the side of this outline that is the piece's side 0
-
-
-class Remedy(NamedTuple):
-    """A cure for a mistake that one of the puzzle's notes names."""
-
-    note: str
-    verb: str  # for a button, such as "Use 6x9"
-    hints: Hints  # in place of the puzzle's
-    picture: Literal["keep", "mirror", "drop", "swap"] = "keep"
 
 
 class Step(NamedTuple):
@@ -103,17 +52,62 @@ class Puzzle:
     board: Board = field(default_factory=Board)
     aside: Mapping[int, Aside] = field(default_factory=dict)
     stages: tuple[str, ...] = ()  # the models and methods that ran, by the names users see
-    notes: tuple[str, ...] = ()  # sentences for the user: warnings and advice
-    photo_notes: Mapping[int, tuple[str, ...]] = field(default_factory=dict)  # those of `notes` about each photo
+    advice: tuple[Note, ...] = ()
     groups: tuple[Group, ...] = ()
     unread: tuple[UnreadCard, ...] = ()
     second_shots: Mapping[int, SecondShot] = field(default_factory=dict)  # by their own ids, as listed in `pieces`
     highest_piece_id: int = 0  # noted whenever a piece goes, so that its number is not given out again
     highest_group_id: int = 0
-    remedies: tuple[Remedy, ...] = ()
     no_spoilers: bool = False  # the person wants hints, and not to see the finished picture
     edited: bool = False  # the person has changed it, so solving its photos again would not bring it back
     step: Step | None = None
+
+    def __post_init__(self) -> None:
+        if self.advice:
+            object.__setattr__(self, "advice", tuple(filter(self._has_cause(), self.advice)))
+
+    def _has_cause(self) -> Callable[[Note], bool]:
+        """A note goes when its cause goes."""
+        current = {photo.id for photo in self.photos if not photo.past}
+        with_unread = current & {card.photo_id for card in self.unread}
+        with_pieces = {self.photos[index].id for index in {piece.photo for piece in self.pieces}}
+
+        def has_cause(note: Note) -> bool:
+            match note.kind:
+                case Kind.HEAP | Kind.CUT_OFF:
+                    return note.photo_id in with_unread
+                case Kind.NO_CARD | Kind.ONLY_JOINED | Kind.ONLY_UNREAD if note.photo_id in with_pieces:
+                    return False
+                case Kind.DOUBTFUL_GRID:
+                    return self.evidence.grid_chance < SURE
+            return note.photo_id is None or note.photo_id in current
+
+        return has_cause
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The advice, as sentences."""
+        return tuple(note.text for note in self.advice)
+
+    @property
+    def photo_notes(self) -> dict[int, tuple[str, ...]]:
+        """Those of `notes` about each photo, by its index."""
+        index_of = {photo.id: index for index, photo in enumerate(self.photos)}
+        by_photo: dict[int, tuple[str, ...]] = {}
+        for note in self.advice:
+            if note.photo_id:
+                index = index_of[note.photo_id]
+                by_photo[index] = (*by_photo.get(index, ()), note.text)
+        return by_photo
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return tuple(remedy for note in self.advice if (remedy := note.remedy))
+
+    @property
+    def is_sheet(self) -> bool:
+        """Whether its pieces are digital tiles, and not photographed."""
+        return self.hints.tile is not None
 
     @property
     def is_empty(self) -> bool:
@@ -124,7 +118,9 @@ class Puzzle:
         """Whether it is more than the result of a solve. Older projects, and edits by the API, do not say `edited`."""
         board = self.board
         is_corrected = board.pins or board.bans or board.parked or any(group.pinned for group in self.groups)
-        built_in = {i for i, spot in board.spots.items() if spot[:2] in self.constraints.filled}  # a solve ticks these
+        built_in = {
+            i for i, spot in board.spots.items() if spot.row_col in self.constraints.filled
+        }  # a solve ticks these
         is_followed = board.laid - built_in or board.marks or any(photo.past for photo in self.photos)
         return bool(self.edited or is_corrected or is_followed)
 
@@ -154,10 +150,20 @@ class Puzzle:
         return max([self.highest_group_id, *(group.id for group in self.groups)]) + 1
 
     def photo_index(self, photo_id: str) -> int:
-        return [photo.id for photo in self.photos].index(photo_id)
+        return self.table.photo_index(photo_id)
 
-    def notes_on_photos(self) -> tuple[str, ...]:
-        return tuple(note for notes in self.photo_notes.values() for note in notes)
+    @cached_property
+    def table(self) -> Table:
+        return Table(self.photos, self.pieces, self.groups, self.unread, self.next_group_id)
+
+    @cached_property
+    def layout(self) -> GridLayout:
+        return GridLayout(self.board, self.cell_aspect, self.groups, self.constraints.filled)
+
+    @cached_property
+    def placements(self) -> dict[int, Placement]:
+        """Of the pieces that are not in the tray."""
+        return {piece.id: placed for piece in self.pieces if (placed := self.layout.placement(piece))}
 
     @cached_property
     def constraints(self) -> Constraints:
@@ -170,11 +176,6 @@ class Puzzle:
         return [piece for piece in self.pieces if piece.id not in self.aside or piece.id in fixed]
 
     @property
-    def compared(self) -> list[Piece]:
-        """Those that the evidence is about, in its order."""
-        return [self.by_id[piece_id] for piece_id in self.evidence.ids]
-
-    @property
     def count(self) -> int:
         """Distinct loose pieces in the photos of the table as it is now."""
         return len({self.same_as(piece.id) or piece.id for piece in self.on_table})
@@ -182,7 +183,7 @@ class Puzzle:
     @property
     def on_table(self) -> list[Piece]:
         """The sightings in the latest photos."""
-        return [piece for piece in self.pieces if not self.photos[piece.photo].past]
+        return self.table.loose
 
     @property
     def unseen(self) -> list[int]:
@@ -193,16 +194,6 @@ class Puzzle:
     def empty_cells(self) -> list[Cell]:
         """Those with no piece that are not built either."""
         return [cell for cell in self.board.empty_cells() if cell not in self.constraints.filled]
-
-    def is_framed(self) -> bool:
-        """Whether flat sides lie along most of each edge of the main board."""
-        rows, cols = self.board.grid
-        flats: list[list[float]] = [[], [], [], []]
-        for piece_id, (row, col, turn, island) in self.board.spots.items():
-            for direction, on_frame in enumerate((row == 0, col == cols - 1, row == rows - 1, col == 0)):
-                if on_frame and not island:
-                    flats[direction].append(self.by_id[piece_id].kinds[(direction - turn) % 4, FLAT])
-        return all(sum(side) > len(side) / 2 for side in flats)
 
     def is_sure_in_picture(self, piece_id: int) -> bool:
         """Whether its spot in the picture is sure, as it can be while the numbers of rows and columns are not."""

@@ -4,14 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from pipeline.board import Board, Grid
+from pipeline.assembly.parts import puzlm_grid
+from pipeline.board import Grid
 from pipeline.core.limits import MAX_PIECES
+from pipeline.core.table import Photo
 from pipeline.errors import InputError
+from pipeline.gather import SHEET, SHEET_BY_TOKENS, Earlier
 from pipeline.geometry.tile_size import SMALLEST_TILE, tile_size
+from pipeline.hints import Hints
 from pipeline.images import decode
 from pipeline.inputs.checks import check_hints
 from pipeline.piece import FLAT, SIDE_POINTS, Piece
-from pipeline.puzzle import Hints, Photo, Puzzle
+from pipeline.puzzle import Puzzle
+from pipeline.solving import solve_from
 from pipeline.system.job import Job
 
 
@@ -26,10 +31,6 @@ def solve_sheet(photo: Photo, hints: Hints | None = None, job: Job | None = None
     hints = replace(hints, grid=grid, tile=tile)
     check_hints(replace(hints, corners=None), None)  # the gap, now that the tile's size is known
 
-    from pipeline import gathering  # these load scipy, which the window's start must not wait for
-    from pipeline.assembly import assemble
-    from pipeline.assembly.parts import puzlm_grid
-
     if solver == "puzlm" and not puzlm_grid(grid, len(pieces)):
         raise InputError(
             f"{photo.name} has {grid.rows}x{grid.cols} tiles, and PuzLM alone solves 3x3, 4x4 and 5x5. "
@@ -37,13 +38,7 @@ def solve_sheet(photo: Photo, hints: Hints | None = None, job: Job | None = None
         )
     puzzle = Puzzle(photos=(photo,), hints=hints, pieces=pieces)
     job.preview(puzzle)
-    puzzle = gathering.start_without_picture(puzzle)
-    if solver != "puzlm":
-        puzzle = gathering.compare_seams(puzzle, job)
-    puzzle = gathering.read_tokens(puzzle, job)
-    job.report("Assembling")
-    puzzle = replace(puzzle, board=assemble(puzzle.evidence, Board(), job=job.showing(puzzle)))
-    return gathering.turn_upright(puzzle, Puzzle(), job)
+    return solve_from(puzzle, SHEET_BY_TOKENS if solver == "puzlm" else SHEET, Earlier(), job)
 
 
 def cut_sheet(photo: Photo, tile: int) -> tuple[Grid, tuple[Piece, ...]]:
@@ -56,7 +51,7 @@ def cut_sheet(photo: Photo, tile: int) -> tuple[Grid, tuple[Piece, ...]]:
             f"{photo.name} is {width}x{height} px, which tiles of {tile} px do not divide. Check the tile size."
         )
     grid = Grid(height // tile, width // tile)
-    if grid.rows * grid.cols > MAX_PIECES:
+    if grid.cell_count > MAX_PIECES:
         raise InputError(f"{photo.name} would make more than {MAX_PIECES} tiles of {tile} px. Check the tile size.")
     pixels = decode(photo, alpha=True)
     corners = tile * np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) - 0.5

@@ -1,11 +1,12 @@
 """Work that a job would otherwise start with, for a caller that is waiting anyway."""
 
-from importlib import import_module
-
+from pipeline import lazy
+from pipeline.following.arrivals import looks_of
+from pipeline.matching.picture import Picture
 from pipeline.puzzle import Puzzle
 from pipeline.system.job import Job
 
-STAGES = ("finding.table", "gathering", "following.updating", "following.asking", "matching.cells.rerank")
+STAGES = ("read_table", "upright_turn", "rerank")  # names behind the lazy boundary
 
 
 def warm_up(puzzle: Puzzle | None = None, job: Job | None = None) -> None:
@@ -17,15 +18,11 @@ def warm_up(puzzle: Puzzle | None = None, job: Job | None = None) -> None:
     job = job or Job()
     for stage in STAGES:
         job.check()
-        import_module(f"pipeline.{stage}")
-    from pipeline.finding.table import networks
-    from pipeline.following.arrivals import looks_of
-    from pipeline.matching.picture import Picture
-
-    networks(job)
+        getattr(lazy, stage)
+    lazy.networks(job)
     if puzzle and puzzle.picture:
         job.check()
         Picture.of(puzzle.picture)
-    if puzzle and puzzle.pieces and not puzzle.hints.tile:
+    if puzzle and puzzle.pieces and not puzzle.is_sheet:
         looks = looks_of(puzzle, job)
         _ = looks.outlines, looks.prints, looks.patches.texture  # each is kept once it is made

@@ -6,16 +6,17 @@ import numpy as np
 import pytest
 
 from assets import SAMPLE_PICTURE
-from models.devices import use_device
+from models.device_choice import use_device
 from models.scenes import render_scene
 from pipeline.board import Board, Grid, Spot
-from pipeline.core.card import UnreadCard
 from pipeline.core.evidence import Evidence, sparse_evidence
+from pipeline.core.table import UnreadCard
 from pipeline.geometry.shape import make_piece
-from pipeline.identity.duplicates import link_second_shots
+from pipeline.hints import Hints
+from pipeline.identity.removal import link_second_shots
 from pipeline.images import decode, load_pixels, photo_from_pixels
-from pipeline.puzzle import Hints, Puzzle
-from tests.made_up import group_of
+from pipeline.puzzle import Puzzle
+from tests.made_up import group_of, said
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -86,8 +87,8 @@ def no_loose_pieces():
     photo = photo_from_pixels(np.full((600, 900, 3), 128, np.uint8), "table.png")
     frame = group_of(40, photo.id, (ring(50, 100, 450, 500), ring(130, 180, 370, 420)), (250.0, 300.0))
     heap = UnreadCard(photo.id, (ring(550.5, 150, 905, 450),))
-    notes = ("Spread out the heap in table.png.",)
-    return Puzzle(photos=(photo,), groups=(frame,), unread=(heap,), notes=notes, photo_notes={0: notes})
+    advice = (said("Spread out the heap in table.png.", photo),)
+    return Puzzle(photos=(photo,), groups=(frame,), unread=(heap,), advice=advice)
 
 
 @pytest.fixture(scope="session")

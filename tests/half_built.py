@@ -9,9 +9,9 @@ from assets import SAMPLE_PICTURE
 from models.card import Card
 from models.scenes.progress import render_progress
 from pipeline.board import Board, Grid, Spot
-from pipeline.core.card import Group
 from pipeline.core.evidence import sparse_evidence
 from pipeline.core.lattice import Lattice, centres_of
+from pipeline.core.table import Group
 from pipeline.geometry.shape import make_piece
 from pipeline.images import load_pixels, photo_from_pixels
 from pipeline.puzzle import Puzzle

@@ -3,10 +3,17 @@
 import numpy as np
 
 from pipeline.board import STEPS, Board, Spot
-from pipeline.core.card import Group
 from pipeline.core.evidence import sparse_evidence
+from pipeline.core.grid_layout import GridLayout
 from pipeline.core.lattice import Lattice
-from pipeline.geometry.poses import board_seams
+from pipeline.core.table import Group
+from pipeline.notes import Kind, Note
+
+
+def said(sentence, photo=None, verb=None, **remedy):
+    """A note in any words."""
+    values = {"sentence": sentence} | ({"verb": verb} if verb else {})
+    return Note(Kind.SENTENCE, values, photo and photo.id, **remedy)
 
 
 def made_up(grid, seed=0, *, picture=False, tiles=False, upright=False, absent=(), strays=0, signal=5.0, noise=1.0):
@@ -17,7 +24,7 @@ def made_up(grid, seed=0, *, picture=False, tiles=False, upright=False, absent=(
     truth = Board(grid, {i + 1: Spot(*cells[k], turns[i]) for i, k in enumerate(rng.permutation(len(cells)))})
     count = len(cells) + strays
     seams = rng.normal(-4, noise, (count, 4, count, 4))
-    a, side_a, b, side_b = board_seams(truth).T
+    a, side_a, b, side_b = GridLayout(truth).seams.T
     seams[a, side_a, b, side_b] = seams[b, side_b, a, side_a] = rng.normal(signal, noise, len(a))
     flat = np.full((count, 4), -7.0)
     for i, (row, col, turn, _) in enumerate(truth.spots.values()):
@@ -41,7 +48,7 @@ def group_of(cells, photo_id="photo", outlines=(), center=(0, 0), *, number=1, *
 
 def joins(board):
     ids = list(board.spots)
-    return {frozenset([(ids[a], side_a), (ids[b], side_b)]) for a, side_a, b, side_b in board_seams(board)}
+    return {frozenset([(ids[a], side_a), (ids[b], side_b)]) for a, side_a, b, side_b in GridLayout(board).seams}
 
 
 def assert_valid(board):

@@ -6,8 +6,9 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from pipeline.board import Grid, Spot
+from pipeline.core.table import Photo
+from pipeline.hints import Hints
 from pipeline.images import photo_from_pixels
-from pipeline.puzzle import Hints, Photo
 
 
 class Sheet(NamedTuple):

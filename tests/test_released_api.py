@@ -21,11 +21,12 @@ from models.training import Budget
 from pipeline import edits, export
 from pipeline.assembly import alternatives, best_mates, best_pieces
 from pipeline.board import Board, Spot
+from pipeline.core.table import Photo
 from pipeline.errors import SaveError
 from pipeline.images import decode, load_photo, load_pixels, photo_from_pixels
 from pipeline.piece import Piece
 from pipeline.project import open_project, save_project
-from pipeline.puzzle import Photo, Puzzle
+from pipeline.puzzle import Puzzle
 from pipeline.rendering import render_board
 from pipeline.tiles import solve_sheet
 from pipeline.training import Pictures, train
@@ -38,7 +39,13 @@ def puzzle():
 
 
 def test_importing_loads_neither_torch_nor_qt():
-    script = "import sys, pipeline; pipeline.tiles; assert not {'torch', 'scipy', 'PySide6'} & {*sys.modules}"
+    script = """
+import sys, pipeline
+pipeline.Puzzle, pipeline.export, pipeline.project
+assert not {"scipy.special", "scipy.sparse"} & {*sys.modules}
+pipeline.tiles, pipeline.solve, pipeline.guidance.order.laying_order
+assert not {"torch", "PySide6"} & {*sys.modules}
+"""
     subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parent.parent)
 
 

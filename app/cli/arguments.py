@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from app.log import version
-from models.devices import DEVICES
+from models.device_choice import DEVICES
 from pipeline.errors import InputError
 from pipeline.inputs.parsing import decimal_number, parse_corners, parse_count, parse_grid, whole_number
 

@@ -14,10 +14,11 @@ from app.cli.serve import serve
 from app.cli.streams import say
 from pipeline import export, training
 from pipeline.errors import InputError
+from pipeline.hints import Hints
 from pipeline.images import load_photo
 from pipeline.inputs.checks import check_hints, load_photos
 from pipeline.project import ProjectFile, open_project
-from pipeline.puzzle import Hints, Puzzle
+from pipeline.puzzle import Puzzle
 from pipeline.system.disk import check_outputs, make_folder
 
 

@@ -15,7 +15,7 @@ from app.cli.console import Complaints, complain
 from app.cli.launch import open_window
 from app.cli.streams import OutputClosed
 from app.log import explain
-from models.devices import use_device
+from models.device_choice import use_device
 from models.errors import WeightsError
 from pipeline.errors import InputError
 

@@ -12,7 +12,7 @@ from app.cli.console import complain
 from app.cli.inputs import photos_and_picture
 from app.cli.streams import say
 from app.system import has_screen, install_advice, missing_packages
-from models.devices import use_device
+from models.device_choice import use_device
 from pipeline.errors import InputError
 
 

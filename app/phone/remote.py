@@ -22,8 +22,8 @@ from app.window.state.changes import Upload
 from app.window.state.solver import awaits_solve, is_solved
 from app.window.state.workspace import Workspace
 from app.window.views.views import Views
+from pipeline.core.table import Photo
 from pipeline.export import verdict
-from pipeline.puzzle import Photo
 from pipeline.system.job import Progress
 
 PhotoJob = KeptJob | Literal["where"]

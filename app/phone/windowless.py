@@ -21,7 +21,7 @@ from app.window.state.recovery import Recovery
 from app.window.state.workspace import Workspace
 from app.window.views.views import Views
 from assets import SAMPLE_PHOTO, SAMPLE_PICTURE
-from models.devices import use_device
+from models.device_choice import use_device
 from pipeline.project import ProjectFile
 from pipeline.puzzle import Puzzle
 

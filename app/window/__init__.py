@@ -19,7 +19,7 @@ from app.system import ending_signals
 from app.window.interpreter import tune_interpreter
 from app.window.main_window import MainWindow
 from assets import ICON
-from models.devices import use_device
+from models.device_choice import use_device
 
 SIGNAL_MS = 250
 WARM_UP_MS = 300  # once the window is drawn

@@ -26,10 +26,10 @@ from pipeline.board import Board, Cell
 from pipeline.edits.drops import may_grow
 from pipeline.errors import InputError
 from pipeline.export.shown import as_shown
+from pipeline.hints import Corners, Hints
 from pipeline.images import decode
 from pipeline.inputs.checks import check_corners
 from pipeline.matching.frame import Frame
-from pipeline.puzzle import Corners, Hints
 
 Button = QDialogButtonBox.StandardButton
 CORNERS_PX = 2400

@@ -77,7 +77,7 @@ class Detector:
     def __init__(self, weights: Path) -> None:
         network = DetectorNet()
         fill(network, read_weights(weights)[0], weights)
-        # Not `quickened`: in bfloat16 it misjudges the size of very small pieces.
+        # Not `in_bfloat16`: in bfloat16 it misjudges the size of very small pieces.
         self._network = placed(fused(network).to(memory_format=torch.channels_last))  # type: ignore[call-overload]
 
     def __call__(self, image: Pixels) -> Detection:

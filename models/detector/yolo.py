@@ -24,14 +24,13 @@ def _leaving_no_trace() -> Iterator[None]:
     """Undo what importing ultralytics does to the rest of the program."""
     functions = [(module, name, getattr(module, name)) for module, name in REPLACED]
     environment, threads = dict(os.environ), cv2.getNumThreads()
-    printing = torch._tensor_str.get_printoptions()
     try:
         with np.printoptions(), warnings.catch_warnings(), _stdout_kept():
             yield
     finally:
         for module, name, function in functions:
             setattr(module, name, function)
-        torch.set_printoptions(**printing)
+        torch.set_printoptions(profile="default")
         cv2.setNumThreads(threads)
         for name, _ in os.environ.items() - environment.items():
             del os.environ[name]

@@ -73,7 +73,7 @@ class Outliner:
     def __init__(self, weights: Path) -> None:
         network = OutlineNet()
         fill(network, read_weights(weights)[0], weights)
-        # Not `quickened`: that saves a twentieth of a solve, and outlines would then depend on the CPU.
+        # Not `in_bfloat16`: that saves a twentieth of a solve, and outlines would then depend on the CPU.
         self._network = placed(fused(network).to(memory_format=torch.channels_last))  # type: ignore[call-overload]
 
     def __call__(self, views: list[Pixels]) -> list[Reading]:

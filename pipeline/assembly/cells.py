@@ -33,7 +33,7 @@ class Seating:
         self.grid, self.placement, self.seams = grid, evidence.placement, evidence.seams
         self.cell, self.turn, self.chance = np.full(count, -1), np.zeros(count, int), np.zeros(count)
         self.movable = ~np.isin(evidence.ids, list(constraints.held))
-        self.open = np.ones(grid.rows * grid.cols, bool)
+        self.open = np.ones(grid.cell_count, bool)
         self.open[[row * grid.cols + col for _, row, col in constraints.closed_cells()]] = False
         index_of = {piece_id: index for index, piece_id in enumerate(evidence.ids)}
         self.bans = [(index_of[i], row * grid.cols + col) for i, row, col in constraints.bans if i in index_of]

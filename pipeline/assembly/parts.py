@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from models.puzlm.config import SIZES
 from pipeline.board import Board, Grid, Spot
+from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
 
 
@@ -15,9 +16,14 @@ def puzlm_grid(grid: Grid | None, count: int) -> Grid | None:
     return grid if grid.rows == grid.cols and grid.rows in SIZES and 0 < count <= grid.rows**2 else None
 
 
-def assemble_parts(evidence: Evidence, board: Board, assemble: Callable[[Evidence, Board], Board]) -> Board:
+def assemble_parts(
+    evidence: Evidence,
+    board: Board,
+    constraints: Constraints,
+    assemble: Callable[[Evidence, Board, Constraints], Board],
+) -> Board:
     """The first part has the main board."""
-    held = {i: spot for i, spot in board.spots.items() if i in board.pins or i in board.laid}
+    held = constraints.fixed
     spots, confidence, grid = dict(held), dict.fromkeys(held, 1.0), board.grid
     for island, part in enumerate(evidence.parts):
         # A tile that the person has put with another picture is that picture's concern.
@@ -26,7 +32,8 @@ def assemble_parts(evidence: Evidence, board: Board, assemble: Callable[[Evidenc
         square = puzlm_grid(None, len(part))
         alone = replace(alone, parts=(), grid=square, tokens=alone.tokens if square else None)
         before = replace(board, spots=here) if not island else _island_board(board, here)
-        solved = assemble(alone, before)
+        fixed = {i: spot for i, spot in here.items() if i in held}
+        solved = assemble(alone, before, Constraints.of(before).also(Constraints(fixed)))
         placed = {i: spot for i, spot in solved.spots.items() if not spot.island}
         spots |= {i: spot._replace(island=island) for i, spot in placed.items()}
         confidence |= {i: solved.confidence[i] for i in placed}
@@ -36,5 +43,5 @@ def assemble_parts(evidence: Evidence, board: Board, assemble: Callable[[Evidenc
 
 def _island_board(board: Board, spots: Mapping[int, Spot]) -> Board:
     """Bans and marks are of the main board only."""
-    grid = Grid(*(max((spot[axis] + 1 for spot in spots.values()), default=0) for axis in (0, 1)))
+    grid = Grid.holding(spot.row_col for spot in spots.values())
     return replace(board, grid=grid, spots=spots, bans=frozenset(), marks={})

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from pipeline.board import Board, Grid, Spot
-from pipeline.core.card import Group
+from pipeline.core.table import Group
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,12 @@ class Constraints:
             frozenset(cell for cell, filled in built.items() if filled),
         )
 
+    def also(self, other: "Constraints") -> "Constraints":
+        """Where the two differ on a piece, `other` has its way."""
+        fixed = {i: spot for i, spot in self.fixed.items() if i not in other.withheld} | dict(other.fixed)
+        withheld = self.withheld.difference(other.fixed) | other.withheld
+        return Constraints(fixed, withheld, self.bans | other.bans, self.filled | other.filled)
+
     @property
     def held(self) -> frozenset[int]:
         """The pieces that a search may not move."""
@@ -47,8 +53,7 @@ class Constraints:
 
     def extent(self) -> Grid:
         """The smallest main board that holds the fixed pieces and the groups."""
-        cells = [(row, col) for island, row, col in self.closed_cells() if not island]
-        return Grid(max((row + 1 for row, _ in cells), default=0), max((col + 1 for _, col in cells), default=0))
+        return Grid.holding((row, col) for island, row, col in self.closed_cells() if not island)
 
     def closed_cells(self, ignoring: Collection[int] = ()) -> set[tuple[int, int, int]]:
         """Island, row and column of each cell that no loose piece may take, but for those of some fixed pieces."""

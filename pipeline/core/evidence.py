@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from models.arrays import Array
-from pipeline.board import Grid
+from pipeline.board import Cell, Grid, Spot, side_facing
 from pipeline.core.shortlists import Seams, Shortlists
 
 STEPS_PER_ODDS = 16
@@ -20,13 +20,23 @@ def rounded(odds: Array) -> Array:
     return np.rint(odds * STEPS_PER_ODDS) / STEPS_PER_ODDS
 
 
+def choice_number(cell_number: Any, turn: Any) -> Any:
+    """The column of `Evidence.placement` for a cell, as `Grid.number` gives it, and a turn. Arrays will do."""
+    return 4 * cell_number + turn
+
+
+def side_number(piece_index: Any, side: Any) -> Any:
+    """The row and column of `Evidence.seams` for a side. Arrays will do."""
+    return 4 * piece_index + side
+
+
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """Log-odds against chance: 0 says nothing, and independent signals add. Pieces are in the order of `ids`."""
 
     ids: tuple[int, ...] = ()
     grid: Grid | None = None  # None: assembly works it out
-    placement: Shortlists | None = None  # by piece, column `4 * (row * cols + col) + turn`: picture and side kinds
+    placement: Shortlists | None = None  # by piece, in the columns of `choice_number`: picture and side kinds
     seams: Seams | None = None  # that two sides are mates
     flat: Array | None = None  # (pieces, side): that a side lies on the frame; None for plain tiles
     tokens: Array | None = None  # (pieces, view, length): PuzLM's border tokens at each turn, and then those mirrored
@@ -42,6 +52,18 @@ class Evidence:
     def is_bare(self) -> bool:
         """Nothing speaks for a cell but, perhaps, the tokens."""
         return self.seams is None and self.placement is None and self.features is None
+
+    def picture_odds(self, piece_id: int, cell: Cell) -> Array:
+        """(turn,): of a piece in a cell."""
+        assert self.placement is not None and self.grid is not None
+        return self.placement.at(self.ids.index(piece_id), choice_number(self.grid.number(*cell), np.arange(4)))
+
+    def seam_odds(self, piece_id: int, direction: int, neighbour_id: int, neighbour: Spot) -> Array:
+        """(turn,): of a piece's seam with the neighbour that lies in that direction."""
+        assert self.seams is not None
+        own = side_number(self.ids.index(piece_id), (direction - np.arange(4)) % 4)
+        mate = side_number(self.ids.index(neighbour_id), side_facing(direction + 2, neighbour.turn))
+        return self.seams.at(own, mate)
 
     def without(self, piece_ids: Collection[int]) -> "Evidence":
         kept = np.flatnonzero([piece_id not in piece_ids for piece_id in self.ids])

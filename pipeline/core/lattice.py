@@ -36,6 +36,11 @@ class Lattice:
         col, row = np.floor(self.in_cells(np.array([x, y]))).astype(int).tolist()
         return row, col
 
+    def covers(self, other: "Lattice") -> bool:
+        """Whether half the cells of another lattice in the same photo, or more, lie on its own."""
+        cells = set(self.cells)
+        return bool(np.mean([self.cell_at(*centre) in cells for centre in other.centres]) >= 0.5)
+
     @property
     def centres(self) -> Points:
         """Of its cells, in the photo."""

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pipeline.board import Cell
-from pipeline.core.card import Group
+from pipeline.core.table import Group
 from pipeline.errors import InputError
 from pipeline.puzzle import Puzzle
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from pipeline import edits
 from pipeline.board import STEPS, Board, Spot
-from pipeline.geometry.poses import island_origins
+from pipeline.core.grid_layout import GridLayout
 from pipeline.puzzle import Puzzle
 
 
@@ -31,7 +31,7 @@ def drop(puzzle: Puzzle, piece_ids: Collection[int], held: int, row: int, col: i
             for i in {*piece_ids, held}
             if (spot := board.spots.get(i)) and spot.island == start.island
         }
-    for island, (top, left) in island_origins(board).items():
+    for island, (top, left) in puzzle.layout.origins.items():
         targets = {i: Spot(spot.row - top, spot.col - left, spot.turn, island) for i, spot in places.items()}
         if can_hold(puzzle, targets):
             if not start:
@@ -40,21 +40,21 @@ def drop(puzzle: Puzzle, piece_ids: Collection[int], held: int, row: int, col: i
             return Drop(places, edits.place(board, targets), is_correction=True)
     if start and start.island and set(places) == edits.island_of(board, held):
         parked = edits.park(board, held, row, col)
-        if island_origins(parked)[start.island] == (row - start.row, col - start.col):
+        if GridLayout(parked).origins[start.island] == (row - start.row, col - start.col):
             return Drop(places, parked, is_correction=False)
     return None
 
 
 def may_grow(puzzle: Puzzle) -> bool:
     """Whether the main board's grid is only a guess, which the person may overrule by adding to it."""
-    return puzzle.evidence.placement is None and not puzzle.hints.grid and not puzzle.hints.tile
+    return puzzle.evidence.placement is None and not puzzle.hints.grid and not puzzle.is_sheet
 
 
 def can_hold(puzzle: Puzzle, targets: Mapping[int, Spot]) -> bool:
     """Whether spots of one island lie within the main board, clear of groups, or else touch an island that may grow."""
     board, island = puzzle.board, next(iter(targets.values())).island
     if not island:
-        cells, filled = [(spot.row, spot.col) for spot in targets.values()], puzzle.constraints.filled
+        cells, filled = [spot.row_col for spot in targets.values()], puzzle.constraints.filled
         # Growing at the top or left renumbers the cells, and a group's would not follow.
         if filled and any(cell in filled or min(cell) < 0 for cell in cells):
             return False
@@ -71,13 +71,10 @@ def best_turn(puzzle: Puzzle, piece_id: int, spot: Spot) -> int:
     evidence, board = puzzle.evidence, puzzle.board
     if piece_id not in evidence.ids or evidence.upright:
         return 0
-    index, scores = evidence.ids.index(piece_id), np.zeros(4)
-    if evidence.placement is not None and evidence.grid and not spot.island:
-        scores += evidence.placement.at(index, 4 * (spot.row * evidence.grid.cols + spot.col) + np.arange(4))
-    occupants = board.occupants()
-    for direction, (down, right) in enumerate(STEPS):
-        other = occupants.get((spot.island, spot.row + down, spot.col + right))
-        if evidence.seams is not None and other in evidence.ids:
-            facing = 4 * evidence.ids.index(other) + (direction + 2 - board.spots[other].turn) % 4
-            scores += evidence.seams.at(4 * index + (direction - np.arange(4)) % 4, facing)
+    scores = np.zeros(4)
+    if evidence.placement is not None and not spot.island:
+        scores += evidence.picture_odds(piece_id, spot.row_col)
+    for direction, other in enumerate(puzzle.layout.around(spot)):
+        if evidence.seams is not None and other is not None and other in evidence.ids:
+            scores += evidence.seam_odds(piece_id, direction, other, board.spots[other])
     return int(scores.argmax())

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from pipeline import lazy
 from pipeline.export.found import export_places, places
 from pipeline.export.image import export_boxes, export_image, image_format
 from pipeline.export.progress import changes, completeness
@@ -29,13 +30,9 @@ __all__ = [
 
 def export_guide(puzzle: Puzzle, path: Path) -> None:
     """A PDF with each piece's row, column and turn in the order of laying, and the numbered photos and board."""
-    from pipeline.export.guide import write_guide  # the PDF library is slow to import
-
-    write_guide(puzzle, path)
+    lazy.write_guide(puzzle, path)
 
 
 def export_replacements(puzzle: Puzzle, path: Path, width_mm: float | None = None) -> None:
     """A PDF with a piece to cut out for each that is missing: at true size, given the finished puzzle's width."""
-    from pipeline.export.replacements import write_replacements
-
-    write_replacements(puzzle, path, width_mm)
+    lazy.write_replacements(puzzle, path, width_mm)

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from PIL import Image
 
+from pipeline import lazy
 from pipeline.board import Grid, Spot
 from pipeline.export.image import on_paper, save_image
 from pipeline.export.phrases import cell_name
-from pipeline.export.shown import as_shown, short_way, shown_spot
+from pipeline.export.shown import as_shown, short_way
 from pipeline.piece import Piece
 from pipeline.puzzle import Puzzle
 from pipeline.rendering import board_extent, render_board
@@ -25,8 +26,6 @@ def places(project: Puzzle, found: Puzzle) -> str:
 
 def export_places(project: Puzzle, found: Puzzle, path: Path) -> None:
     """The project's board, with each found piece in its place and ringed. With no spoilers, only what is laid."""
-    from pipeline.export.marks import mark_found  # loads Pillow's fonts, which the first window need not wait for
-
     shown, spots = as_shown(_with_room(project, found)), _shown_spots(project, found)
     if project.no_spoilers:
         laid = {i: spot for i, spot in shown.board.spots.items() if i in shown.board.laid}
@@ -36,7 +35,7 @@ def export_places(project: Puzzle, found: Puzzle, path: Path) -> None:
     cell_px = min(LARGEST_CELL_PX, LONGEST_PX / max(right - left, bottom - top))
     board = on_paper(Image.fromarray(render_board(shown, cell_px, faint_picture=not project.no_spoilers)))
     image = Image.blend(board, Image.new("RGB", board.size, "white"), VEIL)
-    mark_found(image, shown, found, spots)
+    lazy.mark_found(image, shown, found, spots)
     save_image(image, path)
 
 
@@ -48,9 +47,8 @@ def _with_room(project: Puzzle, found: Puzzle) -> Puzzle:
 
 def _shown_spots(project: Puzzle, found: Puzzle) -> dict[int, Spot]:
     """A spot on an island that the project does not have would mean nothing to the person."""
-    board = _with_room(project, found).board
-    islands = {0, *(spot.island for spot in board.spots.values())}
-    return {i: shown_spot(board, spot) for i, spot in found.board.spots.items() if spot.island in islands}
+    layout = _with_room(project, found).layout
+    return {i: layout.shown_spot(spot) for i, spot in found.board.spots.items() if spot.island in layout.origins}
 
 
 def _place(found: Puzzle, piece: Piece, spot: Spot | None) -> str:
@@ -63,7 +61,7 @@ def _place(found: Puzzle, piece: Piece, spot: Spot | None) -> str:
 
 
 def _cell(spot: Spot) -> str:
-    return cell_name((spot.row, spot.col)) + f" of island {spot.island}" * bool(spot.island)
+    return cell_name(spot.row_col) + f" of island {spot.island}" * bool(spot.island)
 
 
 def _turn(degrees: int) -> str:

@@ -56,14 +56,14 @@ def write_guide(puzzle: Puzzle, path: Path) -> None:
 def _island(puzzle: Puzzle, number: int) -> Puzzle:
     """That island alone, as a main board."""
     spots = {i: spot._replace(island=0) for i, spot in puzzle.board.spots.items() if spot.island == number}
-    grid = Grid(*(1 + max(spot[axis] for spot in spots.values()) for axis in (0, 1)))
+    grid = Grid.holding(spot.row_col for spot in spots.values())
     board = replace(puzzle.board, grid=grid, spots=spots, parked={}, marks={})
     return replace(puzzle, board=board, groups=(), corners=None)
 
 
 def _render(puzzle: Puzzle, millimetres: float) -> Image.Image:
     """Fine enough to print at that length, or at 12 mm a cell."""
-    cells = max(puzzle.board.grid.rows, puzzle.board.grid.cols * puzzle.cell_aspect, 1)
+    cells = max(*puzzle.layout.size, 1)
     cell_px = min(PX_PER_MM * max(12, millimetres / cells), MOST_BOARD_PX / cells)
     return Image.fromarray(render_board(puzzle, cell_px, faint_picture=not puzzle.no_spoilers))
 
@@ -86,7 +86,7 @@ def _board_pages(paper: Paper, puzzle: Puzzle, image: Image.Image) -> None:
     """In as many parts as keep the numbers legible, less those where nothing is left to lay."""
     mark_board(image, puzzle, dials=False)
     board, wide, chapter = puzzle.board, image.width > image.height, "The board"
-    to_lay = {spot[:2] for piece_id, spot in board.spots.items() if piece_id not in board.laid}
+    to_lay = {spot.row_col for piece_id, spot in board.spots.items() if piece_id not in board.laid}
     for rows, cols in product(*map(parts, board.grid, CELLS_ON_PAGE[::-1] if wide else CELLS_ON_PAGE)):
         if to_lay.intersection(product(rows, cols)):
             part = f"Rows {rows[0] + 1} to {rows[-1] + 1}, columns {cols[0] + 1} to {cols[-1] + 1}"
@@ -97,6 +97,6 @@ def _board_pages(paper: Paper, puzzle: Puzzle, image: Image.Image) -> None:
 def _ruled(paper: Paper, puzzle: Puzzle, image: Image.Image, rows: range, cols: range, room: Area) -> None:
     """Those cells of the rendered board, with their rows and columns numbered in the margin."""
     left, top, _, bottom = board_extent(puzzle)
-    corners = np.array([(cols.start, rows.start), (cols.stop, rows.stop)]) * (puzzle.cell_aspect, 1) - (left, top)
+    corners = np.reshape(puzzle.layout.area((rows.start, cols.start), len(rows), len(cols)), (2, 2)) - (left, top)
     area = paper.place(image.crop(tuple(corners.ravel() * image.height / (bottom - top))), room.inside_rulers())
     paper.rulers(area, area, [f"{row + 1}" for row in rows], [f"{col + 1}" for col in cols])

@@ -6,6 +6,7 @@ from pathlib import Path
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
+from pipeline import lazy
 from pipeline.errors import InputError
 from pipeline.export.kinds import MARK
 from pipeline.export.shown import as_shown
@@ -27,8 +28,6 @@ def image_format(path: Path) -> str:
 
 def export_image(puzzle: Puzzle, path: Path, overlays: bool = False) -> None:
     """The board at the photos' resolution. Empty cells show the picture faintly, or are clear or white."""
-    from pipeline.export.marks import mark_board  # loads Pillow's fonts, which the first window need not wait for
-
     puzzle = as_shown(puzzle)
     image = Image.fromarray(render_board(puzzle, faint_picture=not puzzle.no_spoilers))
     if overlays:
@@ -36,23 +35,21 @@ def export_image(puzzle: Puzzle, path: Path, overlays: bool = False) -> None:
         factor = min(LEGIBLE_CELL_PX * (bottom - top) / image.height, 2 * SHEET_PX / max(image.size))
         if factor > 1:
             image = image.resize((round(image.width * factor), round(image.height * factor)))
-        mark_board(image, puzzle, dials=True)
+        lazy.mark_board(image, puzzle, dials=True)
     save_image(image, path)
 
 
 def export_boxes(puzzle: Puzzle, path: Path) -> None:
     """The photo with a numbered box round each piece; several photos side by side, in their order."""
-    from pipeline.export.marks import INK, marked_photo
-
     count = len(puzzle.photos)
     if count == 1:
-        save_image(marked_photo(puzzle, 0, None, boxes=True), path)
+        save_image(lazy.marked_photo(puzzle, 0, None, boxes=True), path)
         return
     cols = math.ceil(math.sqrt(count))
     longest = min(SHEET_PX // cols, max(max(photo.size) for photo in puzzle.photos))
-    images = [marked_photo(puzzle, index, longest, boxes=True) for index in range(count)]
+    images = [lazy.marked_photo(puzzle, index, longest, boxes=True) for index in range(count)]
     width, height = (max(image.size[axis] for image in images) + longest // 50 for axis in (0, 1))
-    sheet = Image.new("RGB", (cols * width, math.ceil(count / cols) * height), INK)
+    sheet = Image.new("RGB", (cols * width, math.ceil(count / cols) * height), lazy.INK)
     for index, image in enumerate(images):
         row, col = divmod(index, cols)
         sheet.paste(image, (col * width + (width - image.width) // 2, row * height + (height - image.height) // 2))

@@ -12,7 +12,6 @@ from pipeline.board import Spot
 from pipeline.export.fonts import own_font
 from pipeline.export.regions import Rect, Region, place_labels, regions_in
 from pipeline.export.shown import short_way
-from pipeline.geometry.poses import cell_pose, island_origins
 from pipeline.images import decode
 from pipeline.piece import Piece
 from pipeline.puzzle import Puzzle
@@ -30,18 +29,18 @@ REGION_LINE, REGION_LABEL, STRIPE_PITCH = 1 / 900, 1 / 45, 1 / 90  # shares of t
 
 def mark_board(image: Image.Image, puzzle: Puzzle, dials: bool) -> None:
     """Number each piece on the rendered board that is not built in. A doubtful one is amber, with a question mark."""
-    board, origins = puzzle.board, island_origins(puzzle.board)
+    board = puzzle.board
     left, top, _, bottom = board_extent(puzzle)
     cell = image.height / (bottom - top)
     room = cell * min(1, puzzle.cell_aspect)
-    for piece_id, spot in board.spots.items():
-        if piece_id in board.laid and not spot.island and spot[:2] in puzzle.constraints.filled:
+    for piece_id, placed in puzzle.placements.items():
+        if piece_id in board.laid and not placed.island and placed.cell in puzzle.constraints.filled:
             continue
-        row, col = np.add(origins[spot.island], spot[:2]) + 0.5
-        x, y = (col * puzzle.cell_aspect - left) * cell, (row - top) * cell
+        x = (placed.pose.x - left) * cell
+        y = (placed.pose.y - top) * cell
         text, colour = (f"{piece_id}", WHITE) if board.is_sure(piece_id) else (f"{piece_id}?", AMBER)
         if dials:
-            _stamp(image, _dial(short_way(puzzle.by_id[piece_id].rotation(spot.turn)), 0.5 * room), x, y + 0.12 * room)
+            _stamp(image, _dial(short_way(placed.pose.rotation), 0.5 * room), x, y + 0.12 * room)
             _stamp(image, _label(text, 0.2 * room, colour), x, y - 0.26 * room)
         else:
             _stamp(image, _label(text, 0.33 * room, colour), x, y)
@@ -49,13 +48,13 @@ def mark_board(image: Image.Image, puzzle: Puzzle, dials: bool) -> None:
 
 def mark_found(image: Image.Image, project: Puzzle, found: Puzzle, spots: dict[int, Spot]) -> None:
     """On the project's rendered board, put the found pieces at those spots, each ringed and numbered."""
-    origins, (left, top, _, bottom) = island_origins(project.board), board_extent(project)
+    left, top, _, bottom = board_extent(project)
     cell = image.height / (bottom - top)
     radius = max(0.95 * cell * max(1, project.cell_aspect), max(image.size) / 40)  # no speck on a large board
     line, draw, middles = max(3, round(radius / 14)), ImageDraw.Draw(image), {}
     for piece_id, spot in spots.items():
         piece = found.by_id[piece_id]
-        pose = cell * (cell_pose(piece, spot, project.cell_aspect, origins[spot.island]) - [(0, 0, left), (0, 0, top)])
+        pose = cell * (project.layout.pose(piece, spot).affine(piece) - [(0, 0, left), (0, 0, top)])
         middles[piece_id] = pose @ (*piece.center, 1)
         pose[:, 2] += pose[:, :2] @ piece.origin
         face = Image.fromarray(cv2.warpAffine(piece.crop, pose, image.size))

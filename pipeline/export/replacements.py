@@ -9,7 +9,7 @@ from fpdf import Align
 from PIL import Image
 
 from models.arrays import Pixels, Points
-from pipeline.board import STEPS, Cell
+from pipeline.board import STEPS, Cell, moved
 from pipeline.errors import InputError
 from pipeline.export.kinds import REPLACEMENTS_TITLE
 from pipeline.export.marks import INK
@@ -65,7 +65,7 @@ def _missing_cells(puzzle: Puzzle) -> list[Cell]:
     empty, most_open = set(stock.empty), 0 if stock.is_partial else 3
 
     def is_hole(row: int, col: int) -> bool:
-        beside = [cell for down, across in STEPS if grid.holds(*(cell := (row + down, col + across)))]
+        beside = [cell for step in STEPS if grid.holds(*(cell := moved((row, col), step)))]
         open_sides = len(empty.intersection(beside))
         return open_sides <= most_open and open_sides < len(beside)
 

@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 
 from models.arrays import Array
-from pipeline.board import Spot
-from pipeline.core.card import Group, UnreadCard
-from pipeline.core.lattice import centres_of, warped
+from pipeline import lazy
+from pipeline.core.lattice import warped
+from pipeline.core.layout import Placement
+from pipeline.core.table import Group, Photo, UnreadCard
 from pipeline.export.regions import Rect
+from pipeline.notes import Remedy
 from pipeline.piece import BLANK, FLAT, TAB, Box, Piece
-from pipeline.puzzle import Photo, Puzzle, Remedy
+from pipeline.puzzle import Puzzle
 from pipeline.rendering.view import picture_warp
 from pipeline.system.disk import replacing
 
@@ -111,33 +113,34 @@ def _within(box: Box, photo: Photo) -> Box:
 
 
 def _placed(puzzle: Puzzle, piece: Piece) -> dict[str, Any]:
-    from pipeline.assembly import alternatives  # loads scipy, which the window's start must not wait for
-
     board = puzzle.board
-    spot = board.spots.get(piece.id)
-    ranked = alternatives(puzzle, piece.id, ALTERNATIVES + 1) if piece.id in puzzle.evidence.ids else []
-    others = [_place(piece, other, chance) for other, chance in ranked if other != spot]
+    placed = puzzle.placements.get(piece.id)
+    others = [
+        Placement(puzzle.layout.pose(piece, spot), chance, cell=spot.row_col)
+        for spot, chance in lazy.alternatives(puzzle, piece.id, ALTERNATIVES + 1)
+        if spot != board.spots.get(piece.id)
+    ]
     in_tray = {"row": None, "col": None, "island": None, "rotation": None, "confidence": 0.0}
-    place = _place(piece, spot, board.confidence.get(piece.id, 0)) if spot else in_tray
     said = {"pinned": piece.id in board.pins, "laid": piece.id in board.laid}
-    return place | said | {"alternatives": others[:ALTERNATIVES]}
+    return (_place(placed) if placed else in_tray) | said | {"alternatives": list(map(_place, others[:ALTERNATIVES]))}
 
 
 def _in_picture(puzzle: Puzzle, piece: Piece, to_picture: Array | None) -> dict[str, Any]:
-    spot = puzzle.board.spots.get(piece.id)
-    if to_picture is None or spot is None or spot.island:
+    placed = puzzle.placements.get(piece.id)
+    if to_picture is None or placed is None or placed.island:
         return {"picture_point": None, "sure_in_picture": False}
-    point = warped(to_picture, centres_of([spot[:2]]))[0]
+    point = warped(to_picture, np.array([placed.pose.x, placed.pose.y]))
     return {"picture_point": _point(point), "sure_in_picture": bool(puzzle.is_sure_in_picture(piece.id))}
 
 
-def _place(piece: Piece, spot: Spot, chance: float) -> dict[str, Any]:
+def _place(placed: Placement) -> dict[str, Any]:
+    row, col = placed.cell or (None, None)
     return {
-        "row": spot.row,
-        "col": spot.col,
-        "island": spot.island,
-        "rotation": round(piece.rotation(spot.turn), 1),
-        "confidence": _chance(chance),
+        "row": row,
+        "col": col,
+        "island": placed.island,
+        "rotation": round(placed.pose.rotation % 360, 1) % 360,
+        "confidence": _chance(placed.confidence),
     }
 
 

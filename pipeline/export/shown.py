@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from pipeline.board import Board, Cell, Grid, Spot
-from pipeline.core.card import Group
+from pipeline.core.grid_layout import GridLayout
+from pipeline.core.table import Group
 from pipeline.puzzle import Puzzle
 
 
@@ -12,27 +12,22 @@ def as_shown(puzzle: Puzzle) -> Puzzle:
     board, turns = puzzle.board, puzzle.board.turn
     if not turns:
         return puzzle
-    grids = _island_grids(board)
+    layout = puzzle.layout
     shown = replace(
         board,
-        grid=board.grid.transposed if turns % 2 else board.grid,
-        spots={i: _turned_spot(spot, grids[spot.island], turns) for i, spot in board.spots.items()},
-        marks={_turned(cell, board.grid, turns): filled for cell, filled in board.marks.items()},
+        grid=layout.shown_grid,
+        spots={i: layout.shown_spot(spot) for i, spot in board.spots.items()},
+        marks={layout.shown_cell(cell): filled for cell, filled in board.marks.items()},
         turn=0,
         parked={},
     )
     return replace(
         puzzle,
         board=shown,
-        groups=tuple(_turned_group(group, board.grid, turns) for group in puzzle.groups),
+        groups=tuple(_shown_group(group, layout) for group in puzzle.groups),
         cell_aspect=1 / puzzle.cell_aspect if turns % 2 else puzzle.cell_aspect,
         corners=puzzle.corners and (*puzzle.corners[-turns:], *puzzle.corners[:-turns]),
     )
-
-
-def shown_spot(board: Board, spot: Spot) -> Spot:
-    """Where `as_shown` would put a spot of this board, whether a piece is there or not."""
-    return _turned_spot(spot, _island_grids(board).get(spot.island, Grid(spot.row + 1, spot.col + 1)), board.turn)
 
 
 def short_way(rotation: float) -> int:
@@ -40,27 +35,7 @@ def short_way(rotation: float) -> int:
     return 180 - (180 - round(rotation)) % 360
 
 
-def _island_grids(board: Board) -> dict[int, Grid]:
-    """The main board turns as a whole, even where its rim is empty."""
-    grids = {0: board.grid}
-    for row, col, _, island in board.spots.values():
-        rows, cols = grids.get(island, (0, 0))
-        grids[island] = Grid(max(rows, row + 1), max(cols, col + 1))
-    return grids
-
-
-def _turned(cell: Cell, grid: Grid, turns: int) -> Cell:
-    for _ in range(turns):
-        cell, grid = (cell[1], grid.rows - 1 - cell[0]), grid.transposed
-    return cell
-
-
-def _turned_spot(spot: Spot, grid: Grid, turns: int) -> Spot:
-    return Spot(*_turned((spot.row, spot.col), grid, turns), (spot.turn + turns) % 4, spot.island)
-
-
-def _turned_group(group: Group, grid: Grid, turns: int) -> Group:
-    (top, left), (rows, cols) = group.lattice.top_left, group.lattice.extent
-    first, last = (_turned(cell, grid, turns) for cell in ((top, left), (top + rows - 1, left + cols - 1)))
-    top_left = (min(first[0], last[0]), min(first[1], last[1])) if group.placed else (0, 0)
-    return replace(group, lattice=group.lattice.moved(top_left, turns))
+def _shown_group(group: Group, layout: GridLayout) -> Group:
+    rows, cols = zip(*map(layout.shown_cell, group.lattice.cells), strict=True)
+    top_left = (min(rows), min(cols)) if group.placed else (0, 0)
+    return replace(group, lattice=group.lattice.moved(top_left, layout.board.turn))

@@ -55,7 +55,7 @@ def details(puzzle: Puzzle) -> list[str]:
 
 def findings(puzzle: Puzzle) -> list[str]:
     """The details, with the verdict on whether the puzzle is complete where there is a board to judge by."""
-    if puzzle.hints.tile or not (puzzle.board.spots or puzzle.constraints.filled):
+    if puzzle.is_sheet or not (puzzle.board.spots or puzzle.constraints.filled):
         return details(puzzle)
     empty = [] if names_empty_cells(take_stock(puzzle)) else _empty_cells(puzzle)
     return [completeness(puzzle), *_pieces_and_card(puzzle), *empty, *puzzle.notes]

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
+from pipeline.core.table import Photo
+from pipeline.notes import Kind, Note
 from pipeline.piece import Piece
-from pipeline.puzzle import Photo
 
 if TYPE_CHECKING:
     from pipeline.finding.table import Found
 
-RETAKE = "Lay them apart and face up, and photograph them from above."
 SMALLEST_PX = 36  # between a piece's corners
 MOST_BLUR = 0.03  # the deviation of a Gaussian blur, as a share of a piece's size
 STEEPEST = 52  # degrees between the camera's axis and the vertical
@@ -20,43 +20,28 @@ JUDGED, JUDGED_PX = 9, 96  # how many pieces are looked at for blur, and at what
 SECOND_BLUR = 2.0  # pixels at that size
 
 
-def photo_advice(photo: Photo, pieces: Sequence[Piece]) -> list[str]:
-    """Sentences for the user about one photo, given the pieces found in it. A good photo gets none."""
+def photo_advice(photo: Photo, pieces: Sequence[Piece]) -> list[Note]:
+    """Given the pieces found in it. A good photo gets none."""
     if not pieces:
         return []
-    advice = []
     if (size := np.median([piece.size for piece in pieces])) < SMALLEST_PX:
-        advice.append(
-            f"The pieces in {photo.name} are only {size:.0f} pixels wide. "
-            "Use the full-size original, or move closer and take several photos."
-        )
-    elif blur(pieces) > MOST_BLUR:
-        advice.append(f"{photo.name} is blurred. Take it again in more light, holding still, focused on a piece.")
-    return advice
+        return [Note.about(photo, Kind.SMALL_PIECES, pixels=round(size))]
+    return [Note.about(photo, Kind.BLURRED)] if blur(pieces) > MOST_BLUR else []
 
 
-def card_notes(photo: Photo, found: "Found") -> list[str]:
-    """Sentences about the card in one photo that gave no piece."""
+def card_notes(photo: Photo, found: "Found") -> list[Note]:
+    """About the card in one photo that gave no piece."""
     notes = []
     if not found.pieces:
-        remedy = "Its pieces are joined already." if found.joined else "" if found.unread else RETAKE
-        notes.append(f"No loose pieces were found in {photo.name}. {remedy}".strip())
+        kind = Kind.ONLY_JOINED if found.joined else Kind.ONLY_UNREAD if found.unread else Kind.NO_CARD
+        notes.append(Note.about(photo, kind))
     if found.degrees > STEEPEST:
-        notes.append(
-            f"{photo.name} was taken at a steep slant, so pieces may be missed or misread. "
-            "Take it again from straight above."
-        )
+        notes.append(Note.about(photo, Kind.STEEP))
     elif found.unread:
-        notes.append(heap_note(photo))
-    if count := len(found.cut_off):
-        some = "a piece, which is" if count == 1 else f"{count} pieces, which are"
-        notes.append(f"The edge of {photo.name} cuts through {some} left out. Leave a margin round the pieces.")
+        notes.append(Note.about(photo, Kind.HEAP))
+    if found.cut_off:
+        notes.append(Note.about(photo, Kind.CUT_OFF, count=len(found.cut_off)))
     return notes
-
-
-def heap_note(photo: Photo) -> str:
-    heap = f"Some pieces in {photo.name} could not be read, as happens in a heap."
-    return f"{heap} Spread these out and take the photo again."
 
 
 def blur(pieces: Sequence[Piece]) -> float:

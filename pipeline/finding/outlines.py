@@ -13,11 +13,11 @@ from scipy.special import expit, logit
 from models.arrays import Array, Pixels, Points
 from models.detector.boxes import Boxes, box_round
 from models.outline.network import MARGIN, SIDE, Outliner, view_of
-from models.weights import one_core_each
 from pipeline.core.lattice import warped
 from pipeline.finding.tracing import trace_corners, trace_outline
 from pipeline.geometry.shape import make_piece
 from pipeline.piece import Piece
+from pipeline.system.loading import one_core_each
 from pipeline.system.threads import in_parallel
 
 BATCH = 8  # views that a thread gives the network at once

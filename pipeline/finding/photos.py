@@ -10,10 +10,12 @@ from queue import Empty, SimpleQueue
 from threading import Event
 from typing import TYPE_CHECKING, NamedTuple
 
+from pipeline import lazy
+from pipeline.core.table import Photo
 from pipeline.finding.advice import card_notes, photo_advice
 from pipeline.images import decode
+from pipeline.notes import Note
 from pipeline.piece import Piece
-from pipeline.puzzle import Photo
 from pipeline.system.job import Job
 from pipeline.system.threads import in_parallel, thread_pool, useful_threads
 
@@ -29,7 +31,7 @@ REPORT_SECONDS = 0.1
 class Reading(NamedTuple):
     found: "Found"
     pieces: list[Piece]  # with no number and no photo yet
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
 
 def read_photos(
@@ -55,11 +57,9 @@ def read_photos(
         ending.callback(own_job.stop.set)
         waiting = map(start, photos)
         started = deque(islice(waiting, 2 * at_once))  # the first are decoded while the networks load
-        from models.weights import one_core_each  # loads torch
-
+        one_core_each = lazy.one_core_each  # loads torch, in a step of its own so that Cancel is soon heard
         job.report(LOADING)
-        from pipeline.finding.table import networks
-
+        networks = lazy.networks
         job.report(LOADING)
         networks(job)
         if at_once > 1:
@@ -70,6 +70,10 @@ def read_photos(
             _follow(glimpses, glimpse, partial(job.report, FINDING, done, len(photos)))
             started.extend(islice(waiting, 1))
             yield result()
+
+
+def count_loose_pieces(photo: Photo, job: Job) -> int:
+    return len(lazy.read_table(decode(photo), job, lambda: job.report(FINDING)).pieces)
 
 
 def _follow(
@@ -90,12 +94,11 @@ def _read(photo: Photo, loaded: Event, job: Job, glimpse: Callable[[list[Piece]]
     pixels = decode(photo)
     loaded.wait()
     job.check()
-    from pipeline.finding.table import read_table
 
     def as_piece(traced: "Traced") -> Piece:
         return traced.as_piece(pixels, 0, 0)
 
     glimpsed = cache(as_piece)
-    found = read_table(pixels, job, job.check, glimpse and (lambda so_far: glimpse(list(map(glimpsed, so_far)))))
+    found = lazy.read_table(pixels, job, job.check, glimpse and (lambda so_far: glimpse(list(map(glimpsed, so_far)))))
     pieces = in_parallel(as_piece, found.pieces, lambda _: job.check())
     return Reading(found, pieces, (*photo_advice(photo, pieces), *card_notes(photo, found)))

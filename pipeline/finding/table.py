@@ -11,8 +11,8 @@ from models.card import Card
 from models.detector.boxes import Boxes
 from models.detector.network import Detection, Detector
 from models.outline.network import Outliner
-from pipeline.core.card import Group
 from pipeline.core.lattice import Lattice, centres_of, warped
+from pipeline.core.table import Group
 from pipeline.finding.attempts import best_attempt
 from pipeline.finding.lattices import fit_lattice
 from pipeline.finding.levelling import Overhead

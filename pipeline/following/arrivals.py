@@ -2,17 +2,18 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import chain, count
+from itertools import count
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from pipeline.errors import InputError
-from pipeline.following.lid import without_picture
-from pipeline.identity.duplicates import link_second_shots
 from pipeline.identity.inventory import STAGES
+from pipeline.identity.lid import copies_of
 from pipeline.identity.likeness import Looks
-from pipeline.identity.recognition import recognise
+from pipeline.identity.overlaps import with_groups_once
+from pipeline.identity.recognition import recognise, second_shots
+from pipeline.identity.removal import with_table, without_photo, without_pieces
 from pipeline.matching.patches import Patches
 from pipeline.puzzle import Aside, Puzzle, SecondShot
 from pipeline.system.job import Job
@@ -32,7 +33,9 @@ def arrivals(before: Puzzle, added: Puzzle, job: Job) -> Puzzle:
     if len(added.photos) == len(before.photos):
         raise InputError("No photo was given. Give at least one photo of the pieces.")
     if added not in _arrivals or _arrivals[added][0] is not before:
-        new = without_picture(_new_part(before, added), before.corners)
+        new = _new_part(before, added)
+        for index in reversed(copies_of(before.picture, before.corners, new.table) if before.picture else []):
+            new = without_photo(without_pieces(new, {piece.id for piece in new.table.pieces_in(index)}), index)
         if not new.photos:
             name = added.photos[-1].name
             raise InputError(
@@ -44,7 +47,8 @@ def arrivals(before: Puzzle, added: Puzzle, job: Job) -> Puzzle:
 
 def _recognised(before: Puzzle, new: Puzzle, job: Job) -> Puzzle:
     patches = Patches.of(new.pieces, job)
-    fresh = link_second_shots(new, job, lambda: patches)
+    links = second_shots(new.table, {}, lambda: patches, job)
+    fresh = replace(new if new.picture else with_table(new, with_groups_once(new.table)), second_shots=links)
     distinct = [piece for piece in fresh.pieces if piece.id not in fresh.second_shots]
     known, shown = looks_of(before, job), {}
     if distinct and known.pieces:
@@ -76,7 +80,6 @@ def looks_of(puzzle: Puzzle, job: Job) -> Looks:
 def _new_part(before: Puzzle, added: Puzzle) -> Puzzle:
     first = len(before.photos)
     ids = {photo.id for photo in added.photos[first:]}
-    notes = {index - first: own for index, own in added.photo_notes.items() if index >= first}
     return Puzzle(
         added.photos[first:],
         before.picture,
@@ -85,7 +88,6 @@ def _new_part(before: Puzzle, added: Puzzle) -> Puzzle:
         groups=tuple(group for group in added.groups if group.photo_id in ids),
         unread=tuple(card for card in added.unread if card.photo_id in ids),
         stages=STAGES,
-        notes=tuple(chain(*notes.values())),
-        photo_notes=notes,
+        advice=tuple(note for note in added.advice if note.photo_id in ids),
         no_spoilers=before.no_spoilers,
     )

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from pipeline.assembly import assemble
+from pipeline.assembly import assemble_within
 from pipeline.board import SURE, Cell, Grid, Spot
-from pipeline.core.card import Group
+from pipeline.core.constraints import Constraints
 from pipeline.core.lattice import centres_of
+from pipeline.core.table import Group
 from pipeline.geometry.warps import SQUARE
 from pipeline.matching.cells.signals import measure
 from pipeline.matching.frame import Registration
@@ -31,10 +32,11 @@ def laid_by_picture(puzzle: Puzzle, unseen: Collection[int], built_before: Colle
     unseen = {i for i in unseen if not (i in board.laid and i in held.held)}
     if not unseen:
         return puzzle
-    pins = set(board.spots).difference(unseen).union(held.fixed, held.withheld.difference(unseen))
-    around = replace(board, pins=frozenset(pins), marks=dict.fromkeys(built_before, True))
-    trial, filled = assemble(replace(puzzle.evidence, tokens=None), around, job=job), puzzle.constraints.filled
-    built_in = {i: spot for i, spot in trial.spots.items() if i in unseen and spot[:2] in filled}
+    others = {i: spot for i, spot in board.spots.items() if i not in unseen}
+    around = Constraints(others | dict(held.fixed), held.withheld - unseen, held.bans, frozenset(built_before))
+    trial = assemble_within(replace(puzzle.evidence, tokens=None), board, around, job)
+    filled = held.filled
+    built_in = {i: spot for i, spot in trial.spots.items() if i in unseen and spot.row_col in filled}
     laid = {i: spot for i, spot in built_in.items() if i not in held.withheld or trial.is_sure(i)}
     return replace(puzzle, board=replace(board, spots={**board.spots, **laid}, laid=board.laid.union(laid)))
 
@@ -49,9 +51,9 @@ def laid_by_print(puzzle: Puzzle, unseen: Sequence[Piece], job: Job) -> Puzzle:
             lattice = group.lattice.moved(*move)
             spots = {}
             for piece_id, spot in members.items():
-                cell = lattice.cell_at(*group.lattice.in_photo(centres_of([spot[:2]]))[0])
+                cell = lattice.cell_at(*group.lattice.in_photo(centres_of([spot.row_col]))[0])
                 spots[piece_id] = Spot(*cell, (spot.turn + move[1]) % 4)
-            free = {i: spot for i, spot in board.spots.items() if spot.island or spot[:2] not in lattice.cells}
+            free = {i: spot for i, spot in board.spots.items() if spot.island or spot.row_col not in lattice.cells}
             board = replace(
                 board, spots=free | spots, pins=board.pins - (board.spots.keys() - free.keys() - spots.keys())
             )
@@ -62,7 +64,7 @@ def laid_by_print(puzzle: Puzzle, unseen: Sequence[Piece], job: Job) -> Puzzle:
 
 def _members(puzzle: Puzzle, group: Group, pieces: Sequence[Piece], patches: Patches, job: Job) -> dict[int, Spot]:
     """Those that are seen in the group, in its own rows and columns."""
-    photo, lattice = puzzle.photos[puzzle.photo_index(group.photo_id)], group.lattice
+    photo, lattice = puzzle.table.photo_of(group), group.lattice
     grid = Grid(*np.add(lattice.top_left, lattice.extent).tolist())
     corners = lattice.in_photo(SQUARE * grid[::-1])
     top, right, bottom, left = np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1)
@@ -84,7 +86,7 @@ def _agreed_move(group: Group, members: dict[int, Spot], puzzle: Puzzle) -> tupl
     for piece_id, own in members.items():
         if (spot := puzzle.board.spots.get(piece_id)) and not spot.island:
             turns = (spot.turn - own.turn) % 4
-            row, col = group.lattice.moved((0, 0), turns).cell_at(*group.lattice.in_photo(centres_of([own[:2]]))[0])
+            row, col = group.lattice.moved((0, 0), turns).cell_at(*group.lattice.in_photo(centres_of([own.row_col]))[0])
             votes[(spot.row - row, spot.col - col), turns] += 1
     for move, count in votes.most_common(1):
         if count > max(1, len(members) / 2) and all(grid.holds(*cell) for cell in group.lattice.moved(*move).cells):

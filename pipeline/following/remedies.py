@@ -5,7 +5,8 @@ from dataclasses import replace
 from pipeline.identity.inventory import add_photos
 from pipeline.identity.removal import remove_photo
 from pipeline.images import decode, photo_from_pixels
-from pipeline.puzzle import Puzzle, Remedy
+from pipeline.notes import Remedy
+from pipeline.puzzle import Puzzle
 from pipeline.system.job import Job
 
 
@@ -21,5 +22,5 @@ def apply_remedy(puzzle: Puzzle, remedy: Remedy, job: Job | None = None) -> Puzz
         lid = min(range(len(puzzle.photos)), key=lambda index: sum(piece.photo == index for piece in puzzle.pieces))
         table, picture = picture, puzzle.photos[lid]
         puzzle = add_photos(replace(remove_photo(puzzle, lid), picture=None), [table], job)
-    notes = tuple(note for note in puzzle.notes if note != remedy.note)
-    return replace(puzzle, picture=picture, hints=hints, notes=notes, remedies=())
+    advice = tuple(note for note in puzzle.advice if note.remedy is None)  # the others were worked out with it too
+    return replace(puzzle, picture=picture, hints=hints, advice=advice)

@@ -1,27 +1,29 @@
 """The table as it is now: new photos take the place of the old ones, and all that is known of each piece is kept."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from pipeline.board import Cell
-from pipeline.core.card import Group
+from pipeline.core.constraints import Constraints
+from pipeline.core.table import Group, Photo
 from pipeline.edits.steps import as_step
 from pipeline.errors import InputError
 from pipeline.following.arrivals import arrivals
 from pipeline.following.laying import laid_by_picture, laid_by_print
 from pipeline.following.past import trimmed
-from pipeline.gathering import set_aside_left_over
-from pipeline.gathering.built import read_members
-from pipeline.identity.inventory import any_of
+from pipeline.gather import PHOTOS, Earlier
+from pipeline.identity.inventory import add_photos, any_of
 from pipeline.identity.overlaps import counted_once
 from pipeline.identity.removal import without_pieces
 from pipeline.matching.belonging import is_in_picture
+from pipeline.matching.built.members import read_members
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
+from pipeline.matching.queries import Queries
 from pipeline.matching.settled import registration_of, settled_by, source_of
-from pipeline.matching.sought import Sought
 from pipeline.puzzle import Puzzle
+from pipeline.review import Verdict
+from pipeline.review.strays import left_over
 from pipeline.solving import reassemble, solve_from
 from pipeline.system.job import Job
 
@@ -30,15 +32,23 @@ MOSTLY, SOME = 0.6, 0.2  # shares of the new pieces that are known: to ask wheth
 WHOLE_TABLE = 0.8  # the share of the loose pieces accounted for, from which the photos show all of it
 
 
-def may_be_table(before: Puzzle, added: Puzzle, job: Job) -> bool:
-    fresh = arrivals(before, added, job)
+def update(puzzle: Puzzle, photos: Sequence[Photo], job: Job | None = None) -> Puzzle:
+    """These photos are the table as it is now. Another puzzle, or an empty table, is an InputError."""
+    return as_table_now(puzzle, add_photos(puzzle, photos, job), job)
+
+
+def mostly_known(before: Puzzle, added: Puzzle, job: Job | None = None) -> bool:
+    """Whether the photos that `added` has beyond `before` may well be the table again, rather than more pieces."""
+    fresh = arrivals(before, added, job or Job())
     if not fresh.pieces:
         return bool(fresh.groups and (before.groups or before.pieces))
     return len(fresh.by_id.keys() & before.by_id.keys()) >= MOSTLY * fresh.count
 
 
-def updated(before: Puzzle, added: Puzzle, job: Job) -> Puzzle:
-    if before.hints.tile:
+def as_table_now(before: Puzzle, added: Puzzle, job: Job | None = None) -> Puzzle:
+    """`update`, where `added` is `add_photos(before, photos)`."""
+    job = job or Job()
+    if before.is_sheet:
         raise InputError("A sheet of tiles has no table to follow. Start a new project for these photos.")
     fresh = arrivals(before, added, job)
     name = any_of(fresh.photos)
@@ -54,17 +64,20 @@ def updated(before: Puzzle, added: Puzzle, job: Job) -> Puzzle:
             "If they are more of its pieces, add the photo instead."
         )
     if _shows_nothing_new(before, fresh):
-        of_solve = Counter(before.notes) - Counter(before.notes_on_photos())
-        puzzle = replace(puzzle, aside={**puzzle.aside, **fresh.aside}, notes=(*fresh.notes, *of_solve.elements()))
+        puzzle = replace(puzzle, aside={**puzzle.aside, **fresh.aside})
     elif by_picture:
         unseen = {piece.id for piece in gone}
-        puzzle = _solved_without(puzzle, unseen - puzzle.constraints.held, job)
+        # They are withheld, since their cells may be built now and they would take those of others.
+        withheld = Constraints(withheld=frozenset(unseen - puzzle.constraints.held))
+        puzzle = solve_from(puzzle, PHOTOS, Earlier(settled_by(puzzle), puzzle.board, withheld), job)
         puzzle = laid_by_picture(puzzle, unseen, before.constraints.filled, job)
     else:
-        puzzle = solve_from(puzzle, None, job, before.board)
+        puzzle = solve_from(puzzle, PHOTOS, Earlier(board=before.board), job)
     puzzle = replace(puzzle, groups=(*_still_built(before, puzzle), *puzzle.groups))
     past = [index for index, photo in enumerate(before.photos) if not photo.past]
-    puzzle = trimmed(set_aside_left_over(reassemble(puzzle, job)), past)
+    puzzle = reassemble(puzzle, job)
+    puzzle = Verdict(puzzle.board, left_over(puzzle.board, puzzle.table, puzzle.constraints)).applied_to(puzzle)
+    puzzle = trimmed(puzzle, past)
     return as_step(STEP, before, replace(puzzle, edited=True))
 
 
@@ -73,7 +86,7 @@ def _merged(before: Puzzle, fresh: Puzzle) -> Puzzle:
     old = without_pieces(before, {piece.id for piece in before.pieces if before.same_as(piece.id)})
     first, board = len(old.photos), old.board
     pieces = old.by_id | {piece.id: replace(piece, photo=piece.photo + first) for piece in fresh.pieces}
-    loose_cells = {spot[:2] for i, spot in board.spots.items() if i in fresh.by_id and not spot.island}
+    loose_cells = {spot.row_col for i, spot in board.spots.items() if i in fresh.by_id and not spot.island}
     # A mark gives way to the photo: "open" unless that cell's piece is still loose, and "filled" if it is.
     marks = {cell: filled for cell, filled in board.marks.items() if filled != (cell in loose_cells)}
     return replace(
@@ -84,7 +97,7 @@ def _merged(before: Puzzle, fresh: Puzzle) -> Puzzle:
         board=replace(board, laid=board.laid.difference(fresh.by_id), marks=marks),
         groups=fresh.groups,
         unread=fresh.unread,
-        photo_notes={index + first: notes for index, notes in fresh.photo_notes.items()},
+        advice=(*fresh.advice, *old.advice),
         highest_group_id=before.next_group_id - 1,
     )
 
@@ -93,47 +106,37 @@ def _is_same_puzzle(before: Puzzle, fresh: Puzzle, merged: Puzzle, job: Job) -> 
     if len(fresh.by_id.keys() & before.by_id.keys()) > SOME * fresh.count or merged.board.laid - before.board.laid:
         return True
     if before.picture and (where := registration_of(before)):
-        sought = Sought.of(fresh.pieces, Patches.of(fresh.pieces, job), read_members(fresh, job))
-        return is_in_picture(sought, Picture.of(before.picture), where, job)
+        queries = Queries.of(fresh.pieces, Patches.of(fresh.pieces, job), read_members(fresh.table, job))
+        return is_in_picture(queries, Picture.of(before.picture), where, job)
     groups = [*fresh.groups, *before.groups]
-    return sum(group.count for group in counted_once(merged, groups)) < sum(group.count for group in groups)
+    return sum(group.count for group in counted_once(merged.table, groups)) < sum(group.count for group in groups)
 
 
 def _shows_nothing_new(before: Puzzle, fresh: Puzzle) -> bool:
     """Nothing is built, and each piece was sure already. Its sides are counted as before, so its evidence holds."""
     board, compared = before.board, set(before.evidence.ids)
     is_built = before.groups or fresh.groups or board.laid or board.marks
-    is_current = not before.picture or before.evidence.source == source_of(before)
+    is_current = not before.picture or before.evidence.source == source_of(before.picture, before.hints)
     return is_current and not is_built and all(p.id in compared and board.is_sure(p.id) for p in fresh.in_play)
-
-
-def _solved_without(puzzle: Puzzle, unseen: set[int], job: Job) -> Puzzle:
-    """They are held in the tray, since their cells may be built now and they would take those of others."""
-    board, settled = puzzle.board, settled_by(puzzle)
-    held = replace(
-        board, spots={i: spot for i, spot in board.spots.items() if i not in unseen}, pins=board.pins | unseen
-    )
-    solved = solve_from(replace(puzzle, board=held), settled, job, board)
-    return replace(solved, board=replace(solved.board, pins=solved.board.pins - unseen))
 
 
 def _still_built(before: Puzzle, now: Puzzle) -> list[Group]:
     """What the new photos do not show of the old groups. A cell whose piece is surely loose has been taken out."""
     board, loose = now.board, {piece.id for piece in now.on_table}
     taken = {cell for group in now.groups for cell in group.cells or ()}
-    taken.update(spot[:2] for i, spot in board.spots.items() if i in loose and not spot.island and board.is_sure(i))
+    taken.update(spot.row_col for i, spot in board.spots.items() if i in loose and not spot.island and board.is_sure(i))
     same_grid = board.grid == before.board.grid
     kept = _without_cells([group for group in before.groups if group.placed and same_grid], taken)
     were_loose = {piece.id for piece in before.on_table if not before.same_as(piece.id)}
     if were_loose and len(were_loose.difference(now.unseen)) >= WHOLE_TABLE * len(were_loose):
         return kept
     unplaced = [group for group in before.groups if not group.placed]
-    return kept + [group for group in counted_once(now, [*now.groups, *unplaced]) if group.id < before.next_group_id]
+    return kept + [
+        group for group in counted_once(now.table, [*now.groups, *unplaced]) if group.id < before.next_group_id
+    ]
 
 
 def _without_cells(groups: Sequence[Group], taken: set[Cell]) -> list[Group]:
     """They are pinned, since too little of their photos is kept to place them again."""
-    lattices = [replace(g.lattice, cells=tuple(cell for cell in g.lattice.cells if cell not in taken)) for g in groups]
-    return [
-        replace(g, lattice=lattice, pinned=True) for g, lattice in zip(groups, lattices, strict=True) if lattice.cells
-    ]
+    rests = [group.with_cells(set(group.lattice.cells) - taken) for group in groups]
+    return [replace(group, pinned=True) for group in rests if group.count]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # which loads each of its parts on first use
 
 from models.arrays import Array
 
@@ -25,9 +26,6 @@ class Equations(NamedTuple):
 def solve_sparse(count: int, *systems: Equations) -> Array:
     """The `count` unknowns that best meet all the equations, which must determine them."""
     # Imported here, because the window loads this module and must appear at once.
-    from scipy.sparse import coo_array
-    from scipy.sparse.linalg import splu
-
     values, rows, cols, right = [], [], [], np.zeros(count)
     for unknowns, terms, targets in systems:
         width = unknowns.shape[1]
@@ -35,16 +33,17 @@ def solve_sparse(count: int, *systems: Equations) -> Array:
         rows.append(np.repeat(unknowns, width, axis=1).ravel())
         cols.append(np.tile(unknowns, width).ravel())
         np.add.at(right, unknowns, np.einsum("gew,ge->gw", terms, targets))
-    normal = coo_array((np.concatenate(values), (np.concatenate(rows), np.concatenate(cols))), (count, count))
-    factors = splu(normal.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    normal = scipy.sparse.coo_array(
+        (np.concatenate(values), (np.concatenate(rows), np.concatenate(cols))), (count, count)
+    )
+    factors = scipy.sparse.linalg.splu(
+        normal.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
+    )
     return factors.solve(right)
 
 
 def solve_iteratively(start: Array, *systems: Equations, on_step: Callable[[], None]) -> Array:
     """The same by conjugate gradients, for unknowns that are tied at random, whose factors would fill all memory."""
-    from scipy.sparse import diags_array
-    from scipy.sparse.linalg import LinearOperator, cg
-
     count, places = len(start), np.concatenate([system.unknowns.ravel() for system in systems])
     normals = [(unknowns, terms.swapaxes(1, 2) @ terms) for unknowns, terms, _ in systems]
 
@@ -56,6 +55,6 @@ def solve_iteratively(start: Array, *systems: Equations, on_step: Callable[[], N
         return summed([normal @ x[unknowns, None].astype(normal.dtype) for unknowns, normal in normals])
 
     right = summed([targets[:, None] @ terms for _, terms, targets in systems])
-    scaling = diags_array(1 / summed([normal.diagonal(axis1=1, axis2=2) for _, normal in normals]))
-    operator = LinearOperator((count, count), times, dtype=float)
-    return cg(operator, right, start, rtol=TOLERANCE, maxiter=MOST_STEPS, M=scaling)[0]
+    scaling = scipy.sparse.diags_array(1 / summed([normal.diagonal(axis1=1, axis2=2) for _, normal in normals]))
+    operator = scipy.sparse.linalg.LinearOperator((count, count), times, dtype=float)
+    return scipy.sparse.linalg.cg(operator, right, start, rtol=TOLERANCE, maxiter=MOST_STEPS, M=scaling)[0]

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy  # which loads each of its parts on first use
 
 from models.arrays import Array
 from pipeline.piece import Piece
@@ -64,8 +65,6 @@ class Slant:
 
 def fit_slant(pieces: Sequence[Piece]) -> Slant:
     """From the pieces of one photo."""
-    from scipy.optimize import least_squares  # the window's start must not wait for scipy
-
     corners = np.array([piece.corners for piece in pieces]) @ np.array([1, 1j])
     centres, size = corners.mean(axis=1), max(float(np.median([piece.size for piece in pieces])), 1)
     overhead = Slant(centres.mean(), max(np.abs(centres - centres.mean()).max(), LEAST_RADIUS * size))
@@ -81,7 +80,9 @@ def fit_slant(pieces: Sequence[Piece]) -> Slant:
         doubts = np.array([slant.lean / LEAN_DOUBT, (slant.squash - _squash_of(slant.lean)) / SQUASH_DOUBT])
         return np.concatenate([skews(levelled) / SKEW_SPREAD, np.log(areas) / 2 / SIZE_SPREAD, doubts.view(float)])
 
-    return slant_of(least_squares(misfits, np.zeros(5), loss="cauchy", f_scale=2, x_scale=0.1, max_nfev=30).x)
+    return slant_of(
+        scipy.optimize.least_squares(misfits, np.zeros(5), loss="cauchy", f_scale=2, x_scale=0.1, max_nfev=30).x
+    )
 
 
 def skews(corners: Array) -> Array:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from pipeline.board import SURE, Cell
+from pipeline.geometry.poses import is_framed
 from pipeline.puzzle import Aside, Puzzle
 
 MOST_LOST, FEW_LOST = 0.1, 4  # a share of the cells, and a count: more than both were not photographed, not lost
@@ -29,7 +30,7 @@ class Stock:
 
 def take_stock(puzzle: Puzzle) -> Stock:
     board, empty = puzzle.board, tuple(puzzle.empty_cells())
-    cells = board.grid.rows * board.grid.cols
+    cells = board.grid.cell_count
     reasons = [puzzle.aside.get(piece.id) for piece in puzzle.tray if not _is_counted_elsewhere(puzzle, piece.id)]
     strays = reasons.count(Aside.STRAY)
     on_islands = sum(spot.island > 0 for spot in board.spots.values())
@@ -41,7 +42,7 @@ def take_stock(puzzle: Puzzle) -> Stock:
 def _joined_since(puzzle: Puzzle) -> int:
     """Pieces that are counted at their spots, and that have since gone into a group with no place."""
     gone, filled = puzzle.board.laid.difference(piece.id for piece in puzzle.on_table), puzzle.constraints.filled
-    return sum(i in gone and (spot.island > 0 or spot[:2] not in filled) for i, spot in puzzle.board.spots.items())
+    return sum(i in gone and (spot.island > 0 or spot.row_col not in filled) for i, spot in puzzle.board.spots.items())
 
 
 def _is_counted_elsewhere(puzzle: Puzzle, piece_id: int) -> bool:
@@ -52,6 +53,6 @@ def _is_counted_elsewhere(puzzle: Puzzle, piece_id: int) -> bool:
 
 def _size_is_known(puzzle: Puzzle) -> bool:
     """Without a picture or a given grid, the board may be only a part: it is whole if flat sides lie all round it."""
-    if puzzle.corners or puzzle.hints.grid or puzzle.hints.tile:
+    if puzzle.corners or puzzle.hints.grid or puzzle.is_sheet:
         return puzzle.evidence.grid_chance >= SURE
-    return puzzle.is_framed()
+    return is_framed(puzzle.board, puzzle.by_id)

@@ -9,6 +9,9 @@ import cv2
 import numpy as np
 
 from models.arrays import Array, Pixels
+from pipeline.core.table import Photo
+from pipeline.images import decode
+from pipeline.notes import Kind, Note
 from pipeline.piece import Piece
 from pipeline.system.job import Job
 
@@ -16,6 +19,8 @@ SAMPLES = 20  # colours read along a piece's body
 RIM = 2  # samples left out along the outline
 PRINTED = 4.0  # the Lab spread from which a piece is surely printed
 NEAR = 9.0  # Lab distance within which two colours may be one under different light
+PICTURE_PX = 512  # along its longer side; only its colours are compared with the backs'
+MOSTLY_BARE = 0.7  # the share of pieces that look like bare card, above which the person is warned
 LIGHT_WEIGHT = np.array([0.4, 1, 1], np.float32)  # lightness changes most across a table
 
 
@@ -25,7 +30,7 @@ class Surface(NamedTuple):
     spread: float  # about an even slope of light
 
 
-def face_down(pieces: Sequence[Piece], picture: Pixels | None = None, job: Job | None = None) -> set[int]:
+def face_down(pieces: Sequence[Piece], picture: Photo | None = None, job: Job | None = None) -> set[int]:
     """The ids of pieces that are surely face down.
 
     The networks take plain sky for bare card too. But sky runs on into pieces that show something else, and into the
@@ -40,7 +45,7 @@ def face_down(pieces: Sequence[Piece], picture: Pixels | None = None, job: Job |
 
     suspects = [piece for piece in pieces if piece.back > 0.5 and surface_of(piece).spread < PRINTED]
     if suspects and picture is not None:
-        small = _lab(cv2.resize(picture, (12 * SAMPLES,) * 2, interpolation=cv2.INTER_AREA))
+        small = _lab(cv2.resize(decode(picture, longest=PICTURE_PX), (12 * SAMPLES,) * 2, interpolation=cv2.INTER_AREA))
         parts += list(small.reshape(12, SAMPLES, 12, SAMPLES, 3).swapaxes(1, 2).reshape(-1, SAMPLES**2, 3))
 
     def printed() -> Iterator[Array]:
@@ -54,6 +59,12 @@ def face_down(pieces: Sequence[Piece], picture: Pixels | None = None, job: Job |
     if not suspects or next(printed(), None) is None:
         return set()
     return {piece.id for piece in suspects if is_back(piece)}
+
+
+def bare_card_noted(pieces: Sequence[Piece]) -> list[Note]:
+    """With nothing printed to compare them with, backs cannot be set aside."""
+    is_bare = sum(piece.back > 0.5 for piece in pieces) > MOSTLY_BARE * len(pieces)
+    return [Note(Kind.BARE_CARD)] if is_bare else []
 
 
 def _appears(colour: Array, printed: Iterable[Array]) -> bool:

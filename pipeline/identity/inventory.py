@@ -3,24 +3,28 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import cache
+from functools import cache, reduce
 from itertools import chain, count
 
 import numpy as np
 
-from pipeline.core.card import UnreadCard
+from pipeline import lazy
+from pipeline.core.table import Photo, UnreadCard
 from pipeline.errors import InputError
-from pipeline.finding.advice import RETAKE
 from pipeline.finding.photos import FINDING, Reading, read_photos
+from pipeline.identity.lid import Lid, lid_among, picture_among, swap_noted
+from pipeline.identity.removal import without_pieces
 from pipeline.images import decode
 from pipeline.inputs.checks import check_totals
+from pipeline.matching.built.overlays import overlays_in
+from pipeline.matching.picture import Picture
+from pipeline.notes import RETAKE, Kind, Note
 from pipeline.piece import Box, Piece
-from pipeline.puzzle import Photo, Puzzle
+from pipeline.puzzle import Puzzle
 from pipeline.system.job import Job
 from pipeline.system.spill import Spill
 
 STAGES = ("YOLO", "Crops")
-FALSE_PIECES = 2  # that a box picture may seem to show
 SMALLEST_BOX_PX = 8
 SAME_PLACE = 0.3  # piece sides
 
@@ -40,6 +44,7 @@ def add_photos(puzzle: Puzzle, photos: Sequence[Photo], job: Job | None = None) 
     index = len(puzzle.photos)
     stages = tuple(dict.fromkeys(STAGES + puzzle.stages))
     puzzle = replace(puzzle, photos=_with_own_ids(puzzle.photos, photos), stages=stages)
+    photos = puzzle.photos[index:]
 
     @cache  # so that the window need not draw a piece twice
     def numbered(piece_id: int, piece: Piece) -> Piece:
@@ -56,7 +61,7 @@ def add_photos(puzzle: Puzzle, photos: Sequence[Photo], job: Job | None = None) 
             check_totals(puzzle.photos[:index], len(puzzle.pieces))
             job.preview(puzzle)
     if not (puzzle.pieces or puzzle.groups or puzzle.unread or _show_the_picture(photos, puzzle)):
-        if puzzle.picture and shows_loose_pieces(puzzle.picture, 0, job):
+        if puzzle.picture and swap_noted(puzzle.table, puzzle.picture, puzzle.hints, job):
             raise SwappedError(
                 f"{photos[0].name} shows no pieces, and the picture, {puzzle.picture.name}, does. "
                 "They were given the wrong way round: swap them.",
@@ -71,18 +76,39 @@ def any_of(photos: Sequence[Photo]) -> str:
     return photos[0].name + (" or the other photos" if len(photos) > 1 else "")
 
 
-def shows_loose_pieces(picture: Photo, more_than: int, job: Job) -> bool:
-    from pipeline.finding.table import read_table  # loads torch
+def with_lid_found(puzzle: Puzzle, job: Job) -> Puzzle:
+    """A photo of the lid among those of the pieces becomes the picture, and what was read on the lid is forgotten."""
+    if len(puzzle.photos) < 2:
+        return puzzle
+    if puzzle.picture:
+        copies = [] if puzzle.hints.corners else picture_among(puzzle.table, puzzle.picture)
+        return reduce(_without_lid, copies, puzzle)
+    # One that was taken before is not taken again, so that the person can take the picture away.
+    taken = {note.photo_id for note in puzzle.advice if note.kind is Kind.TAKEN_AS_PICTURE}
+    if (lid := lid_among(puzzle.table, puzzle.hints, taken, job)) is None:
+        return puzzle
+    photo = puzzle.photos[lid.photo]
+    puzzle = _without_lid(puzzle, lid)
+    advice = (*puzzle.advice, Note.about(photo, Kind.TAKEN_AS_PICTURE))
+    return replace(puzzle, picture=photo, hints=replace(puzzle.hints, corners=None), advice=advice)
 
-    return len(read_table(decode(picture), job, lambda: job.report(FINDING)).pieces) > max(more_than, FALSE_PIECES)
+
+def _without_lid(puzzle: Puzzle, lid: Lid) -> Puzzle:
+    """The photo stays listed, so that the others keep their indices."""
+    photo = puzzle.photos[lid.photo]
+    on_lid = {piece.id for piece in puzzle.table.pieces_in(lid.photo) if lid.covers(piece.center, photo)}
+    return replace(
+        without_pieces(puzzle, on_lid),
+        groups=tuple(g for g in puzzle.groups if g.photo_id != photo.id or not lid.covers(g.center, photo)),
+        unread=tuple(card for card in puzzle.unread if card.photo_id != photo.id),
+        advice=tuple(n for n in puzzle.advice if n.photo_id != photo.id or n.kind is Kind.TAKEN_AS_PICTURE),
+        highest_group_id=puzzle.next_group_id - 1,
+    )
 
 
 def _show_the_picture(photos: Sequence[Photo], puzzle: Puzzle) -> bool:
     """As a finished puzzle does, whose cuts may be too fine to see. It takes a grid or a count to say what is built."""
-    from pipeline.matching.built.overlays import overlays_in  # loads scipy
-    from pipeline.matching.picture import Picture
-
-    if not (puzzle.picture and (puzzle.hints.grid or puzzle.hints.piece_count)):
+    if not (puzzle.picture and puzzle.hints.cell_count):
         return False
     others = (photo for photo in photos if photo.data != puzzle.picture.data)
     return any(next(overlays_in(decode(photo), Picture.of(puzzle.picture)), None) for photo in others)
@@ -104,19 +130,16 @@ def _with_reading(puzzle: Puzzle, index: int, reading: Reading, spill: Spill) ->
         pieces=(*puzzle.pieces, *pieces),
         groups=(*puzzle.groups, *groups),
         unread=(*puzzle.unread, *unread),
-        notes=(*puzzle.notes, *notes),
-        photo_notes={**puzzle.photo_notes, index: notes} if notes else puzzle.photo_notes,
+        advice=(*puzzle.advice, *notes),
     )
 
 
 def add_piece(puzzle: Puzzle, photo_index: int, box: Box, job: Job | None = None) -> Puzzle:
     """Trace a piece that the detector missed, from a box drawn round it."""
-    from pipeline.finding.table import read_box  # loads torch
-
     photo = puzzle.photos[photo_index]
     pixels = decode(photo)
     job, usable = job or Job(), min(box[2] - box[0], box[3] - box[1]) >= SMALLEST_BOX_PX
-    traced = read_box(pixels, np.array(box, float), job, lambda: job.report(FINDING)) if usable else None
+    traced = lazy.read_box(pixels, np.array(box, float), job, lambda: job.report(FINDING)) if usable else None
     if traced is None:
         raise InputError(f"No piece was found in that part of {photo.name}. Draw a box closely round one whole piece.")
     piece = traced.as_piece(pixels, puzzle.next_piece_id, photo_index)

@@ -10,12 +10,12 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from models.arrays import Array, Points
-from pipeline.core.card import Group
 from pipeline.core.lattice import centres_of, warped
+from pipeline.core.table import Group, Photo, Table
 from pipeline.geometry.cover import Cover
 from pipeline.images import decode
 from pipeline.piece import Piece
-from pipeline.puzzle import Photo, Puzzle, SecondShot
+from pipeline.puzzle import SecondShot
 
 SAME_PLACE, SAME_PLACE_PER_SIDE = 0.25, 0.04  # piece sides; and more for each side away, since the view changes
 MARGIN = 1.2  # piece sides from a photo's edge, within which a piece may have been cut off
@@ -66,47 +66,44 @@ def _agreeing(pairs: Sequence[tuple[Piece, Piece]]) -> list[tuple[Piece, Piece]]
     return list(compress(pairs, agreeing[agreeing.sum(axis=1).argmax()]))
 
 
-def counted_once(puzzle: Puzzle, groups: Sequence[Group]) -> list[Group]:
+def with_groups_once(table: Table) -> Table:
+    """For when there is no picture to say which cells each group fills."""
+    now = [group for group in table.groups if not (group.placed or table.photo_of(group).past)]
+    if len(now) < 2:
+        return table
+    once = counted_once(table, sorted(now, key=lambda group: -group.count))
+    groups = sorted([*once, *(group for group in table.groups if group not in now)], key=lambda group: group.id)
+    return replace(table, groups=tuple(groups))
+
+
+def counted_once(table: Table, groups: Sequence[Group]) -> list[Group]:
     """Each group without the pieces that an earlier one shows in another photo. One with none left is dropped."""
-    if len({group.photo_id for group in groups}) < 2:
-        return list(groups)
-    features, kept = cache(lambda group: _features(puzzle, group)), list[Group]()
+    features = cache(lambda group: _features(group, table.photo_of(group)))
+    kept = []
     for index, group in enumerate(groups):
         cells = set(group.lattice.cells)
         for other in groups[:index]:
-            if (
-                cells
-                and other.photo_id != group.photo_id
-                and (view := _view(features(group), features(other))) is not None
-            ):
-                places = warped(view, group.lattice.in_photo(centres_of(group.lattice.cells)))
+            if not cells or other.photo_id == group.photo_id:
+                continue
+            if (view := _view(features(group), features(other))) is not None:
                 theirs = set(other.lattice.cells)
-                cells -= {
-                    own
-                    for own, at in zip(group.lattice.cells, places, strict=True)
-                    if other.lattice.cell_at(*at) in theirs
-                }
+                places = zip(group.lattice.cells, warped(view, group.lattice.centres), strict=True)
+                cells -= {cell for cell, place in places if other.lattice.cell_at(*place) in theirs}
         if cells:
-            kept.append(
-                group
-                if len(cells) == group.count
-                else replace(group, lattice=replace(group.lattice, cells=tuple(sorted(cells))))
-            )
+            kept.append(group if len(cells) == group.count else group.with_cells(cells))
     return kept
 
 
-def _features(puzzle: Puzzle, group: Group) -> tuple[Points, Array]:
+def _features(group: Group, photo: Photo) -> tuple[Points, Array]:
     """Their places in the photo, and their descriptors."""
-    pixels, points = decode(puzzle.photos[puzzle.photo_index(group.photo_id)]), np.concatenate(group.outlines)
-    (x0, y0), (x1, y1) = points.min(axis=0).clip(0).astype(int), points.max(axis=0).astype(int) + 1
+    points = np.concatenate(group.outlines)
+    x0, y0 = points.min(axis=0).clip(0).astype(int)
+    x1, y1 = points.max(axis=0).astype(int) + 1
     middle = centres_of(group.lattice.cells).mean(axis=0)
-    zoom = min(
-        1.0,
-        CELL_PX / float(np.linalg.norm(np.diff(group.lattice.in_photo(middle + np.array([(0, 0), (1, 0)])), axis=0))),
-    )
-    grey = cv2.resize(
-        cv2.cvtColor(pixels[y0:y1, x0:x1], cv2.COLOR_RGB2GRAY), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA
-    )
+    cell_px = np.linalg.norm(group.lattice.in_photo(middle + np.array([1, 0])) - group.lattice.in_photo(middle))
+    zoom = min(1.0, CELL_PX / float(cell_px))
+    grey = cv2.cvtColor(decode(photo)[y0:y1, x0:x1], cv2.COLOR_RGB2GRAY)
+    grey = cv2.resize(grey, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
     keys, descriptors = cv2.SIFT.create(MOST_FEATURES, contrastThreshold=0.015).detectAndCompute(grey, None)
     if not keys:
         return np.zeros((0, 2)), np.zeros((0, 128), np.float32)

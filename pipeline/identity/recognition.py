@@ -1,13 +1,21 @@
 """Which known piece each new sighting shows, though all of them may have been moved and turned since."""
 
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from models.arrays import Array
-from pipeline.identity.likeness import UNLIKE, Looks, Pairs, likely_pairs, likeness
+from models.tiling.shortlist import ranked_columns
+from pipeline.core.shortlists import batches
+from pipeline.core.table import Photo, Table
+from pipeline.identity.likeness import UNLIKE, Looks, Pairs, likely_pairs, likeness, print_fit
+from pipeline.identity.overlaps import in_overlap
+from pipeline.matching.patches import Patches
+from pipeline.piece import Piece
 from pipeline.puzzle import SecondShot
+from pipeline.system.job import Job
 
 OTHER_SHAPE = 0.015  # the distance in sides to the most alike of other outlines, where no two are cut the same
 TRACING = 0.002  # sides: the least error in that
@@ -59,3 +67,70 @@ def _best_matching(pairs: Pairs, odds: Array, shape: tuple[int, ...]) -> list[tu
     table[at], turns[at] = odds[rising].clip(0), pairs.turn[rising]
     rows, cols = linear_sum_assignment(table, maximize=True)
     return [(row, col, int(turns[row, col])) for row, col in zip(rows, cols, strict=True) if table[row, col] > 0]
+
+
+def second_shots(
+    table: Table, known: Mapping[int, SecondShot], patches: Callable[[], Patches], job: Job
+) -> dict[int, SecondShot]:
+    """By id, each piece that another photo shows too, under a lower number. Those that are `known` stay linked."""
+    found = {}
+    if len({piece.photo for piece in table.pieces}) > 1:
+        found = _repeats(table.pieces, patches(), table.photos, job)
+    links: dict[int, SecondShot] = {}
+    for piece_id, shot in sorted((found | dict(known)).items()):
+        earlier = links.get(shot.of)  # a third shot may have been likened to the second
+        links[piece_id] = SecondShot(earlier.of, (earlier.first_side + shot.first_side) % 4) if earlier else shot
+    return links
+
+
+SAME_SHAPE = 0.035  # root mean square distance between outlines, in sides
+SAME_PRINT = 1.3  # strength of the correlation in fine detail; one die cuts many pieces alike, so shape is not enough
+SIMILAR_PRINT, PLAIN, SAME_COLOUR = 0.6, 4.0, 20.0  # for look-alikes: a strength; or else a texture and Lab units
+LAB_PER_SIDE = 1500  # the difference in mean colour that counts as much as a side's length in shape
+NEIGHBOURS = 9  # outlines compared with each piece, its own four turns among them
+FEW_PIECES = 8  # in a photo, beyond which a lone likeness is put down to chance
+
+
+def _repeats(pieces: Sequence[Piece], patches: Patches, photos: Sequence[Photo], job: Job) -> dict[int, SecondShot]:
+    """By id, each piece that another photo shows too, under a lower number."""
+    outlines = np.array([piece.sides[:, 2::4] for piece in pieces]) @ np.array([1, 1j])
+    frames = np.array([(complex(*p.center), p.size * np.exp(1j * np.radians(p.tilt))) for p in pieces])
+    square = (outlines - frames[:, 0, None, None]) / frames[:, 1, None, None]
+    turned = np.stack([np.roll(square, turn, axis=1) * 1j**turn for turn in range(4)], axis=1)
+    shapes = turned.reshape(4 * len(pieces), -1).view(float) / np.sqrt(square[0].size)
+    # Plain tiles all have one shape, so colour helps to choose whom to compare.
+    colours = patches.colours
+    features = np.hstack([shapes, np.repeat(colours, 4, axis=0) / LAB_PER_SIDE])
+    photo_of, ids = np.array([(piece.photo, piece.id) for piece in pieces]).T
+    nearest = _nearest(features[::4], features, job)
+    alike = np.linalg.norm(shapes[::4, None] - shapes[nearest], axis=2) < SAME_SHAPE
+    may_repeat = (photo_of[nearest // 4] != photo_of[:, None]) & (ids[nearest // 4] > ids[:, None])
+    found: dict[Piece, SecondShot] = {}
+    look_alikes: dict[tuple[int, int], list[tuple[Piece, Piece]]] = defaultdict(list)
+    for first, rank in np.argwhere(alike & may_repeat).tolist():
+        job.check()
+        later, turn = divmod(int(nearest[first, rank]), 4)
+        piece, other, fit = pieces[first], pieces[later], print_fit(patches, patches, later, first, turn)
+        if fit.detail[0] > SAME_PRINT:
+            found.setdefault(other, SecondShot(piece.id, -turn % 4))
+        same_colour = np.linalg.norm(colours[first] - colours[later]) < SAME_COLOUR
+        if fit.strength[0] > SIMILAR_PRINT or (same_colour and patches.texture[[first, later]].max() < PLAIN):
+            look_alikes[piece.photo, other.photo].append((piece, other.with_first_side(-turn % 4)))
+    # A die that is the same upside down cuts twins, and now and then a border stripe gives both the same print.
+    held, repeated = (Counter(piece.photo for piece in some) for some in (pieces, found))
+    shots = {p.id: shot for p, shot in found.items() if repeated[p.photo] > 1 or held[p.photo] <= FEW_PIECES}
+    # Where the print cannot tell, it takes several look-alikes that lie the same way in both photos.
+    for both, pairs in look_alikes.items():
+        firsts, seconds = ([piece for piece in pieces if piece.photo == photo] for photo in both)
+        shots = in_overlap(pairs, firsts, seconds, photos[both[0]]) | shots
+    return shots
+
+
+def _nearest(asked: Array, features: Array, job: Job) -> Array:
+    """(asked, NEIGHBOURS) indices, nearest first. In so many dimensions, a product of matrices beats a tree."""
+    asked, features, nearest = asked.astype(np.float32), features.astype(np.float32), []
+    halves = np.square(features).sum(axis=1) / 2
+    for rows in batches(len(asked), len(features)):
+        job.check()
+        nearest.append(ranked_columns(asked[rows] @ features.T - halves, NEIGHBOURS))
+    return np.concatenate(nearest)

@@ -1,13 +1,18 @@
 """Removing photos and pieces. What is known of a piece lasts for as long as any photo shows it."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
+from pipeline.core.table import Table
 from pipeline.errors import InputError
+from pipeline.identity.overlaps import with_groups_once
+from pipeline.identity.recognition import second_shots
+from pipeline.matching.patches import Patches
 from pipeline.piece import Piece
-from pipeline.puzzle import Puzzle
+from pipeline.puzzle import Aside, Puzzle
+from pipeline.system.job import Job
 
 Value = TypeVar("Value")
 
@@ -44,21 +49,40 @@ def _compared(puzzle: Puzzle) -> Puzzle:
     """Second shots are found by a solve, and none may have run since the last photo was added."""
     if puzzle.by_id.keys() <= {*puzzle.evidence.ids, *puzzle.aside}:
         return puzzle
-    from pipeline.identity.duplicates import link_second_shots  # loads scipy
-
     return link_second_shots(puzzle)
+
+
+def link_second_shots(puzzle: Puzzle, job: Job | None = None) -> Puzzle:
+    """Tie each second shot to its piece and set it aside, as a solve would."""
+    job = job or Job()
+    if not puzzle.picture:
+        puzzle = with_table(puzzle, with_groups_once(puzzle.table))
+    links = second_shots(puzzle.table, puzzle.second_shots, partial(Patches.of, puzzle.pieces, job), job)
+    return replace(puzzle, second_shots=links, aside=dict.fromkeys(links, Aside.DUPLICATE) | dict(puzzle.aside))
+
+
+def with_table(puzzle: Puzzle, table: Table) -> Puzzle:
+    """Pieces that `table` lacks have turned out to be in a group. Those that the person knows of stay, and are laid."""
+    board = puzzle.board
+    members = puzzle.by_id.keys() - table.by_id.keys()
+    known = members & {*board.spots, *board.pins, *board.laid}
+    puzzle = replace(
+        puzzle,
+        groups=table.groups,
+        unread=table.unread,
+        board=replace(board, laid=board.laid | known),
+        highest_group_id=table.next_group_id - 1,
+    )
+    return without_pieces(puzzle, members - known) if members else puzzle
 
 
 def without_photo(puzzle: Puzzle, index: int) -> Puzzle:
     """Its pieces have gone already."""
     photo_id = puzzle.photos[index].id
-    notes = Counter(puzzle.notes) - Counter(puzzle.photo_notes.get(index, ()))
     return replace(
         puzzle,
         photos=puzzle.photos[:index] + puzzle.photos[index + 1 :],
         pieces=tuple(replace(p, photo=p.photo - 1) if p.photo > index else p for p in puzzle.pieces),
-        notes=tuple(notes.elements()),
-        photo_notes={other - (other > index): own for other, own in puzzle.photo_notes.items() if other != index},
         groups=tuple(group for group in puzzle.groups if group.photo_id != photo_id),
         unread=tuple(card for card in puzzle.unread if card.photo_id != photo_id),
         highest_group_id=puzzle.next_group_id - 1,

@@ -15,12 +15,13 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from models.arrays import Pixels
+from pipeline import lazy
 from pipeline.core.limits import MAX_IMAGE_BYTES, MAX_PHOTOS, MAX_PIXELS
+from pipeline.core.table import Photo
 from pipeline.errors import InputError
 from pipeline.images.code_points import note_code_points
 from pipeline.images.colour import is_srgb, on_ground, to_srgb
 from pipeline.images.kinds import PDF_START, is_page, refuse_raw, unreadable
-from pipeline.puzzle import Photo
 from pipeline.system.disk import open_input
 
 FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "TIFF", "BMP", "GIF")
@@ -121,12 +122,11 @@ def _only_page(file: BinaryIO, name: str, source: Path | str) -> Photo:
 def _pages(file: BinaryIO, source: Path | str) -> Iterator[list[Callable[[str], Photo]]]:
     """For each page, a function that decodes it under a name."""
     if PDF_START.match(file.read(HEAD_BYTES)):
-        from pipeline.images.pdf import count_pages, render_page  # the window's start must not wait for PDFium
 
         def render(index: int, name: str) -> Photo:
-            return _compress(render_page(file, source, index), name, lossy=True)
+            return _compress(lazy.render_page(file, source, index), name, lossy=True)
 
-        yield [partial(render, index) for index in range(_checked_count(count_pages(file, source), source))]
+        yield [partial(render, index) for index in range(_checked_count(lazy.count_pages(file, source), source))]
     else:
         with _reading(file, source) as image:
             yield [partial(_photo, image, file, frame) for frame in _page_frames(image, source)]

@@ -1,6 +1,6 @@
 """Refusing impossible input at once, before any model is loaded."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import accumulate
 from pathlib import Path
 
@@ -8,15 +8,19 @@ import numpy as np
 
 from pipeline.board import Grid
 from pipeline.core.limits import MAX_PHOTOS, MAX_PIECES, MAX_TOTAL_PIXELS
+from pipeline.core.table import Photo, Table
 from pipeline.errors import InputError
+from pipeline.hints import Corners, Hints
 from pipeline.images import load_pages, stated_pixels
 from pipeline.inputs.folders import photo_files
-from pipeline.puzzle import Corners, Hints, Photo
 from pipeline.system.job import Job
 
 OUTSIDE = 0.25  # how far a corner may lie outside the picture, as a share of its width or height
 SHORTEST_SIDE = 16  # pixels between two corners
 LEAST_BEND = 15  # degrees by which a corner must differ from a straight line, and from a spike
+# With more pieces than these two allow, the hint is wrong and they are no strays.
+MOST_PER_CELL = 1.5
+SPARE_PIECES = 3
 
 
 def load_photos(paths: Sequence[Path], job: Job) -> list[Photo]:
@@ -68,7 +72,7 @@ def check_hints(hints: Hints, picture: Photo | None) -> None:
         raise InputError(f"{hints.turned!r} does not say whether tiles are turned. Give True or False.")
     if hints.corners is not None and not _are_points(hints.corners):
         raise InputError(f"{hints.corners!r} is not four corners. Give four pairs of x and y, in pixels.")
-    if (most := max(grid.rows * grid.cols if grid else 0, count or 0)) > MAX_PIECES:
+    if (most := max(grid.cell_count if grid else 0, count or 0)) > MAX_PIECES:
         raise InputError(
             f"A puzzle of {most:,} pieces is over the limit of {MAX_PIECES:,}. Check the number against the box, "
             "or solve a part of the puzzle at a time."
@@ -77,6 +81,19 @@ def check_hints(hints: Hints, picture: Photo | None) -> None:
         raise InputError("Corners were given without a picture. Add the picture, or leave the corners out.")
     if hints.corners and picture:
         check_corners(hints.corners, picture)
+
+
+def check_pieces(table: Table, aside: Collection[int], in_play: int, hints: Hints) -> None:
+    """Once it is known which pieces are set aside."""
+    name = table.photos[0].name
+    if len(aside) == len(table.pieces) and not table.groups:
+        raise InputError(f"All the pieces in {name} seem to lie face down. Turn them over and take the photo again.")
+    if hints.cell_count and in_play > MOST_PER_CELL * hints.cell_count + SPARE_PIECES:
+        where = name + (" and the other photos" if len(table.photos) > 1 else "")
+        size = f"a {hints.grid.rows}x{hints.grid.cols} grid" if hints.grid else f"a puzzle of {hints.piece_count}"
+        raise InputError(
+            f"There are {in_play} pieces in {where}, far too many for {size}. Correct it, or leave it out."
+        )
 
 
 def check_corners(corners: Corners, picture: Photo) -> None:

@@ -7,7 +7,7 @@ import unicodedata
 from pipeline.board import Grid
 from pipeline.core.limits import MAX_PIECES
 from pipeline.errors import InputError
-from pipeline.puzzle import Corners
+from pipeline.hints import Corners
 
 GRID = re.compile(r"(\d{1,9})\s*(?:[x×*\N{CYRILLIC SMALL LETTER HA}]|by)\s*(\d{1,9})")
 THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.'’_ ]\d{3}){1,2}")
@@ -19,7 +19,7 @@ def parse_grid(text: str) -> Grid:
     found = GRID.fullmatch(_plain(text))
     if not found or 0 in (grid := Grid(int(found[1]), int(found[2]))):
         raise InputError(f'"{text}" is not a grid. Give rows and then columns, such as 6x9.')
-    _check_count(grid.rows * grid.cols, text)
+    _check_count(grid.cell_count, text)
     return grid
 
 

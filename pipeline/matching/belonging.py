@@ -7,7 +7,7 @@ from pipeline.matching.cells.signals import measure
 from pipeline.matching.frame import Registration
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
-from pipeline.matching.sought import Sought
+from pipeline.matching.queries import Queries
 from pipeline.system.job import Job
 
 PROBES = 16
@@ -17,11 +17,11 @@ CLEAR_TEXTURE, BOLD_TEXTURE = 3.0, 4.0  # from which most prints would be found 
 BOLDEST_TEXTURE, BOLDEST_FIT = 12.0, 0.45  # the bolder a print, the better it fits by chance, and in its own place
 
 
-def is_in_picture(sought: Sought, picture: Picture, where: Registration, job: Job) -> bool:
+def is_in_picture(queries: Queries, picture: Picture, where: Registration, job: Job) -> bool:
     """Plain pieces get the benefit of the doubt."""
-    chosen = sought.patches.most_textured(PROBES)
-    patches = sought.patches.take(chosen)
-    fits = measure(patches, sought.flat[chosen], sought.photos[chosen], picture, where, job).fit
+    chosen = queries.patches.most_textured(PROBES)
+    patches = queries.patches.take(chosen)
+    fits = measure(patches, queries.flat[chosen], queries.photos[chosen], picture, where, job).fit
     return bool(np.median(fits) > USUAL_FIT or are_plain(patches))
 
 
@@ -29,7 +29,7 @@ def are_plain(patches: Patches) -> bool:
     return bool(np.median(patches.texture) < CLEAR_TEXTURE)
 
 
-def strangers(fits: Array, patches: Patches) -> Array:
-    """The indices of pieces with a clear print that is nowhere in the picture."""
+def are_foreign(fits: Array, patches: Patches) -> Array:
+    """True for each piece with a clear print that is nowhere in the picture."""
     least = np.interp(patches.texture, (BOLD_TEXTURE, BOLDEST_TEXTURE), (CHANCE_FIT, BOLDEST_FIT))
-    return np.flatnonzero((fits < least) & (patches.texture > BOLD_TEXTURE))
+    return (fits < least) & (patches.texture > BOLD_TEXTURE)

@@ -56,7 +56,7 @@ class Registration:
     @property
     def centres(self) -> Points:
         """Of the cells, row by row, in units."""
-        row, col = np.divmod(np.arange(self.grid.rows * self.grid.cols), self.grid.cols)
+        row, col = np.divmod(np.arange(self.grid.cell_count), self.grid.cols)
         return (np.column_stack([col, row]) + 0.5) * self.frame.size / self.grid[::-1]
 
     @property

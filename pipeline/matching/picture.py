@@ -6,12 +6,13 @@ import cv2
 import numpy as np
 
 from models.arrays import Array, Pixels
+from pipeline.core.table import Photo
 from pipeline.geometry.warps import SQUARE
+from pipeline.hints import Corners
 from pipeline.images import decode
 from pipeline.matching.frame import Frame
 from pipeline.matching.lid import flatten_picture
 from pipeline.matching.patches import DETAIL_BLUR, to_lab
-from pipeline.puzzle import Photo
 
 PICTURE_PX = 3000  # along its longer side
 PAD = 1.5  # units kept round the flattened picture
@@ -28,6 +29,11 @@ class Picture:
     @lru_cache(maxsize=1)  # a person asks about one piece after another
     def of(photo: Photo) -> "Picture":
         return Picture(decode(photo, longest=PICTURE_PX))
+
+    def scaled(self, corners: Corners | None, photo: Photo) -> Corners | None:
+        """From the pixels of the `photo` that it was made of."""
+        zoom = self.pixels.shape[1] / photo.size[0]
+        return corners and tuple((x * zoom, y * zoom) for x, y in corners)
 
     def flat(self, frame: Frame, px: int, pad: float = PAD) -> Pixels:
         """The frame and `pad` units round it, at `px` pixels to a unit."""

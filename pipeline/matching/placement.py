@@ -1,25 +1,30 @@
 """Pieces and a picture in, the odds of every cell and turn out."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import compress, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import log_softmax, logsumexp, softmax
 
 from models.arrays import Array
 from models.errors import BackboneError
-from pipeline.core.evidence import rounded
+from pipeline import lazy
+from pipeline.core.evidence import Evidence, rounded
 from pipeline.core.shortlists import Shortlists, batches, list_length
 from pipeline.matching.axes import piece_axes
-from pipeline.matching.belonging import CHANCE_FIT, CLEAR_TEXTURE
+from pipeline.matching.belonging import CHANCE_FIT, CLEAR_TEXTURE, are_foreign
+from pipeline.matching.built.votes import Votes
 from pipeline.matching.cells import weights
 from pipeline.matching.cells.outlines import shape_odds
 from pipeline.matching.cells.signals import Signals, measure
 from pipeline.matching.frame import Registration
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
-from pipeline.matching.sought import Sought
+from pipeline.matching.queries import Queries
+from pipeline.matching.settled import Settled
+from pipeline.notes import Kind, Note
 from pipeline.piece import Piece
 from pipeline.system.heap import trim_heap
 from pipeline.system.job import Job
@@ -35,71 +40,87 @@ UNMATCHED_FIT, UNMATCHED_TEXTURE = 0.3, 0.6  # likewise: a weaker fit, with more
 MOST_SUNK = 4.0  # log-odds
 HIDDEN = 2e-4  # the chance that a logo or glare hides a piece's cell, which then looks like any other
 HIDDEN_IF_UNMATCHED = 0.3
+TAKEN = -3.0  # log-odds of a cell that another piece is sure of: this may be that piece, not recognised
+LEAST_GRID_CHANCE = 0.02  # so that confidences still rank the pieces, and a spot in the picture can still be sure
+
+
+class PoorFits(NamedTuple):
+    """The ids of pieces whose print fits nowhere well."""
+
+    weak: frozenset[int]  # against the other pieces' fits
+    unmatched: frozenset[int]  # far weaker, though their print is clear
+    foreign: frozenset[int]  # no better than chance, which needs no other piece to compare with
 
 
 @dataclass(frozen=True, eq=False)
 class Match:
-    placement: Shortlists  # of the loose pieces, as in `Evidence`
-    members: list[Array]  # for each group, (members, rows, cols, turn) log-odds
-    unmatched: tuple[int, ...]  # indices of pieces with a clear print that is nowhere in the picture
-    weak: tuple[int, ...]  # and of those with any print that fits poorly
-    fits: Array  # the strength of the best fit of each piece that was not known, and then of each member
+    evidence: Evidence  # of the loose pieces
+    votes: list[Votes]  # of each group's members
+    poor: PoorFits
+    is_final: bool
     stages: tuple[str, ...] = (CORRELATION,)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
 def match_picture(
-    sought: Sought,
-    picture: Picture,
-    where: Registration,
-    known: Mapping[int, Shortlists],
-    job: Job,
-    preview: Callable[[Match], None],
-    anchors: int = 0,
-) -> Match:
-    """Pieces whose ids are `known` keep those odds. `preview` is given a first answer, before the classifier runs.
-
-    `anchors` counts any further pieces that hold the grid in place.
-    """
-    pieces = sought.pieces
-    fresh = np.flatnonzero([piece.id not in known for piece in pieces])
-    asked, loose = [pieces[index] for index in fresh.tolist()], slice(len(fresh))
-    chosen = np.concatenate([fresh, np.arange(len(pieces), len(sought.patches))])
-    patches = sought.patches.take(chosen)
-    signals = measure(patches, sought.flat[chosen], sought.photos[chosen], picture, where, job, len(known) + anchors)
-    listed, unmatched = listed_odds(signals), _unmatched(signals, patches)
-
-    weak = (signals.fit < WEAK_FIT * np.median(signals.fit)) & (patches.texture > CLEAR_TEXTURE)
+    queries: Queries, picture: Picture, where: Registration, settled: Settled | None, job: Job
+) -> Iterator[Match]:
+    """A first answer, and then the classifier's. The pieces that are `settled` keep their odds."""
+    settled = settled or Settled(where)
+    pieces = queries.pieces
+    fresh = np.flatnonzero([piece.id not in settled.placement for piece in pieces])
+    asked = [pieces[index] for index in fresh.tolist()]
+    chosen = np.concatenate([fresh, np.arange(len(pieces), len(queries.patches))])  # those, and the groups' members
+    patches = queries.patches.take(chosen)
+    anchors = len(settled.placement) + settled.anchors
+    signals = measure(patches, queries.flat[chosen], queries.photos[chosen], picture, where, job, anchors)
+    listed = listed_odds(signals)
+    unmatched = _unmatched(signals, patches)
+    width = signals.odds.shape[1]
+    prior = np.zeros((*where.grid, 4), np.float32)
+    for cell in settled.taken:
+        prior[cell] = TAKEN
 
     def placement(rows: Array) -> Array:
-        shape = shape_odds(sought.flat[chosen[rows]], patches.bodies[rows], where.grid, where.aspect)
-        return _placement(signals.take(rows), shape, listed[rows], unmatched[rows])
+        shape = shape_odds(queries.flat[chosen[rows]], patches.bodies[rows], where.grid, where.aspect)
+        return _placement(signals.take(rows), shape, listed[rows], unmatched[rows]) + prior.ravel()
 
-    def shortlists(rows: Array) -> Iterator[tuple[int, Shortlists]]:
-        """By piece id."""
+    by_id = dict(settled.placement)
+
+    def evidence_with(rows: Array) -> Evidence:
+        """The odds of these of the asked pieces are worked out afresh."""
         for batch in batches(len(rows), width):
             job.check()
             table = Shortlists.of_dense(placement(rows[batch]), list_length(len(pieces)))
-            yield from ((asked[row].id, table.take(np.array([index]))) for index, row in enumerate(rows[batch]))
+            by_id.update((asked[row].id, table.take(np.array([index]))) for index, row in enumerate(rows[batch]))
+        table = Shortlists.stacked([by_id[piece.id] for piece in pieces] or [Shortlists.of_dense(np.zeros((0, width)))])
+        grid_chance = max(1 - where.doubt, LEAST_GRID_CHANCE)
+        return Evidence(tuple(piece.id for piece in pieces), where.grid, table, grid_chance=grid_chance)
 
-    def stacked(by_id: Mapping[int, Shortlists]) -> Shortlists:
-        return Shortlists.stacked([by_id[p.id] for p in pieces] or [Shortlists.of_dense(np.zeros((0, width)))])
+    def ids_of(flags: Array) -> frozenset[int]:
+        return frozenset(piece.id for piece in compress(asked, flags))
 
-    width, ends = signals.odds.shape[1], np.cumsum([len(fresh), *(len(each.centres) for each in sought.members)])
-    by_id = {**known, **dict(shortlists(np.arange(len(fresh))))}
-    members = [placement(np.arange(*own)).reshape(-1, *where.grid, 4) for own in pairwise(ends)]
-    first = Match(stacked(by_id), members, tuple(fresh[unmatched[loose]]), tuple(fresh[weak[loose]]), signals.fit)
-    preview(first)
+    ends = np.cumsum([len(asked), *(len(members.centres) for members in queries.members)])
+    votes = [
+        Votes(members.centres, placement(np.arange(*rows)).reshape(-1, *where.grid, 4))
+        for members, rows in zip(queries.members, pairwise(ends), strict=True)
+    ]
+    weak = (signals.fit < WEAK_FIT * np.median(signals.fit)) & (patches.texture > CLEAR_TEXTURE)
+    poor = PoorFits(ids_of(weak), ids_of(unmatched & where.recognised), ids_of(are_foreign(signals.fit, patches)))
+    first = Match(evidence_with(np.arange(len(asked))), votes, poor, is_final=False)
+    yield first
     if not asked:
-        return first
+        return
+
     trim_heap()
+    loose = slice(len(asked))
     try:
         logits = classifier_logits(asked, picture, where, signals.take(loose), listed[loose], job)
     except BackboneError as error:
-        return replace(first, notes=(str(error),))
+        yield replace(first, is_final=True, notes=(Note(Kind.PIECES_WITHOUT_DINOV2, {"cause": str(error)}),))
+        return
     listed[loose] += weights.CLASSIFIER * logits
-    by_id.update(shortlists(np.flatnonzero(logits.any(axis=1))))
-    return replace(first, placement=stacked(by_id), stages=(CORRELATION, CLASSIFIER))
+    yield Match(evidence_with(np.flatnonzero(logits.any(axis=1))), votes, poor, True, (CORRELATION, CLASSIFIER))
 
 
 def listed_features(signals: Signals) -> Array:
@@ -116,8 +137,6 @@ def classifier_logits(
     pieces: Sequence[Piece], picture: Picture, where: Registration, signals: Signals, listed: Array, job: Job
 ) -> Array:
     """(pieces, k) logits of the classifier about their mean, and 0 for what it was not asked."""
-    from pipeline.matching.cells.rerank import rerank  # loads the classifier, which the first board need not
-
     job.check()
     certainty = softmax(listed, axis=1).max(axis=1)
     asked = np.argsort(certainty)[: np.clip((certainty < DOUBTFUL).sum(), FEWEST_ASKED, MOST_ASKED)]
@@ -130,7 +149,7 @@ def classifier_logits(
     job.check()
     choices, axes = np.stack([row, col, turn], axis=-1), piece_axes(pieces)[0][asked]
     job.check()
-    logits = rerank([pieces[i] for i in asked], axes, flat_picture, where.grid, choices, job)
+    logits = lazy.rerank([pieces[i] for i in asked], axes, flat_picture, where.grid, choices, job)
     centred = np.zeros_like(listed)
     centred[asked[:, None], ranks] = logits - logits.mean(axis=1, keepdims=True, where=in_reach)
     return centred

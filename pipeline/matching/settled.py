@@ -1,12 +1,14 @@
 """What a puzzle's last match settled, so that new pieces need not send the old ones to the picture again."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from pipeline.board import SURE
+from pipeline.board import SURE, Cell
 from pipeline.core.shortlists import Shortlists
+from pipeline.core.table import Photo
+from pipeline.hints import Hints
 from pipeline.matching.frame import Registration
 from pipeline.puzzle import Puzzle
 
@@ -17,12 +19,14 @@ REFERENCE_PIECES = 20  # sure pieces that are matched again, to show what a good
 @dataclass(frozen=True, eq=False)
 class Settled:
     where: Registration
-    placement: dict[int, Shortlists]  # one row for each piece id
+    placement: dict[int, Shortlists] = field(default_factory=dict)  # one row for each piece id
     firm: bool = True  # False: the grid is fitted again, and this one is kept only while the pieces allow it
+    anchors: int = 0  # further pieces that hold the grid in place
+    taken: frozenset[Cell] = frozenset()  # cells that such pieces are sure of
 
 
-def source_of(puzzle: Puzzle) -> str:
-    return hashlib.sha256(puzzle.picture.data + repr(puzzle.hints).encode()).hexdigest() if puzzle.picture else ""
+def source_of(picture: Photo | None, hints: Hints) -> str:
+    return hashlib.sha256(picture.data + repr(hints).encode()).hexdigest() if picture else ""
 
 
 def registration_of(puzzle: Puzzle) -> Registration | None:
@@ -34,19 +38,19 @@ def registration_of(puzzle: Puzzle) -> Registration | None:
     return replace(where, doubt=1 - puzzle.evidence.grid_chance)
 
 
-def settled_in(puzzle: Puzzle) -> Settled | None:
-    """None unless pieces were added to a matched puzzle whose picture and hints are still the same."""
-    return settled_by(puzzle) if puzzle.by_id.keys() - puzzle.evidence.ids - puzzle.aside.keys() else None
+def has_new_pieces(puzzle: Puzzle) -> bool:
+    return bool(puzzle.by_id.keys() - puzzle.evidence.ids - puzzle.aside.keys())
 
 
 def settled_by(puzzle: Puzzle) -> Settled | None:
-    """As `settled_in`, whether pieces were added or not."""
+    """None unless the puzzle was matched to a picture, and that and its hints are still the same."""
     evidence, board, fixed = puzzle.evidence, puzzle.board, puzzle.constraints.fixed
     sure = [(index, i) for index, i in enumerate(evidence.ids) if board.is_sure(i) and i not in fixed]
-    if evidence.source != source_of(puzzle) or evidence.placement is None or not (where := registration_of(puzzle)):
+    is_stale = evidence.source != source_of(puzzle.picture, puzzle.hints)
+    if is_stale or evidence.placement is None or not (where := registration_of(puzzle)):
         return None
     if len(sure) + len(fixed) + len(puzzle.constraints.filled) < FEWEST_SURE or evidence.grid_chance < SURE:
-        return Settled(where, {}, firm=False)
+        return Settled(where, firm=False)
     del sure[:: max(1, len(sure) // REFERENCE_PIECES)]
     sure += [(index, i) for index, i in enumerate(evidence.ids) if i in board.laid]
     placement = {piece_id: evidence.placement.take(np.array([index])) for index, piece_id in sure}

@@ -6,9 +6,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from models.arrays import Array, Pixels
+from pipeline.core.table import Photo
 from pipeline.images import with_alpha
 from pipeline.piece import Piece
-from pipeline.puzzle import Photo
 
 # Pieces never change, so each is compared with its photo once, and an autosave decodes nothing.
 _compared: WeakKeyDictionary[Piece, tuple[bytes, bool]] = WeakKeyDictionary()

@@ -8,8 +8,10 @@ import numpy as np
 from msgspec import Struct, structs
 
 from models.arrays import Array
+from pipeline import lazy
 from pipeline.core.evidence import sparse_evidence
 from pipeline.project.arrays import StoredArray
+from pipeline.project.format2 import Sentences, upgrade_notes
 from pipeline.project.rules import check_arrays
 from pipeline.project.stored import (
     FORMAT,
@@ -71,9 +73,11 @@ def upgrade_manifest(old: Manifest1) -> Manifest:
         raise ValueError("the evidence has the wrong shape")
     untabled = StoredEvidence(evidence.ids, evidence.grid, evidence.upright, evidence.source)
     untabled.flat, untabled.tokens = evidence.arrays.get("flat"), evidence.arrays.get("tokens")
+    photos = [structs.replace(photo, id=str(number)) for number, photo in enumerate(old.photos, 1)]
+    sentences = Sentences(old.notes, _notes_by_name(old) if old.photo_notes is None else old.photo_notes)
     return Manifest(
         format=FORMAT,
-        photos=[structs.replace(photo, id=str(number)) for number, photo in enumerate(old.photos, 1)],
+        photos=photos,
         picture=old.picture,
         hints=old.hints,
         pieces=[_upgrade_piece(piece, old.aside.get(piece.id)) for piece in old.pieces],
@@ -84,8 +88,7 @@ def upgrade_manifest(old: Manifest1) -> Manifest:
         evidence=untabled,
         board=old.board,
         stages=old.stages,
-        notes=old.notes,
-        photo_notes=_notes_by_name(old) if old.photo_notes is None else old.photo_notes,
+        advice=upgrade_notes(sentences, photos),
     )
 
 
@@ -100,9 +103,7 @@ def upgrade_puzzle(puzzle: Puzzle, old: Manifest1, load: Load) -> Puzzle:
     check_arrays(puzzle)  # or it could be saved as a project that does not open
     if Aside.DUPLICATE not in puzzle.aside.values():
         return puzzle
-    from pipeline.identity.duplicates import link_second_shots  # loads scipy
-
-    links = link_second_shots(puzzle).second_shots
+    links = lazy.link_second_shots(puzzle).second_shots
     named = {i: shot for i, shot in links.items() if puzzle.aside.get(i) == Aside.DUPLICATE}
     return replace(puzzle, second_shots=named)
 

@@ -15,10 +15,11 @@ import msgspec
 
 from models.arrays import Array
 from pipeline.core.limits import MAX_IMAGE_BYTES
+from pipeline.core.table import Photo
 from pipeline.errors import InputError
 from pipeline.images import decode
 from pipeline.piece import Piece
-from pipeline.project import crops, format1
+from pipeline.project import crops, format1, format2
 from pipeline.project.arrays import StoredArray, read_npy
 from pipeline.project.rules import (
     TooLarge,
@@ -29,7 +30,7 @@ from pipeline.project.rules import (
     has_readable_tokens,
 )
 from pipeline.project.stored import ASIDES, FORMAT, MANIFEST, Load, Manifest, StoredPhoto, Versioned
-from pipeline.puzzle import Photo, Puzzle, Step
+from pipeline.puzzle import Puzzle, Step
 from pipeline.system.disk import open_input
 from pipeline.system.spill import Spill
 from pipeline.system.threads import usable_cores
@@ -81,14 +82,21 @@ def _read_any_format(source: _Source, with_step: bool) -> Puzzle:
     version = msgspec.json.decode(text, type=Versioned).format
     if version > FORMAT:
         raise _Newer
-    if version < FORMAT:
+    if version < 2:
         return _read_format1(source, msgspec.json.decode(text, type=format1.Manifest1))
-    manifest = msgspec.json.decode(text, type=Manifest)
+    manifest = _manifest(text)
     puzzle = _read_state(source, manifest)
     if not (with_step and (step := manifest.step)):
         return puzzle
-    other = msgspec.json.decode(_read_text(source.archive, step.member), type=Manifest)
+    other = _manifest(_read_text(source.archive, step.member))
     return replace(puzzle, step=Step(step.name, _read_state(source, other), step.is_undone))
+
+
+def _manifest(text: bytes) -> Manifest:
+    manifest = msgspec.json.decode(text, type=Manifest)
+    if manifest.format == 2:
+        manifest.advice = format2.upgrade_notes(msgspec.json.decode(text, type=format2.Sentences), manifest.photos)
+    return manifest
 
 
 def _read_state(source: _Source, manifest: Manifest) -> Puzzle:
@@ -119,14 +127,12 @@ def _read_puzzle(source: _Source, manifest: Manifest, load: Load, later: Sequenc
         board=manifest.board.value(),
         aside={piece.id: ASIDES[piece.aside] for piece in manifest.pieces if piece.aside},
         stages=manifest.stages,
-        notes=manifest.notes,
-        photo_notes=manifest.photo_notes,
+        advice=tuple(note.value() for note in manifest.advice),
         groups=tuple(group.value(load) for group in manifest.groups),
         unread=tuple(card.value(load) for card in manifest.unread),
         second_shots={piece.id: piece.same_as.value() for piece in manifest.pieces if piece.same_as},
         highest_piece_id=manifest.highest_piece_id,
         highest_group_id=manifest.highest_group_id,
-        remedies=tuple(remedy.value() for remedy in manifest.remedies),
         no_spoilers=manifest.no_spoilers,
         edited=manifest.edited,
     )

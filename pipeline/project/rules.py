@@ -17,6 +17,7 @@ from pipeline.project.stored import (
     Pair,
     Points,
     StoredEvidence,
+    StoredNote,
     StoredPhoto,
     StoredPiece,
     StoredTable,
@@ -111,6 +112,7 @@ def _manifest_rules(manifest: Manifest, arrays: list[StoredArray]) -> Rules:
     smallest = min((min(photo.size) for photo in manifest.photos), default=MAX_PIXELS)
     yield "tiles fit their sheet", (hints.tile is None or 0 < hints.tile <= smallest) and hints.gap in NUMBERS
     yield "numbers are left", manifest.highest_piece_id in NUMBERS and manifest.highest_group_id in NUMBERS
+    yield "notes can be worded", all(_is_worded(note) for note in manifest.advice)
     yield from _piece_rules(manifest, ids)
     yield from _card_rules(manifest)
     yield from _board_rules(manifest.board.value(), ids)
@@ -209,6 +211,14 @@ def _are_sound(pieces: tuple[Piece, ...]) -> bool:
     near = (away.max(axis=(1, 2, 3)) <= 2 * extents.max(axis=1)).all()
     chances = (np.abs(np.array([piece.kinds for piece in pieces]) - 0.5) <= MOST_CHANCE - 0.5).all()
     return bool(near and chances and all(piece.size > LEAST_BODY_PX for piece in pieces))
+
+
+def _is_worded(stored: StoredNote) -> bool:
+    try:
+        note = stored.value()
+        return bool(note.remedy or note.text)
+    except (KeyError, ValueError):
+        return False
 
 
 def _is_warp(warp: Array) -> bool:

@@ -10,15 +10,17 @@ from msgspec import Struct, structs
 
 from models.arrays import Array, Pixels
 from pipeline.board import Board, Grid, Spot
-from pipeline.core.card import Group, UnreadCard
 from pipeline.core.evidence import Evidence
 from pipeline.core.lattice import Lattice
 from pipeline.core.shortlists import Seams, Shortlists
+from pipeline.core.table import Group, UnreadCard
+from pipeline.hints import Hints
+from pipeline.notes import Kind, Note
 from pipeline.piece import Piece
 from pipeline.project.arrays import StoredArray
-from pipeline.puzzle import Aside, Hints, Puzzle, Remedy, SecondShot
+from pipeline.puzzle import Aside, Puzzle, SecondShot
 
-FORMAT = 2  # raised whenever an older release would misread the file; every earlier format must still open
+FORMAT = 3  # raised whenever an older release would misread the file; every earlier format must still open
 MANIFEST = "project.json"
 
 Store = Callable[[str, Array], StoredArray]  # adds an array to the file, under a name
@@ -60,18 +62,22 @@ class StoredHints(Struct):
         return Hints(self.corners, _grid(self.grid), self.piece_count, self.tile, self.gap, self.turned)
 
 
-class StoredRemedy(Struct):
-    note: str
-    verb: str
-    hints: StoredHints
-    picture: Literal["keep", "mirror", "drop", "swap"]
+class StoredNote(Struct):
+    kind: str  # the name of a `Kind`
+    values: dict[str, int | str] = {}
+    photo_id: str | None = None
+    hints: StoredHints | None = None
+    picture: Literal["keep", "mirror", "drop", "swap"] = "keep"
 
     @classmethod
-    def of(cls, remedy: Remedy) -> Self:
-        return cls(remedy.note, remedy.verb, StoredHints.of(remedy.hints), remedy.picture)
+    def of(cls, note: Note) -> Self:
+        hints = StoredHints.of(note.hints) if note.hints else None
+        return cls(note.kind.name, dict(note.values), note.photo_id, hints, note.picture)
 
-    def value(self) -> Remedy:
-        return Remedy(self.note, self.verb, self.hints.value(), self.picture)
+    def value(self) -> Note:
+        return Note(
+            Kind[self.kind], self.values, self.photo_id, self.hints.value() if self.hints else None, self.picture
+        )
 
 
 class StoredLink(Struct):
@@ -276,13 +282,11 @@ class Manifest(Versioned):
     evidence: StoredEvidence
     board: StoredBoard
     stages: tuple[str, ...]
-    notes: tuple[str, ...]
-    photo_notes: dict[int, tuple[str, ...]]
+    advice: list[StoredNote] = []
     groups: list[StoredGroup] = []
     unread: list[StoredUnread] = []
     highest_piece_id: int = 0
     highest_group_id: int = 0
-    remedies: list[StoredRemedy] = []
     no_spoilers: bool = False
     edited: bool = False
     step: StoredStep | None = None

@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from models.arrays import Array
+from pipeline.core.table import Photo
 from pipeline.errors import InputError, SaveError
 from pipeline.images import decode
 from pipeline.piece import SIDE_POINTS
@@ -24,13 +25,13 @@ from pipeline.project.stored import (
     StoredEvidence,
     StoredGroup,
     StoredHints,
+    StoredNote,
     StoredPhoto,
     StoredPiece,
-    StoredRemedy,
     StoredStep,
     StoredUnread,
 )
-from pipeline.puzzle import Photo, Puzzle
+from pipeline.puzzle import Puzzle
 from pipeline.system.disk import replacing
 
 DEFLATE_LEVEL = 1  # the quickest, for autosaves
@@ -121,13 +122,11 @@ def _manifest(puzzle: Puzzle, members: _Members) -> Manifest:
         evidence=StoredEvidence.of(puzzle.evidence, store),
         board=StoredBoard.of(puzzle.board),
         stages=puzzle.stages,
-        notes=puzzle.notes,
-        photo_notes=dict(puzzle.photo_notes),
+        advice=[StoredNote.of(note) for note in puzzle.advice],
         groups=[StoredGroup.of(group, store) for group in puzzle.groups],
         unread=[StoredUnread.of(card, f"unread/{index}", store) for index, card in enumerate(puzzle.unread)],
         highest_piece_id=puzzle.highest_piece_id,
         highest_group_id=puzzle.highest_group_id,
-        remedies=[StoredRemedy.of(remedy) for remedy in puzzle.remedies],
         no_spoilers=puzzle.no_spoilers,
         edited=puzzle.edited,
     )

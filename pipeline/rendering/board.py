@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from models.arrays import Array, Pixels
-from pipeline.board import STEPS, Cell
-from pipeline.core.card import Group
+from pipeline.board import STEPS, Cell, beside, side_facing
 from pipeline.core.lattice import centres_of
-from pipeline.geometry.poses import ISLAND_GAP, fit_poses, island_origins
+from pipeline.core.table import Group
+from pipeline.geometry.poses import fit_poses
 from pipeline.puzzle import Puzzle
 from pipeline.rendering.canvas import WIDEST_CUT, Canvas
 from pipeline.rendering.groups import TAB_REACH, card_of, group_bounds
@@ -60,9 +60,9 @@ def render_board(puzzle: Puzzle, cell_px: float | None = None, *, faint_picture:
         canvas.edge_built()
     shift = np.c_[np.zeros((2, 2)), np.array([left, top]) * cell_px + 0.5]
     spots = puzzle.board.spots
-    loose = {i: pose * cell_px - shift for i, pose in poses.items() if spots[i].island or spots[i][:2] not in built}
+    loose = {i: pose * cell_px - shift for i, pose in poses.items() if spots[i].island or spots[i].row_col not in built}
     _paint_pieces(canvas, puzzle, loose, match_built=bool(built))
-    pixels = canvas.finish(None if puzzle.hints.tile else _solid(puzzle, built, poses, view))
+    pixels = canvas.finish(None if puzzle.is_sheet else _solid(puzzle, built, poses, view))
     if faint_picture:
         _add_picture(pixels, puzzle, view)
     return pixels
@@ -74,30 +74,19 @@ def _shown_groups(puzzle: Puzzle) -> Shown:
     for group in puzzle.groups:
         if cells := tuple(cell for cell in group.cells or () if cell in puzzle.constraints.filled):
             shown.append((replace(group, lattice=replace(group.lattice, cells=cells)), (0, 0)))
-    shown.sort(key=lambda each: puzzle.photos[puzzle.photo_index(each[0].photo_id)].past)
-    rows, cols = _bounds(puzzle)[1].tolist()
-    lost = [group for group in puzzle.groups if not group.placed]
-    width = max(cols, sum(np.prod(np.add(group.lattice.extent, ISLAND_GAP)) for group in lost) ** 0.5)
-    row, col, height = rows + ISLAND_GAP if rows else 0, 0, 0
-    for group in lost:
-        (top, left), (down, across) = group.lattice.top_left, group.lattice.extent
-        if col and col + across > width:
-            row, col, height = row + height + ISLAND_GAP, 0, 0
-        shown.append((group, (row - top, col - left)))
-        col, height = col + across + ISLAND_GAP, max(height, down)
+    shown.sort(key=lambda each: puzzle.table.photo_of(each[0]).past)
+    for group in puzzle.groups:
+        if not group.placed:
+            row, col = np.subtract(puzzle.layout.top_left_of(group), group.lattice.top_left).tolist()
+            shown.append((group, (row, col)))
     return shown
 
 
-def _bounds(puzzle: Puzzle) -> tuple[Array, Array]:
-    """The first row and column of the main board and the islands, and those just past their last."""
-    board, origins = puzzle.board, island_origins(puzzle.board)
-    cells = np.array([np.add(origins[spot.island], spot[:2]) for spot in board.spots.values()], int).reshape(-1, 2)
-    return cells.min(axis=0, initial=0), np.maximum(cells.max(axis=0, initial=-1) + 1, board.grid)
-
-
 def _extent(puzzle: Puzzle, poses: dict[int, Array], groups: Shown) -> Extent:
-    cell, (first, last) = np.array([puzzle.cell_aspect, 1]), _bounds(puzzle)
-    low, high = first[::-1] * cell, np.maximum(last[::-1], 1) * cell
+    cell = np.array([puzzle.cell_aspect, 1])
+    first, last = puzzle.layout.bounds
+    low = cell * first[::-1]
+    high = np.maximum(last[::-1], 1) * cell
     parts = [puzzle.by_id[i].outline @ pose[:, :2].T + pose[:, 2] for i, pose in poses.items()]
     for group, origin in groups:
         reach = 0.5 if group.placed else 0.5 + TAB_REACH
@@ -124,8 +113,8 @@ def _lay_group(canvas: Canvas, puzzle: Puzzle, group: Group, view: View) -> None
     part = view.cropped(window)
     if not all(part.size):  # placed on a larger grid than the board has now
         return
-    pixels = part.flatten(puzzle.photos[puzzle.photo_index(group.photo_id)], group.lattice.to_photo)
-    card = card_of(puzzle, group, part)
+    pixels = part.flatten(puzzle.table.photo_of(group), group.lattice.to_photo)
+    card = card_of(group, puzzle.board.grid, part)
     if group.placed:
         trace_open_sides(card, pixels, part, set(group.lattice.cells), set(puzzle.empty_cells()))
     fringe = np.ones((2 * round(GROUP_FRINGE * canvas.cell_px) + 1,) * 2, np.uint8)
@@ -144,7 +133,7 @@ def _paint_pieces(canvas: Canvas, puzzle: Puzzle, poses: dict[int, Array], match
 
 def _solid(puzzle: Puzzle, built: set[Cell], poses: dict[int, Array], view: View) -> Array:
     """True on the cells that have a piece, but for where a blank may open onto a cell that has none."""
-    board, origins = puzzle.board, island_origins(puzzle.board)
+    board, origins = puzzle.board, puzzle.layout.origins
     occupants = board.occupants()
     covered = occupants.keys() | {(0, *cell) for cell in built}
     solid = np.zeros(view.size[::-1], bool)
@@ -152,14 +141,14 @@ def _solid(puzzle: Puzzle, built: set[Cell], poses: dict[int, Array], view: View
         own = view.moved(origins[island])
         solid[own.box((col, row), (col + 1, row + 1))] = True
         for direction, step in enumerate(STEPS):
-            beside = row + step[0], col + step[1]
-            if (island, *beside) in covered:
+            neighbour = beside((row, col), direction)
+            if (island, *neighbour) in covered:
                 continue
-            if island or board.grid.holds(*beside):
+            if island or board.grid.holds(*neighbour):
                 solid[own.notch((row, col), step, CORNER, 0.5)] = False
                 solid[own.notch((row, col), step, BLANK_DEPTH, 0.5 - CORNER)] = False
             elif piece_id := occupants.get((island, row, col)):
-                side = puzzle.by_id[piece_id].sides[(direction - board.spots[piece_id].turn) % 4]
+                side = puzzle.by_id[piece_id].sides[side_facing(direction, board.spots[piece_id].turn)]
                 if np.ptp(side @ poses[piece_id][:, :2].T @ step[::-1]) > 2 * WIDEST_CUT:  # no straight frame here
                     solid[own.notch((row, col), step, 1, 0.5)] = False
     return solid

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from models.arrays import Array, Pixels, Points
-from pipeline.board import STEPS
-from pipeline.core.card import Group
+from pipeline.board import STEPS, Grid, moved
+from pipeline.core.table import Group
 from pipeline.images import with_alpha
 from pipeline.puzzle import Puzzle
 from pipeline.rendering.view import View
@@ -32,11 +32,11 @@ def group_bounds(puzzle: Puzzle, group: Group, margin: float = TAB_REACH) -> tup
 
 def group_in(puzzle: Puzzle, group: Group, view: View) -> Pixels:
     """RGBA, in a view of the group's own lattice."""
-    pixels = view.flatten(puzzle.photos[puzzle.photo_index(group.photo_id)], group.lattice.to_photo)
-    return with_alpha(pixels, cv2.blur(card_of(puzzle, group, view).view(np.uint8) * np.uint8(255), (2, 2)))
+    pixels = view.flatten(puzzle.table.photo_of(group), group.lattice.to_photo)
+    return with_alpha(pixels, cv2.blur(card_of(group, puzzle.board.grid, view).view(np.uint8) * np.uint8(255), (2, 2)))
 
 
-def card_of(puzzle: Puzzle, group: Group, view: View) -> Array:
+def card_of(group: Group, grid: Grid, view: View) -> Array:
     """True on the group. Its outlines give the tabs and blanks, and its cells whatever the outlines missed."""
     outlined = view.filled([group.lattice.in_cells(ring) for ring in group.outlines])
     near, bodies, cells = np.zeros_like(outlined), np.zeros_like(outlined), set(group.lattice.cells)
@@ -46,8 +46,8 @@ def card_of(puzzle: Puzzle, group: Group, view: View) -> Array:
         bodies[body] = True
         if not outlined[body].size or outlined[body].mean() < OUTLINED:
             continue
-        for down, across in STEPS:
-            beside = row + down, col + across
-            if beside not in cells and (not group.placed or puzzle.board.grid.holds(*beside)):
-                bodies[view.notch((row, col), (down, across), BLANK_DEPTH, BLANK_HALF_WIDTH)] = False
+        for step in STEPS:
+            neighbour = moved((row, col), step)
+            if neighbour not in cells and (not group.placed or grid.holds(*neighbour)):
+                bodies[view.notch((row, col), step, BLANK_DEPTH, BLANK_HALF_WIDTH)] = False
     return bodies | (outlined & near)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from models.arrays import Array, Pixels, Points
-from pipeline.board import STEPS, Cell
+from pipeline.board import STEPS, Cell, moved
 from pipeline.puzzle import Puzzle
 from pipeline.rendering.groups import TAB_REACH, card_of
 from pipeline.rendering.view import View
@@ -31,11 +31,11 @@ def hole_outline(puzzle: Puzzle, cell: Cell, poses: dict[int, Array]) -> Points:
     known: set[Cell] = set()
     for group in puzzle.groups:  # the newest first
         if cells := around.intersection(group.cells or (), puzzle.constraints.filled) - known:
-            pixels = view.flatten(puzzle.photos[puzzle.photo_index(group.photo_id)], group.lattice.to_photo)
-            taken |= _built_card(pixels, card_of(puzzle, group, view), view, cell, cells)
+            pixels = view.flatten(puzzle.table.photo_of(group), group.lattice.to_photo)
+            taken |= _built_card(pixels, card_of(group, puzzle.board.grid, view), view, cell, cells)
             known |= cells
     for piece_id, spot in puzzle.board.spots.items():
-        if not spot.island and spot[:2] in around - known:
+        if not spot.island and spot.row_col in around - known:
             outline = puzzle.by_id[piece_id].outline @ poses[piece_id][:, :2].T + poses[piece_id][:, 2]
             taken |= view.filled([outline / (puzzle.cell_aspect, 1)])
             known.add((spot.row, spot.col))
@@ -56,14 +56,14 @@ def unclear_sides(puzzle: Puzzle, cell: Cell, outline: Points) -> list[int]:
         outward, along = points @ (across, down), points @ (down, across)
         middle = outward[np.abs(along) < np.minimum(0.3, 0.7 * outward)]
         straight.append(len(middle) > 0 and np.ptp(middle) < LEAST_TAB)
-    built = [(cell[0] + down, cell[1] + across) in puzzle.constraints.filled for down, across in STEPS]
+    built = [moved(cell, step) in puzzle.constraints.filled for step in STEPS]
     return [] if all(straight) else [side for side in range(4) if straight[side] and built[side]]
 
 
 def trace_open_sides(card: Array, pixels: Pixels, view: View, cells: set[Cell], empty: set[Cell]) -> None:
     """Correct a group's `card` beside each empty cell, where nothing will be painted over the table."""
     for hole in sorted(empty):
-        beside = cells.intersection((hole[0] + down, hole[1] + across) for down, across in STEPS)
+        beside = cells.intersection(moved(hole, step) for step in STEPS)
         if not beside:
             continue
         window = _body(view, hole, MARGIN)

@@ -7,7 +7,6 @@ import numpy as np
 
 from models.arrays import Array, Points
 from pipeline.geometry.least_squares import Equations, solve_sparse
-from pipeline.geometry.poses import board_seams
 from pipeline.geometry.rim import colours_at, rim_places
 from pipeline.piece import Piece
 from pipeline.puzzle import Puzzle
@@ -41,7 +40,7 @@ class Shading(NamedTuple):
 def piece_gains(puzzle: Puzzle) -> dict[int, Array]:
     """Factors for red, green and blue by which each placed piece matches its neighbours along the seams."""
     pieces = [puzzle.by_id[piece_id] for piece_id in puzzle.board.spots]
-    if puzzle.hints.tile or not pieces:
+    if puzzle.is_sheet or not pieces:
         return {piece.id: np.ones(3) for piece in pieces}
     return dict(zip(puzzle.board.spots, np.exp(_log_gains(puzzle, pieces, _rims(pieces)[1])), strict=True))
 
@@ -49,11 +48,11 @@ def piece_gains(puzzle: Puzzle) -> dict[int, Array]:
 def piece_shading(puzzle: Puzzle) -> dict[int, Shading]:
     """`piece_gains`, and then each piece goes halfway to its neighbour along every stretch of their seam."""
     pieces = [puzzle.by_id[piece_id] for piece_id in puzzle.board.spots]
-    if puzzle.hints.tile or not pieces:
+    if puzzle.is_sheet or not pieces:
         return {}
     places, rims = _rims(pieces)
     logs = _log_gains(puzzle, pieces, rims)
-    a, side_a, b, side_b = board_seams(puzzle.board).T
+    a, side_a, b, side_b = puzzle.layout.seams.T
     ratios = rims[b, side_b, ::-1] + logs[b, None] - rims[a, side_a] - logs[a, None]
     ratios = ratios.reshape(len(a), STRETCHES, rims.shape[2] // STRETCHES, 3)
     jumps = np.median(ratios, axis=2)
@@ -77,7 +76,7 @@ def _rims(pieces: list[Piece]) -> tuple[Array, Array]:
 
 def _log_gains(puzzle: Puzzle, pieces: list[Piece], rims: Array) -> Array:
     count, photos = len(pieces), len(puzzle.photos) or 1 + max(piece.photo for piece in pieces)
-    a, side_a, b, side_b = board_seams(puzzle.board).T
+    a, side_a, b, side_b = puzzle.layout.seams.T
     ratios = rims[b, side_b, ::-3] - rims[a, side_a, ::3]
     steps = np.median(ratios, axis=1)
     # A seam across which the ratio wavers shows detail in the picture or a wrong piece, rather than the light.

@@ -8,8 +8,10 @@ import numpy as np
 from models.arrays import Array, Pixels, Points
 from pipeline.board import Cell
 from pipeline.core.lattice import warped
+from pipeline.core.table import Photo
+from pipeline.geometry.warps import SQUARE
 from pipeline.images import decode
-from pipeline.puzzle import Photo, Puzzle
+from pipeline.puzzle import Puzzle
 
 SUBPIXEL_BITS = 4  # of the fixed-point coordinates that OpenCV draws with
 
@@ -79,14 +81,15 @@ class View(NamedTuple):
 
 
 def picture_warp(puzzle: Puzzle) -> Array | None:
-    """(3, 3) from x and y in the main board's cells to the picture's pixels, if the puzzle was found in a picture."""
-    rows, cols = puzzle.board.grid
-    if not (puzzle.picture and puzzle.corners and rows and cols):
+    """(3, 3) from board units to the picture's pixels, if the puzzle was found in a picture."""
+    if not (puzzle.picture and puzzle.corners and all(puzzle.layout.size)):
         return None
-    frame = np.array([(0, 0), (cols, 0), (cols, rows), (0, rows)], np.float32)
+    frame = SQUARE * np.array(puzzle.layout.size, np.float32)
     return cv2.getPerspectiveTransform(frame, np.array(puzzle.corners, np.float32) - 0.5)
 
 
 def picture_in(puzzle: Puzzle, view: View) -> Pixels | None:
     warp = picture_warp(puzzle)
-    return view.flatten(puzzle.picture, warp) if puzzle.picture and warp is not None else None
+    if puzzle.picture is None or warp is None:
+        return None
+    return view.flatten(puzzle.picture, warp @ np.diag([puzzle.cell_aspect, 1, 1]))

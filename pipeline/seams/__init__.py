@@ -6,8 +6,8 @@ from dataclasses import replace
 from pipeline.board import SURE, Board
 from pipeline.core.evidence import Evidence
 from pipeline.geometry.shape import are_tiles, flat_evidence
+from pipeline.hints import Hints
 from pipeline.piece import Piece
-from pipeline.puzzle import Hints
 from pipeline.seams.calibration import seams_from
 from pipeline.seams.interlocking import seam_evidence
 from pipeline.seams.tiles import tile_seams, tile_stage

@@ -14,7 +14,7 @@ from models.arrays import Array
 from pipeline.assembly import assemble
 from pipeline.board import Board
 from pipeline.core.evidence import Evidence, rounded
-from pipeline.geometry.poses import board_seams
+from pipeline.core.grid_layout import GridLayout
 from pipeline.system.job import Job
 
 LIKELY = 0.6  # confidence from which a piece is taken to be in its cell
@@ -27,6 +27,8 @@ SAMPLED = 200_000  # pairs of sides
 
 def calibrated(evidence: Evidence, job: Job | None = None) -> Evidence:
     """Seams that the picture bears out are left as they are."""
+    job = job or Job()
+    job.report("Assembling")
     seams = evidence.seams
     assert seams is not None
     true = seams.at(*seams_from(assemble(replace(evidence, seams=None), job=job), evidence.ids, LIKELY))
@@ -43,7 +45,7 @@ def seams_from(board: Board, ids: Sequence[int], least_confidence: float) -> Arr
     """(2, seams): the sides that meet on the board, between pieces of that confidence, numbered by their `ids`."""
     likely = {i: board.spots[i] for i in ids if i in board.spots and board.confidence.get(i, 0) >= least_confidence}
     indices = np.flatnonzero([i in likely for i in ids])
-    first, first_side, second, second_side = board_seams(replace(board, spots=likely)).T
+    first, first_side, second, second_side = GridLayout(replace(board, spots=likely)).seams.T
     return np.stack([4 * indices[first] + first_side, 4 * indices[second] + second_side])
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, overload
 import msgspec
 
 from models.arrays import Pixels
+from pipeline import lazy
 from pipeline.errors import InputError
 from pipeline.images import load_pixels
 from pipeline.images.kinds import SUFFIXES
@@ -88,17 +89,11 @@ def train_with(
     weights = out / f"{network}.safetensors"
     check_outputs([weights])
     if real:
-        from pipeline.training.real_photos import labelled_photos  # loads torch
-
-        options["real"] = labelled_photos(real, out / "labels")
+        options["real"] = lazy.labelled_photos(real, out / "labels")
     if cases:
-        from pipeline.training.labelled import labelled_puzzles  # loads torch
-
-        options["labelled"] = labelled_puzzles(cases, options.get("sizes", "shipped"), Job())
+        options["labelled"] = lazy.labelled_puzzles(cases, options.get("sizes", "shipped"), Job())
     if network == "classifier":
-        from pipeline.training.shortlist import shortlist  # loads torch
-
-        options["shortlister"] = shortlist
+        options["shortlister"] = lazy.shortlist
     run(pictures, out, budget, **options)
     return weights
 

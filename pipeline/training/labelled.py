@@ -16,11 +16,11 @@ from models.classifier.config import CANDIDATES, CONFIGS, SPAN, Sizes
 from models.classifier.examples import LabelledPuzzle
 from pipeline.board import Grid, Spot
 from pipeline.errors import InputError
+from pipeline.hints import Corners
 from pipeline.images import load_pixels
 from pipeline.matching.cells.rerank import view_of
 from pipeline.matching.lid import flatten_picture, true_aspect, whole_image
 from pipeline.piece import Piece
-from pipeline.puzzle import Corners
 from pipeline.solving import detect
 from pipeline.system.disk import open_input
 from pipeline.system.job import Job
@@ -50,7 +50,7 @@ class Case:
         pixels = load_pixels(self.picture)
         corners = self.corners or whole_image(pixels)
         aspect = true_aspect(corners, (pixels.shape[1], pixels.shape[0]))
-        height = cell_px * math.sqrt(self.grid.rows * self.grid.cols / aspect)
+        height = cell_px * math.sqrt(self.grid.cell_count / aspect)
         return flatten_picture(pixels, corners, (round(height * aspect), round(height)))
 
     def answers(self, pieces: Sequence[Piece]) -> list[tuple[Piece, Spot]]:
@@ -92,7 +92,7 @@ def labelled_puzzles(folder: Path, sizes: Sizes, job: Job) -> list[LabelledPuzzl
     by_picture: dict[tuple[bytes, Grid], LabelledPuzzle] = {}
     for path in sorted(folder.rglob(CASE_FILE)):
         case = read_case(path.parent)
-        if not case or case.grid.rows * case.grid.cols < CANDIDATES:
+        if not case or case.grid.cell_count < CANDIDATES:
             continue
         answers = case.answers(detect(case.photos, job).pieces)
         if not answers:

@@ -25,5 +25,5 @@ def shortlist(puzzle: LabelledPuzzle) -> Shortlist:
     flat = np.where(on_frame, FLAT_ODDS, -FLAT_ODDS).astype(np.float32)
     picture, where = Picture(puzzle.picture), Registration.of(SQUARE, grid, 1)
     signals = sweep_and_align(patches, flat, np.zeros(count), picture, where, SHORTEST_LIST, REACH, lambda *_: None)
-    turns, cells = np.divmod(signals.shortlist, grid.rows * grid.cols)
+    turns, cells = np.divmod(signals.shortlist, grid.cell_count)
     return Shortlist(cells, turns, listed_odds(signals))

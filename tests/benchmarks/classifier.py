@@ -24,7 +24,7 @@ from models.classifier.config import CANDIDATES
 from models.classifier.metrics import measure
 from models.classifier.network import as_tensor, four_turns, predict
 from models.classifier.views import cell_views
-from models.devices import quickened
+from models.devices import in_bfloat16
 from pipeline import Hints, Job, detect
 from pipeline.images import load_pixels
 from pipeline.matching.axes import piece_axes
@@ -35,7 +35,7 @@ from pipeline.matching.grid.registration import register
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
 from pipeline.matching.placement import CLASSIFIER_CELL_PX, DOUBTFUL, listed_odds
-from pipeline.matching.sought import Sought
+from pipeline.matching.queries import Queries
 from pipeline.training.labelled import read_case
 
 CPU = torch.device("cpu")
@@ -104,7 +104,7 @@ def exhaustive_seconds(network, pieces, cells):
 def matched(case, pieces, job):
     """The picture as matching flattens it, each piece's shortlist, and the odds of its choices."""
     picture, patches = Picture(load_pixels(case.picture)), Patches.of(pieces)
-    where = register(Sought.of(pieces, patches), picture, Hints(grid=case.grid), case.corners, None, job)
+    where = register(Queries.of(pieces, patches), picture, Hints(grid=case.grid), case.corners, None, job)
     found = signals.measure(patches, flat_odds(pieces), np.array([p.photo for p in pieces]), picture, where, job)
     return picture.flat(where.frame, CLASSIFIER_CELL_PX, pad=0), found.shortlist, listed_odds(found)
 
@@ -154,7 +154,7 @@ def main():
     parser.add_argument("--models", type=Path)
     parser.add_argument("--cosine", default="facebook/dinov2-small", help="the DINOv2 whose cosines are compared")
     options = parser.parse_args()
-    job, backbone = Job(models=options.models), quickened(load_backbone(options.cosine, LAYERS))
+    job, backbone = Job(models=options.models), in_bfloat16(load_backbone(options.cosine, LAYERS))
     hits, all_logits, all_turns = defaultdict(dict), defaultdict(list), []
     for folder in options.cases:
         if case := read_case(folder):

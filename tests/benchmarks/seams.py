@@ -17,7 +17,7 @@ from pipeline import Job, detect
 from pipeline.assembly import assemble
 from pipeline.board import Board, Grid
 from pipeline.core.evidence import Evidence
-from pipeline.geometry.poses import board_seams
+from pipeline.core.grid_layout import GridLayout
 from pipeline.seams import flat_evidence, seam_evidence
 from pipeline.seams.interlocking import compare
 from pipeline.seams.interlocking.correction import correct
@@ -37,7 +37,7 @@ def labelled_pieces(folder):
     pieces = detect(photos).pieces
     answers = Case(photos, folder, None, Grid(*case["grid"]), labels).answers(pieces)
     spots = {pieces.index(piece): spot for piece, spot in answers}
-    a, side_a, b, side_b = board_seams(Board(spots=spots)).T
+    a, side_a, b, side_b = GridLayout(Board(spots=spots)).seams.T
     first, second = 4 * np.array(list(spots))[[a, b]] + [side_a, side_b]
     mates = np.full(4 * len(pieces), -1)
     mates[first], mates[second] = second, first

@@ -24,7 +24,7 @@ from pipeline.matching.grid.registration import register
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
 from pipeline.matching.placement import classifier_logits, listed_features, listed_odds
-from pipeline.matching.sought import Sought
+from pipeline.matching.queries import Queries
 from pipeline.training.labelled import read_case
 
 RIVALS = 200  # choices kept for fitting the broad weights
@@ -67,7 +67,7 @@ def fit(studies, start):
 def study(case, pieces, alone):
     job, picture = Job(), Picture(load_pixels(case.picture))
     patches, flat = Patches.of(pieces), flat_odds(pieces)
-    where = register(Sought.of(pieces, patches), picture, Hints(grid=case.grid), case.corners, None, job)
+    where = register(Queries.of(pieces, patches), picture, Hints(grid=case.grid), case.corners, None, job)
     photos = np.array([piece.photo for piece in pieces])
     signals = measure(patches, flat, photos, picture, where, job)
     known, spots = zip(*((pieces.index(piece), spot) for piece, spot in case.answers(pieces)), strict=True)

@@ -11,8 +11,8 @@ from scipy.special import softmax
 
 from models.upright.network import load_upright
 from models.weights import weights_path
-from pipeline.gathering.upright import PUZLM, SURE_ENOUGH
-from pipeline.gathering.way_up import ways_up
+from pipeline.review.upright import PUZLM, SURE_ENOUGH
+from pipeline.seams.tiles.way_up import ways_up
 from pipeline.system.job import Job
 from pipeline.training import Pictures
 

@@ -11,7 +11,8 @@ import pytest
 import torch
 
 from models import devices, replay
-from models.devices import best_device, placed, run_on_device, training_device, use_device
+from models.device_choice import use_device
+from models.devices import best_device, placed, run_on_device, training_device
 from models.errors import DeviceError
 from pipeline.system.job import Job
 from pipeline.system.loading import loaded

@@ -6,8 +6,8 @@ import pytest
 from pipeline import Job, Puzzle, add_photos, solve_puzzle
 from pipeline.core.lattice import Lattice, centres_of, warped
 from pipeline.finding.lattices import fit_lattice
-from pipeline.gathering.gaps import gap_odds, trace_gaps
-from pipeline.identity.duplicates import link_second_shots
+from pipeline.identity.removal import link_second_shots
+from pipeline.matching.built.gaps import gap_odds, trace_gaps
 from tests.half_built import CELLS, FRAME, PAIR, as_found, half_built, with_photos_of
 
 ALL_BUT_ONE = [cell for cell in CELLS if cell != (2, 3)]
@@ -72,7 +72,10 @@ def test_work_in_two_photos_counts_once(with_picture):
 
 def test_the_open_sides_of_the_built_work_favour_the_pieces_that_fit_them():
     puzzle = half_built([FRAME])
-    gaps, occupants = trace_gaps(puzzle, Job()), puzzle.board.occupants()
+    gaps, occupants = (
+        trace_gaps(puzzle.table, puzzle.board.grid, puzzle.cell_aspect, puzzle.constraints.filled, Job()),
+        puzzle.board.occupants(),
+    )
     odds, true = gap_odds(gaps, puzzle.pieces), []
     for number, (cell, direction) in enumerate(gaps):
         piece_id = occupants[0, *cell]

@@ -8,8 +8,12 @@ import pytest
 
 from pipeline import Board, Grid, Hints, InputError, Puzzle, add_photos, apply_remedy, solve_puzzle
 from pipeline.core.evidence import Evidence
-from pipeline.gathering import mistakes, with_grid_proven
 from pipeline.images import decode, photo_from_pixels
+from pipeline.matching.fit import PictureFit
+from pipeline.matching.placement import PoorFits
+from pipeline.matching.settled import registration_of
+from pipeline.notes import Kind, Note
+from pipeline.review import proves_grid, review
 from tests.made_up import joins
 
 
@@ -65,13 +69,13 @@ def test_a_wrong_count_is_blamed_and_the_picture_is_not(truth, count):
 def test_a_mirrored_picture_is_read_the_other_way(truth, corners):
     solved = solve_puzzle(unsolved(truth, decode(truth.picture)[:, ::-1], corners=corners))
     assert solved.board.spots == truth.board.spots
-    assert solved.notes == (mistakes.MIRRORED,)
+    assert [note.kind for note in solved.advice] == [Kind.MIRRORED]
     assert_right(cured(solved), truth)
 
 
 def test_another_puzzles_picture_is_left_out_even_with_its_corners_given(truth):
     solved = solve_puzzle(unsolved(truth, other_picture(), corners=truth.corners))
-    assert solved.notes == (mistakes.OTHER_PICTURE,)
+    assert [note.kind for note in solved.advice] == [Kind.OTHER_PICTURE]
     assert joins(solved.board) == joins(truth.board)
     again = cured(solved)
     assert (again.picture, again.notes) == (None, ())
@@ -89,7 +93,7 @@ def test_one_piece_and_no_count_give_a_spot_but_no_sure_cell(make_true_puzzle):
     one = make_true_puzzle((20, 24), piece_px=40, cells=[(8, 14)])
     solved = solve_puzzle(unsolved(one))
     assert not sure(solved)
-    assert solved.notes == (mistakes.DOUBTFUL_GRID,)
+    assert [note.kind for note in solved.advice] == [Kind.DOUBTFUL_GRID]
     assert solved.is_sure_in_picture(1)
 
 
@@ -107,8 +111,17 @@ def test_only_a_full_and_framed_board_proves_its_grid(truth, rows, is_proven):
     spots = {i: spot for i, spot in truth.board.spots.items() if spot.row < rows}
     board = Board(Grid(rows, 6), spots, dict.fromkeys(spots, 0.49))
     evidence = replace(truth.evidence, grid_chance=0.5)
-    after = with_grid_proven(replace(truth, board=board, evidence=evidence, notes=(mistakes.DOUBTFUL_GRID,)))
-    assert (bool(sure(after)), not after.notes) == (is_proven, is_proven)
+    assert proves_grid(board, evidence, truth.table) == is_proven
+
+
+def test_a_proven_grid_makes_its_pieces_sure_and_loses_its_note(truth):
+    evidence = replace(truth.evidence, grid_chance=0.5)
+    board = replace(truth.board, confidence=dict.fromkeys(truth.board.spots, 0.49))
+    doubted = replace(truth, board=board, evidence=evidence, advice=(Note(Kind.DOUBTFUL_GRID),))
+    where = registration_of(doubted)
+    fit = PictureFit(where, truth.corners, PoorFits(frozenset(), frozenset(), frozenset()), {})
+    after = review(board, evidence, truth.table, doubted.constraints, fit).applied_to(doubted)
+    assert (len(doubted.notes), after.notes, len(sure(after))) == (1, (), 30)
 
 
 def test_more_pieces_move_no_sure_one_unless_it_is_said(truth):

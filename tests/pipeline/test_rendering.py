@@ -6,8 +6,9 @@ import pytest
 
 from pipeline.board import Board, Grid, Spot
 from pipeline.edits.built import mark_cell
+from pipeline.hints import Hints
 from pipeline.images import decode, photo_from_pixels
-from pipeline.puzzle import Hints, Puzzle
+from pipeline.puzzle import Puzzle
 from pipeline.rendering import board_extent, piece_gains, render_board
 from pipeline.tiles import cut_sheet
 from tests.half_built import CELLS, FRAME, PAIR, half_built, picture

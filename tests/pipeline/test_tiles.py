@@ -16,12 +16,13 @@ from pipeline.assembly.sequence.reading import read
 from pipeline.board import Board, Grid
 from pipeline.errors import Cancelled, InputError
 from pipeline.export import completeness, export_image, export_json, verdict
-from pipeline.gathering import read_tokens
+from pipeline.hints import Hints
 from pipeline.images import load_pixels, photo_from_pixels
 from pipeline.project import open_project, save_project
-from pipeline.puzzle import Hints, Puzzle
+from pipeline.puzzle import Puzzle
 from pipeline.seams.tiles import views
 from pipeline.seams.tiles.faces import square_faces
+from pipeline.seams.tiles.tokens import with_tokens
 from pipeline.system import loading
 from pipeline.system.job import Job
 from pipeline.tiles import cut_sheet, solve_sheet
@@ -186,10 +187,10 @@ def test_a_loose_outline_gives_the_same_face(make_true_puzzle):
 
 def test_interlocking_pieces_get_tokens_on_a_square_grid_only(make_true_puzzle, true_puzzle):
     square = make_true_puzzle((3, 3))
-    evidence = read_tokens(square, Job()).evidence
+    evidence = with_tokens(square.evidence, square.pieces, square.hints, Job())[0]
     assert evidence.tokens.shape == (9, 8, 12)
     assert assemble(evidence, Board()).spots == square.board.spots
-    assert read_tokens(true_puzzle, Job()).evidence.tokens is None
+    assert with_tokens(true_puzzle.evidence, true_puzzle.pieces, true_puzzle.hints, Job())[0].tokens is None
 
 
 def test_own_weights_travel_with_their_tokens(picture, tmp_path):

@@ -19,7 +19,7 @@ from app.window.state.sorting import Kind, Part
 from app.window.state.workspace import Workspace
 from app.window.views.canvas import ZOOM_STEP
 from app.window.views.views import Views
-from models.devices import DEVICES, chosen_device
+from models.device_choice import DEVICES, chosen_device
 
 Key = QKeySequence.StandardKey
 

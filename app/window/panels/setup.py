@@ -22,9 +22,10 @@ from app.window.state import changes
 from app.window.state.photos import table_photos
 from app.window.state.workspace import Workspace
 from app.window.views.photo_view import PhotoView
+from pipeline.core.table import Photo
 from pipeline.errors import InputError
+from pipeline.hints import Hints
 from pipeline.inputs.parsing import parse_count, parse_grid
-from pipeline.puzzle import Hints, Photo
 
 PICTURE_PX = 130
 ROW_PX = 34

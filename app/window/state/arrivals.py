@@ -16,10 +16,11 @@ from app.window.state.piece_art import Sprite
 from app.window.state.solver import Change, Outcome, is_solved
 from app.window.state.workspace import Workspace
 from pipeline import export
+from pipeline.core.table import Photo
 from pipeline.errors import InputError
 from pipeline.identity.inventory import SwappedError
 from pipeline.inputs.checks import check_totals
-from pipeline.puzzle import Photo, Puzzle
+from pipeline.puzzle import Puzzle
 from pipeline.system.job import Job
 
 HANDFUL = 6  # pieces: a photo of more is not taken for a question
@@ -91,7 +92,12 @@ class Arrivals:
     def _answer(self, puzzle: Puzzle, photos: Sequence[Photo], found: Puzzle) -> Outcome:
         sprites = {answer: Sprite(answer.piece, None) for answer in answers_in(found, puzzle)}
         keep = partial(self._workspace.solver.request, self._more(photos))
-        return Outcome(None, partial(self._workspace.hand.take, sprites, keep, found.notes_on_photos()))
+        return Outcome(
+            None,
+            partial(
+                self._workspace.hand.take, sprites, keep, tuple(note.text for note in found.advice if note.photo_id)
+            ),
+        )
 
     def _say_what_changed(self, changes: str, any_unseen: bool) -> None:
         unseen = [("List Those Not Seen", self._show_unseen)] if any_unseen else []

@@ -4,7 +4,7 @@ from app.window.state.document import Document
 from app.window.state.messages import Messages
 from app.window.state.selection import Cell, Selection
 from pipeline.board import STEPS
-from pipeline.core.card import Group
+from pipeline.core.table import Group
 from pipeline.edits import built
 from pipeline.puzzle import Puzzle
 

@@ -13,11 +13,14 @@ from app.window.state.images import to_pixels
 from app.window.state.solver import Change
 from pipeline import edits
 from pipeline.board import Board
+from pipeline.core.table import Photo
 from pipeline.edits.steps import as_step
 from pipeline.errors import InputError
+from pipeline.hints import Corners, Hints
 from pipeline.images import load_pages, load_photo, photo_from_bytes, photo_from_pixels
+from pipeline.notes import Remedy
 from pipeline.piece import Box
-from pipeline.puzzle import Corners, Hints, Photo, Puzzle, Remedy
+from pipeline.puzzle import Puzzle
 from pipeline.system.job import Job
 
 

@@ -7,8 +7,8 @@ from app.window.state.messages import Messages
 from app.window.state.selection import Selection
 from pipeline import edits
 from pipeline.board import STEPS, Board, Spot
+from pipeline.core.grid_layout import GridLayout
 from pipeline.edits import drops
-from pipeline.geometry.poses import island_origins
 
 
 class Corrections:
@@ -40,7 +40,7 @@ class Corrections:
     def nudge(self, direction: int) -> None:
         """Move the selection by one cell, in a direction as seen on the screen."""
         held, spot = self.selected_spots().popitem()
-        top, left = island_origins(self._board)[spot.island]
+        top, left = GridLayout(self._board).origins[spot.island]
         down, right = STEPS[(direction - self._board.turn) % 4]
         self.move_to(held, top + spot.row + down, left + spot.col + right)
 

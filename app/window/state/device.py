@@ -6,7 +6,7 @@ import sys
 from PySide6.QtCore import QSettings
 
 from app.window.state.messages import Messages, Notice
-from models.devices import chosen_device, use_device
+from models.device_choice import chosen_device, use_device
 
 OFFERED = ("auto", "cpu", "mps" if sys.platform == "darwin" else "cuda")
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from models.arrays import Points
 from pipeline.board import Cell
-from pipeline.core.card import Group
+from pipeline.core.table import Group
 from pipeline.puzzle import Puzzle
 
 CELL_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])

@@ -9,8 +9,8 @@ from PySide6.QtGui import QImage, QTransform
 from app.window.state.document import Document
 from app.window.state.images import to_pyramid
 from app.window.state.worker import Worker
-from pipeline.core.card import Group
 from pipeline.core.lattice import centres_of
+from pipeline.core.table import Group
 from pipeline.puzzle import Puzzle
 from pipeline.rendering import render_group
 from pipeline.system.job import Job

@@ -8,9 +8,10 @@ from PySide6.QtGui import QImage
 from app.window.state.document import Document
 from app.window.state.images import sharp_enough, to_image, to_pyramid
 from app.window.state.worker import Worker
+from pipeline.core.table import Photo
+from pipeline.hints import Corners
 from pipeline.images import decode
 from pipeline.matching.lid import flatten_picture
-from pipeline.puzzle import Corners, Photo
 
 PICTURE_PX = 1600
 SHARP_PX = 6144

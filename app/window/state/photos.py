@@ -1,6 +1,7 @@
 """Which of a puzzle's photos the window shows as the table."""
 
-from pipeline.puzzle import Photo, Puzzle
+from pipeline.core.table import Photo
+from pipeline.puzzle import Puzzle
 
 
 def table_photos(puzzle: Puzzle) -> dict[int, Photo]:

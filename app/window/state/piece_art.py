@@ -13,7 +13,7 @@ from app.window.state.images import to_image, to_polygon
 from app.window.state.worker import Worker
 from models.arrays import Array, Pixels
 from pipeline.board import Spot
-from pipeline.geometry.poses import cell_pose, fit_poses, island_origins
+from pipeline.geometry.poses import fit_poses
 from pipeline.piece import Piece
 from pipeline.puzzle import Puzzle
 from pipeline.rendering import piece_gains
@@ -96,7 +96,7 @@ class PieceArt(QObject):
         fitted_spot, pose = self._poses.get(piece.id, (None, None))
         if pose is not None and fitted_spot == spot and self._drawn.by_id[piece.id] is piece:
             return pose
-        return _to_transform(cell_pose(piece, spot, self._document.shown.cell_aspect))
+        return _to_transform(self._document.shown.layout.pose(piece, spot._replace(island=0)).affine(piece))
 
     def _refresh(self) -> None:
         puzzle, drawn = self._document.shown, self._drawn
@@ -126,7 +126,7 @@ def _prepare(puzzle: Puzzle, sprites: dict[int, Sprite], job: Job) -> tuple[Puzz
         if job.stop.is_set():
             break
         sprites[piece.id] = Sprite(piece, gains.get(piece.id))
-    origins, poses = island_origins(puzzle.board), {}
+    origins, poses = puzzle.layout.origins, {}
     for piece_id, pose in fit_poses(puzzle).items():
         spot = puzzle.board.spots[piece_id]
         top, left = origins[spot.island]

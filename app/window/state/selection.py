@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from PySide6.QtCore import QObject, Signal
 
 from app.window.state.document import Document
-from pipeline.core.card import Group
+from pipeline.core.table import Group
 
 Cell = tuple[int, int]  # row, column
 

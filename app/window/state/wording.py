@@ -7,9 +7,9 @@ from app.window.state.answers import Answer
 from app.window.state.photos import table_photos
 from app.window.state.sorting import Part, Pile, pieces_of
 from pipeline.board import SURE, Board, Spot
-from pipeline.core.card import Group
+from pipeline.core.table import Group
 from pipeline.export.phrases import counted
-from pipeline.export.shown import short_way, shown_spot
+from pipeline.export.shown import short_way
 from pipeline.guidance.stock import take_stock
 from pipeline.piece import Piece
 from pipeline.puzzle import Aside, Puzzle
@@ -31,7 +31,7 @@ def project_name(puzzle: Puzzle) -> str:
     """For one that has not been saved yet."""
     if puzzle.picture and not NO_NAME.fullmatch(stem := PurePath(puzzle.picture.name).stem):
         return stem
-    count = puzzle.hints.piece_count or puzzle.board.grid.rows * puzzle.board.grid.cols
+    count = puzzle.hints.piece_count or puzzle.board.grid.cell_count
     return f"Puzzle of {count}" if count else "New puzzle"
 
 
@@ -78,7 +78,7 @@ def signed_rotation(puzzle: Puzzle, piece_id: int) -> int:
 
 def place(puzzle: Puzzle, spot: Spot) -> str:
     """For any spot, occupied or not."""
-    shown = shown_spot(puzzle.board, spot)
+    shown = puzzle.layout.shown_spot(spot)
     cell = f"ow {shown.row + 1}, column {shown.col + 1}"
     return f"Island {spot.island}, r{cell}" if spot.island else f"R{cell}"
 

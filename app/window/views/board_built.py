@@ -11,7 +11,7 @@ from app.window.state.workspace import Workspace
 from app.window.views import badges
 from app.window.views.board_layout import BoardLayout
 from pipeline.board import STEPS, SURE, Cell
-from pipeline.core.card import Group
+from pipeline.core.table import Group
 
 FILLED_OPACITY = 150  # of 255: the tint of a cell that is filled, but that no photo shows
 LABEL_PX = 16

@@ -8,8 +8,8 @@ from PySide6.QtGui import QTransform
 
 from app.window.state.sorting import Part
 from pipeline.board import Cell, Spot
-from pipeline.core.card import Group
-from pipeline.geometry.poses import island_origins
+from pipeline.core.grid_layout import GridLayout
+from pipeline.core.table import Group
 from pipeline.puzzle import Puzzle
 
 TAB_REACH_CELLS = 0.2
@@ -26,7 +26,7 @@ class BoardLayout:
     def __init__(self, puzzle: Puzzle) -> None:
         board = self._board = puzzle.board
         self._aspect = puzzle.cell_aspect
-        self._origins = island_origins(board)
+        self._origins = GridLayout(board).origins
         self.turned = QTransform().rotate(90 * board.turn)
         self.occupants = {self.cell_of(spot): piece_id for piece_id, spot in board.spots.items()}
         self.main = self.rect((0, 0), *board.grid)

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPai
 from app.window.look import theme
 from app.window.views import badges
 from app.window.views.canvas import ARROWS, Canvas, Gesture
-from pipeline.puzzle import Corners
+from pipeline.hints import Corners
 
 GRAB_PX = 26
 OVERHANG = 0.1  # of the picture: how far outside it a corner may lie

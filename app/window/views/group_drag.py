@@ -10,7 +10,7 @@ from app.window.views.board_layout import BoardLayout
 from app.window.views.canvas import Gesture
 from app.window.views.piece_view import PieceView
 from pipeline.board import Cell
-from pipeline.core.card import Group
+from pipeline.core.table import Group
 
 CARRIED_OPACITY = 0.8
 

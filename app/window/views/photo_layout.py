@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 
-from pipeline.puzzle import Photo
+from pipeline.core.table import Photo
 
 GAP = 0.08
 

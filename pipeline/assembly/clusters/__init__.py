@@ -34,7 +34,7 @@ def assemble_clusters(evidence: Evidence, board: Board, constraints: Constraints
     problem = _clues(evidence, _banned_seams(evidence.ids, board, constraints), job)
     corrected = constraints.fixed or constraints.bans or constraints.filled or (constraints.withheld and board.spots)
     cells = len(evidence.ids) + len(constraints.closed_cells(ignoring=set(evidence.ids)))
-    if problem.fills and problem.grid is None and constraints.held and board.grid.rows * board.grid.cols >= cells:
+    if problem.fills and problem.grid is None and constraints.held and board.grid.cell_count >= cells:
         problem = replace(problem, grid=board.grid)
     if problem.fills and problem.grid is None:
         layout, problem = _solve_best_grid(problem, _likely_grids(cells, problem.upright))
@@ -64,7 +64,7 @@ def best_score(evidence: Evidence, job: Job) -> float:
     grids = _likely_grids(len(evidence.ids), evidence.upright)
     layout, problem = _solve_best_grid(_clues(evidence, [], Job(stop=job.stop)), grids)
     assert problem.grid is not None
-    return layout.score(problem) + EMPTY_CELL * (problem.grid.rows * problem.grid.cols - len(evidence.ids))
+    return layout.score(problem) + EMPTY_CELL * (problem.grid.cell_count - len(evidence.ids))
 
 
 def _holding(grid: Grid, constraints: Constraints) -> Grid:
@@ -94,7 +94,7 @@ def _nearly_whole(board: Board, problem: Problem) -> Layout | None:
 def _solve_best_grid(problem: Problem, grids: list[Grid]) -> tuple[Layout, Problem]:
     def attempt(grid: Grid) -> tuple[float, Layout, Problem]:
         layout = _solve(guess := replace(problem, grid=grid))
-        return layout.score(guess) + EMPTY_CELL * grid.rows * grid.cols, layout, guess
+        return layout.score(guess) + EMPTY_CELL * grid.cell_count, layout, guess
 
     _, layout, guess = max(map(attempt, grids), key=itemgetter(0))
     return layout, guess
@@ -128,4 +128,4 @@ def _likely_grids(count: int, upright: bool) -> list[Grid]:
     grids = [Grid(rows, -(-count // rows)) for rows in range(1, count + 1)]
     grids = [grid for grid in grids if upright or grid.rows <= grid.cols]
     grids = [grid for grid in grids if max(grid) <= MOST_OBLONG * min(grid)]
-    return sorted(grids, key=lambda grid: (grid.rows * grid.cols, max(grid)))[:GRIDS_TRIED]
+    return sorted(grids, key=lambda grid: (grid.cell_count, max(grid)))[:GRIDS_TRIED]

@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from models.arrays import Array, Pixels, Points
 from pipeline.board import STEPS
-from pipeline.core.card import Group
 from pipeline.core.lattice import Lattice
+from pipeline.core.table import Group, Table
 from pipeline.geometry.cover import Cover
-from pipeline.images import with_alpha
+from pipeline.images import decode, with_alpha
 from pipeline.matching.patches import Patches, patch_of
+from pipeline.system.job import Job
 
+STAGE = "Reading the built work"
 MOST_IN_ALL, FEWEST_IN_GROUP = 150, 8
 RADIUS = 0.85  # units about a member's centre: its neighbours' print helps to know it by
 ALONG_SIDE = np.linspace(-0.25, 0.25, 7)  # cells, where a tab or a blank would be
@@ -32,7 +35,18 @@ class Members:
     flat: Array  # (members, direction): log-odds that the side facing that way is on the frame
 
 
-def members_of(group: Group, photo: int, pixels: Pixels, groups: Sequence[Group]) -> Members:
+def read_members(table: Table, job: Job) -> list[Members]:
+    """In the order of the groups."""
+    pixels_of = lru_cache(maxsize=1)(decode)
+    members = []
+    for group in table.groups:
+        job.report(STAGE)
+        index = table.photo_index(group.photo_id)
+        members.append(_members_of(group, index, pixels_of(table.photos[index]), table.groups))
+    return members
+
+
+def _members_of(group: Group, photo: int, pixels: Pixels, groups: Sequence[Group]) -> Members:
     """Each of all the `groups` gets its share of members."""
     lattice, cover = group.lattice, Cover(group.outlines)
     centres = group.centres if len(group.centres) > 1 else lattice.centres

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import logsumexp
 
 from models.arrays import Array, Points
-from pipeline.core.card import Group
+from pipeline.core.table import Group
 
 MEMBER_WEIGHT = 0.7  # below 1, since neighbours share print and light
 LEAST_VOTE = -5.0  # log-odds: one member under glare must not outvote the rest
@@ -18,14 +18,14 @@ NOWHERE = -1.0  # log-odds, against one free place by chance, of its being no pa
 LIKELY = 0.5  # the chance of its cells from which a group is put on the board
 
 
-class Ballot(NamedTuple):
+class Votes(NamedTuple):
     centres: Points  # of a group's members, in their photo
     odds: Array  # (members, rows, cols, turn)
 
 
-def voted(group: Group, ballot: Ballot, free: Array) -> Group:
+def voted(group: Group, votes: Votes, free: Array) -> Group:
     """`free` is (rows, cols) log-chances that nothing else fills each cell."""
-    own, (centres, odds), room = group.lattice.moved((0, 0)), ballot, 1.0
+    own, (centres, odds), room = group.lattice.moved((0, 0)), votes, 1.0
     free = np.pad(free, OVERHANG, constant_values=OFF_BOARD)
     odds = MEMBER_WEIGHT * np.pad(odds, [(0, 0), (OVERHANG,) * 2, (OVERHANG,) * 2, (0, 0)], constant_values=-np.inf)
     scores = np.full((4, *free.shape), -np.inf)
@@ -37,13 +37,13 @@ def voted(group: Group, ballot: Ballot, free: Array) -> Group:
         shape = np.zeros(lattice.extent)
         shape[tuple(np.transpose(lattice.cells))] = 1
         cells = np.floor(lattice.in_cells(centres)).astype(int)
-        votes = [
+        cast = [
             odds[member, row : row + rows, col : col + cols, turn].clip(LEAST_VOTE)
             for member, (col, row) in enumerate(cells)
             if 0 <= row < shape.shape[0] and 0 <= col < shape.shape[1]
         ]
         fitting = np.einsum("yxij,ij->yx", sliding_window_view(free, shape.shape), shape)
-        scores[turn, :rows, :cols] = fitting + sum(votes)
+        scores[turn, :rows, :cols] = fitting + sum(cast)
         room += np.exp(fitting).sum()
     turn, top, left = map(int, np.unravel_index(scores.argmax(), scores.shape))
     chances = np.exp(scores[:, top, left] - np.logaddexp(logsumexp(scores), NOWHERE + np.log(room)))

@@ -19,7 +19,7 @@ def flat_odds(pieces: Sequence[Piece]) -> Array:
 
 def shape_odds(flat: Array, bodies: Array, grid: Grid, aspect: float) -> Array:
     """(pieces, choices) log-odds."""
-    row, col = np.divmod(np.arange(grid.rows * grid.cols), grid.cols)
+    row, col = np.divmod(np.arange(grid.cell_count), grid.cols)
     on_frame = np.stack([row == 0, col == grid.cols - 1, row == grid.rows - 1, col == 0]).astype(np.float32)
     facing = np.stack([np.roll(flat, turn, axis=1) for turn in range(4)], axis=1)
     lengthwise = np.log(bodies[:, :1] / bodies[:, 1:]) * [1, -1, 1, -1]

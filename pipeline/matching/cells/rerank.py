@@ -10,7 +10,7 @@ import torch
 from models.arrays import Array, Pixels
 from models.classifier.network import Classifier, Features, as_tensor, load_classifier
 from models.classifier.views import cell_views, piece_view
-from models.devices import placed, quickened, run_on_device
+from models.devices import in_bfloat16, placed, run_on_device
 from pipeline.board import Grid
 from pipeline.piece import Piece
 from pipeline.system.job import Job
@@ -44,7 +44,7 @@ def part_scores(
 def classifier(job: Job) -> Classifier:
     def load(path: Path) -> Classifier:
         network = placed(load_classifier(path, partial(report_download, job)))
-        quickened(network.backbone)
+        in_bfloat16(network.backbone)
         return network
 
     return loaded("classifier", load, job)

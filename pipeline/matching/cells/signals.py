@@ -84,7 +84,7 @@ def measure(
 
     A piece that fits nowhere is tried again with less of its rim, since an outline can take in a hard shadow.
     """
-    cells = where.grid.rows * where.grid.cols
+    cells = where.grid.cell_count
     few = cells > CELLS_PER_PIECE * (len(patches) + settled)
     listed = int(np.clip(min(ALIGNMENTS / len(patches), cells / (4 if few else 8)), SHORTEST_LIST, LONGEST_LIST))
     reach = LOOSE_REACH if few else REACH

@@ -8,6 +8,7 @@ import numpy as np
 
 from models.arrays import Array
 from pipeline.board import SURE, Grid
+from pipeline.hints import Corners, Hints
 from pipeline.matching.frame import Registration
 from pipeline.matching.grid.lattice import fit_grid
 from pipeline.matching.grid.rivals import Anchors, Rivals
@@ -17,8 +18,7 @@ from pipeline.matching.grid.verification import best_fitting
 from pipeline.matching.lid import picture_candidates, true_aspect
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
-from pipeline.matching.sought import Sought
-from pipeline.puzzle import Corners, Hints
+from pipeline.matching.queries import Queries
 from pipeline.system.job import Job
 
 PROBES = 14  # pieces that try each guess
@@ -43,25 +43,25 @@ class Located(NamedTuple):
 
 
 def register(
-    sought: Sought, picture: Picture, hints: Hints, corners: Corners | None, earlier: Registration | None, job: Job
+    queries: Queries, picture: Picture, hints: Hints, corners: Corners | None, earlier: Registration | None, job: Job
 ) -> Registration:
     """`corners`, in the pixels of `picture`, are the person's. `earlier` is what fewer of the pieces gave."""
-    patches, quads = sought.patches, _quads(picture, corners, job)
-    located = _located(sought, picture, quads, hints, job)
+    patches, quads = queries.patches, _quads(picture, corners, job)
+    located = _located(queries, picture, quads, hints, job)
     if not located:  # as when every outline takes in a hard shadow
-        located = _located(replace(sought, patches=patches.trimmed()), picture, quads, hints, job)
+        located = _located(replace(queries, patches=patches.trimmed()), picture, quads, hints, job)
     if not located:
-        guess = _grids_from_count(quads[0], hints, patches.bodies, sought.count)[0]
+        guess = _grids_from_count(quads[0], hints, patches.bodies, queries.count)[0]
         return replace(guess, recognised=False, doubt=0.0 if hints.grid else 1.0)
     where, rivals, settled, obvious = located
     if hints.grid == where.grid and corners and len(rivals[-1].anchors.weights) < FEWEST_TO_MOVE:
         where = (
-            where if where.frame.is_mirrored else _grids_from_count(quads[0], hints, patches.bodies, sought.count)[0]
+            where if where.frame.is_mirrored else _grids_from_count(quads[0], hints, patches.bodies, queries.count)[0]
         )
     elif not settled and not where.frame.is_mirrored:
         is_sure = obvious and rivals[-1].chance_of_grid(where.grid) > BEYOND_DOUBT
-        others = [] if is_sure else _grids_from_count(quads[0], hints, patches.bodies, sought.count)
-        where = best_fitting([where, *others], patches, sought.flat, picture, job)
+        others = [] if is_sure else _grids_from_count(quads[0], hints, patches.bodies, queries.count)
+        where = best_fitting([where, *others], patches, queries.flat, picture, job)
         # Fits to a few pieces wander, and the last may be far from the frame that is kept.
         rivals = [*rivals, rivals[-1].in_frame(where.frame, rivals[0].frame.corners)]
     # A few pieces bend each frame towards the grid that was fitted to them, so the first frame has a say too.
@@ -69,10 +69,8 @@ def register(
     return replace(where, obvious=obvious)
 
 
-def guess_registration(picture: Picture, hints: Hints, corners: Corners | None, job: Job) -> Registration | None:
-    """From the picture and the hints alone. None with neither a grid nor a count."""
-    if not (hints.grid or hints.piece_count):
-        return None
+def guess_registration(picture: Picture, hints: Hints, corners: Corners | None, job: Job) -> Registration:
+    """From the picture and the hints alone, which must have a grid or a count."""
     return _grids_from_count(_quads(picture, corners, job)[0], hints, np.ones((1, 2)), 0)[0]
 
 
@@ -100,10 +98,9 @@ def _with_doubt(where: Registration, rivals: list[Rivals], earlier: Registration
     return replace(where, doubt=1 - of_numbers(where))
 
 
-def _located(sought: Sought, picture: Picture, quads: list[Quad], hints: Hints, job: Job) -> Located | None:
-    patches, flat = sought.patches, sought.flat
-    count = hints.grid.rows * hints.grid.cols if hints.grid else hints.piece_count
-    best = best_frame(patches.take(patches.most_textured(PROBES)), picture, quads, count, sought.count, job)
+def _located(queries: Queries, picture: Picture, quads: list[Quad], hints: Hints, job: Job) -> Located | None:
+    patches, flat = queries.patches, queries.flat
+    best = best_frame(patches.take(patches.most_textured(PROBES)), picture, quads, hints.cell_count, queries.count, job)
 
     on_frame = np.flatnonzero(flat.max(axis=1) > 0)
     chosen = np.union1d(patches.most_textured(ANCHORS), on_frame[:: len(on_frame) // EDGE_ANCHORS + 1])
@@ -115,11 +112,11 @@ def _located(sought: Sought, picture: Picture, quads: list[Quad], hints: Hints, 
         if not found.any() or (not located and max(locations.quality, best.quality) < PLAUSIBLE):
             break
         anchors, aspect = _anchors(probes, flat[chosen], locations)
-        rivals.append(Rivals.of(frame, best.frame.corners, anchors, hints, sought.count))
+        rivals.append(Rivals.of(frame, best.frame.corners, anchors, hints, queries.count))
         grid, fitted_corners = fit_grid(rivals[-1], best.frame.corners, grids)
         moved = np.abs(fitted_corners - frame.corners).max() * max(grid)
         obvious = obvious or bool(found.sum() >= ENOUGH_SEEN and locations.quality > CONVINCING)
-        most = found.sum() >= min(max(ENOUGH_SEEN, ENOUGH_SHARE * len(found)), ENOUGH_SHARE * grid.rows * grid.cols)
+        most = found.sum() >= min(max(ENOUGH_SEEN, ENOUGH_SHARE * len(found)), ENOUGH_SHARE * grid.cell_count)
         # Where much of the picture is plain, few of the pieces are found, but enough to agree on a grid.
         agreed = obvious and found.sum() >= ENOUGH_SEEN and rivals[-1].chance_of_grid(grid) > BEYOND_DOUBT
         located = Located(Registration.of(fitted_corners, grid, aspect), rivals, bool(most or agreed), obvious)
@@ -148,7 +145,7 @@ def _grids_from_count(quad: Quad, hints: Hints, bodies: Array, seen: int) -> lis
 
     def misfit(grid: Grid) -> float:
         cell = abs(np.log(aspect * grid.rows / grid.cols))
-        return abs(cell - oblong) + 3 * abs(np.log(grid.rows * grid.cols / count))
+        return abs(cell - oblong) + 3 * abs(np.log(grid.cell_count / count))
 
     near = {Grid(rows, max(1, count // rows + more)) for rows in range(1, count + 1) for more in (0, 1)}
     grids = [hints.grid] if hints.grid else sorted(sorted(near), key=misfit)[:RIVAL_GRIDS]

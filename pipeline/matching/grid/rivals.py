@@ -10,8 +10,8 @@ import numpy as np
 
 from models.arrays import Array, Points
 from pipeline.board import Grid
+from pipeline.hints import Hints
 from pipeline.matching.frame import Frame, Registration
-from pipeline.puzzle import Hints
 
 SCATTER = 0.1  # of a piece's centre about its cell's, in cells
 STRETCHES, PHASES = np.linspace(-0.2, 0.2, 321), np.linspace(0, 1, 24, endpoint=False)

@@ -5,9 +5,9 @@ import numpy as np
 
 from models.arrays import Array, Pixels
 from pipeline.geometry.warps import SQUARE
+from pipeline.hints import Corners
 from pipeline.matching.lid.frames import find_frames
 from pipeline.matching.lid.lines import find_lines
-from pipeline.puzzle import Corners
 
 GUESSES = 5
 SEARCH_PX = 800  # the longer side of the image in which lines are sought

@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from models.arrays import Array
-from pipeline.core.shortlists import Seams, list_length
+from pipeline import lazy
+from pipeline.core.shortlists import Seams
 from pipeline.geometry.slant import levelled_sides
+from pipeline.hints import Hints
 from pipeline.piece import Piece
-from pipeline.puzzle import Hints
-from pipeline.seams.tiles.faces import TRIM, square_faces
+from pipeline.seams.tiles.faces import TRIM
 from pipeline.seams.tiles.gradient import gradient_seams
 from pipeline.system.job import Job
 
@@ -25,9 +26,9 @@ def tile_seams(pieces: Sequence[Piece], hints: Hints, job: Job) -> Seams:
     """For a sheet's tiles where `hints.tile` is set, and otherwise for photographed ones."""
     job.report(PROGRESS)
     if hints.tile is None:
-        return _with_equal_lengths(_learnt(pieces, PHOTO_GAP, job, digital=False, upright=False), pieces)
+        return _with_equal_lengths(lazy.learnt_seams(pieces, PHOTO_GAP, job, digital=False, upright=False), pieces)
     if hints.gap:
-        return _learnt(pieces, tile_gap(hints), job, digital=True, upright=not hints.turned)
+        return lazy.learnt_seams(pieces, tile_gap(hints), job, digital=True, upright=not hints.turned)
     tiles = np.stack([piece.crop[..., :3] for piece in pieces])
     return gradient_seams(tiles, not hints.turned, lambda done: job.report(PROGRESS, done, len(pieces)))
 
@@ -40,23 +41,6 @@ def tile_gap(hints: Hints) -> float:
 def tile_stage(hints: Hints) -> str:
     """The name under which the user sees what `tile_seams` did."""
     return "Gradient seams" if hints.tile and not hints.gap else "Edge network"
-
-
-def _learnt(pieces: Sequence[Piece], gap: float, job: Job, *, digital: bool, upright: bool) -> Seams:
-    from models.edges.network import TILE, load_edges  # clean sheets are solved without loading torch
-    from models.edges.scoring import edge_scores
-    from pipeline.system.loading import loaded
-
-    listed = edge_scores(
-        loaded("edges", load_edges, job),
-        square_faces(pieces, TILE, digital),
-        gap,
-        photographed=not digital,
-        upright=upright,
-        length=list_length(4 * len(pieces)),
-        on_progress=lambda share: job.report(PROGRESS, round(share * len(pieces)), len(pieces)),
-    )
-    return Seams.of_pairs(*listed)
 
 
 def _with_equal_lengths(seams: Seams, pieces: Sequence[Piece]) -> Seams:

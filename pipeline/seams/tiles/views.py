@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from models.arrays import Array
 from models.classifier.backbone import Backbone, load_backbone
-from models.devices import placed, quickened, run_on_device
+from models.devices import in_bfloat16, placed, run_on_device
 from models.puzlm.config import BACKBONE, LAYERS, VIEWS
 from models.puzlm.guided import GuidedPuzLM
 from pipeline.system.job import Job
@@ -50,7 +50,7 @@ def features_of(faces: Array, job: Job, views: int = VIEWS) -> Array | None:
 
 
 def _load_backbone(job: Job, _: Path) -> Backbone:
-    return quickened(placed(load_backbone(BACKBONE, LAYERS, partial(report_download, job))))
+    return in_bfloat16(placed(load_backbone(BACKBONE, LAYERS, partial(report_download, job))))
 
 
 def _as_tensor(faces: Array) -> Tensor:

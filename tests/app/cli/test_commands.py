@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 
 from assets import SAMPLE_PICTURE
+from pipeline.hints import Hints
 from pipeline.images import load_pixels
-from pipeline.puzzle import Hints
 
 
 def test_solve_writes_every_output_and_export_repeats_them(jigsight, solver):

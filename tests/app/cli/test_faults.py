@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import pipeline
-from models.devices import chosen_device
+from models.device_choice import chosen_device
 from pipeline.project import save_project
 
 MAIN = [sys.executable, Path(__file__).parents[3] / "main.py"]

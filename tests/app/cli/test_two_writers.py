@@ -83,9 +83,9 @@ file.move = lambda *paths: (time.sleep(0.3), move(*paths))  # widens the moment 
 project = ProjectFile(pathlib.Path(sys.argv[1]))
 print(flush=True)
 input()
-project.save(Puzzle(notes=(sys.argv[2],)))
+project.save(Puzzle(stages=(sys.argv[2],)))
 """
     command = [sys.executable, "-c", script, tmp_path / "p.jigsight"]
     savers = [subprocess.Popen([*command, name], stdin=subprocess.PIPE, **PIPES) for name in "abc"]
     race(savers)
-    assert sorted(open_project(path).notes for path in tmp_path.iterdir()) == [("a",), ("b",), ("c",)]
+    assert sorted(open_project(path).stages for path in tmp_path.iterdir()) == [("a",), ("b",), ("c",)]

@@ -13,7 +13,8 @@ from app.window.look import theme
 from assets import SAMPLE_LATER_PHOTO, SAMPLE_PHOTO, SAMPLE_PICTURE
 from pipeline.board import Grid
 from pipeline.guidance.order import laying_order
-from pipeline.puzzle import Hints, Remedy
+from pipeline.hints import Hints
+from tests.made_up import said
 
 WHERE, TABLE, ADD, BOX = (
     "Where does this piece go?",
@@ -97,7 +98,7 @@ def test_where_does_this_piece_go(returning, holder, sample_in_progress, close_u
 
 def test_a_handful_of_new_pieces_is_gone_through_with_advice_on_the_photo(returning, holder, close_up, monkeypatch):
     def find_blurred(*arguments):
-        return replace(find(*arguments), photo_notes={0: ("in hand.jpg is blurred.",)})
+        return replace(found := find(*arguments), advice=(said("in hand.jpg is blurred.", found.photos[0]),))
 
     find, puzzle = pipeline.find, returning.document.puzzle
     monkeypatch.setattr(pipeline, "find", find_blurred)
@@ -173,7 +174,7 @@ def test_hints_only_gives_the_region_and_then_the_cell(builder, holder, in_progr
 
 def test_long_work_shows_advice_and_progress_after_a_reload_and_is_cancelled(builder, holder, monkeypatch):
     def add(puzzle, _photos, _job):
-        return replace(puzzle, notes=("photo.jpg is blurred.",))
+        return replace(puzzle, advice=(said("photo.jpg is blurred."),))
 
     def solve(_puzzle, job):
         job.report("Matching", 3, 12)
@@ -197,9 +198,9 @@ def test_long_work_shows_advice_and_progress_after_a_reload_and_is_cancelled(bui
 
 
 def test_a_mistake_is_cured_from_the_phone(builder, holder, in_progress, monkeypatch):
-    monkeypatch.setattr(pipeline, "solve_puzzle", lambda puzzle, _job: replace(puzzle, notes=(), remedies=()))
-    remedy = Remedy("These pieces fit 5x6.", "Use 5x6", Hints(grid=Grid(5, 6)))
-    builder.look_at(replace(in_progress, notes=(remedy.note,), remedies=(remedy,)))
+    monkeypatch.setattr(pipeline, "solve_puzzle", lambda puzzle, _job: replace(puzzle, advice=()))
+    remedy = said("These pieces fit 5x6.", verb="Use 5x6", hints=Hints(grid=Grid(5, 6)))
+    builder.look_at(replace(in_progress, advice=(remedy,)))
     holder.tap("Use 5x6")
     holder.expects(holder.button("Undo Use 5x6"), "to_be_enabled")
     assert builder.document.puzzle.hints.grid == (5, 6)

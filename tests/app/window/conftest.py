@@ -14,7 +14,7 @@ from app.window.state import recovery
 from assets import SAMPLE_PICTURE, SAMPLE_PROGRESS_PHOTO
 from pipeline.board import STEPS, Board, Grid
 from pipeline.core.evidence import sparse_evidence
-from pipeline.puzzle import Hints
+from pipeline.hints import Hints
 from tests.app.window.person import Person
 from tests.half_built import half_built
 

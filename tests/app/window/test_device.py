@@ -1,6 +1,6 @@
 import logging
 
-from models.devices import chosen_device, use_device
+from models.device_choice import chosen_device, use_device
 
 
 def test_the_device_is_kept_for_the_next_start(open_window):

@@ -14,6 +14,7 @@ from app.window.panels.setup import PicturePreview
 from app.window.state import recovery
 from pipeline.images import decode
 from pipeline.project import open_project, save_project
+from tests.made_up import said
 from tests.profiles import P3_RED
 
 COPY, MOVE = Qt.DropAction.CopyAction, Qt.DropAction.MoveAction
@@ -71,7 +72,7 @@ def test_a_project_that_changed_on_disk_is_not_replaced_unasked(newcomer, true_p
     newcomer.drop_files(path)
     newcomer.wait()
     newcomer.press("Right", "L")
-    save_project(replace(true_puzzle, notes=("Saved elsewhere.",)), path)
+    save_project(replace(true_puzzle, advice=(said("Saved elsewhere."),)), path)
     newcomer.will_answer(answer, *([other] if answer == "Save As" else []))
     newcomer.press("Ctrl+S")
     assert bool(open_project(path).notes) == (answer != "Replace")

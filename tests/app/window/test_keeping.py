@@ -9,8 +9,9 @@ from PIL import Image
 
 from app.window.state import changes, recovery
 from assets import SAMPLE_PICTURE
+from pipeline.hints import Hints
 from pipeline.project import open_project, save_project
-from pipeline.puzzle import Hints
+from tests.made_up import said
 
 COMMANDS = [
     *("Turn Clockwise", "Turn Anticlockwise", "Move to Tray", "Not Here", "Pin", "Laid", "Select Island", "Delete"),
@@ -196,7 +197,7 @@ def test_another_picture_or_grid_is_undone_and_redone_after_restarts(open_window
 
 def test_a_save_that_lands_while_the_window_is_saving_is_kept_too(open_window, true_puzzle, tmp_path, monkeypatch):
     save_project(true_puzzle, path := tmp_path / "mine.jigsight")
-    save_project(replace(true_puzzle, notes=("Theirs.",)), theirs := tmp_path / "theirs")
+    save_project(replace(true_puzzle, advice=(said("Theirs."),)), theirs := tmp_path / "theirs")
     person = reopened(open_window, path)
     person.click(person.board, person.cell(1, 1))
     person.press("L")

@@ -13,9 +13,11 @@ from app.window.state import piece_art
 from app.window.state.wording import project_name
 from pipeline import edits
 from pipeline.board import Grid
-from pipeline.puzzle import Aside, Hints, Remedy
+from pipeline.hints import Hints
+from pipeline.puzzle import Aside
 from tests.app.window.person import around, pixels, shows
 from tests.conftest import build_true_puzzle
+from tests.made_up import said
 
 
 @pytest.fixture(params=[9, 11])
@@ -120,9 +122,9 @@ def test_a_new_project_is_not_named_after_its_first_photo(newcomer, true_puzzle,
 
 def test_a_remedy_is_one_click_and_one_undo(newcomer, true_puzzle, monkeypatch):
     note, solved = "These pieces fit 3x4, not 4x4.", []
-    remedies = Remedy(note, "Use 3x4", Hints(grid=Grid(3, 4))), Remedy(note, "Solve Without It", Hints(), "drop")
+    advice = (said(note, verb="Use 3x4", hints=Hints(grid=Grid(3, 4))),)
     board = replace(true_puzzle.board, grid=Grid(4, 4), pins=frozenset({1}))
-    mistaken = replace(true_puzzle, hints=Hints(grid=board.grid), board=board, notes=(note,), remedies=remedies)
+    mistaken = replace(true_puzzle, hints=Hints(grid=board.grid), board=board, advice=advice)
     monkeypatch.setattr(pipeline, "solve_puzzle", lambda puzzle, _job: solved.append(puzzle) or true_puzzle)
     person = newcomer.look_at(mistaken)
     assert person.window.notices.texts == [note]

@@ -11,6 +11,7 @@ from app.window.views.badges import LEGIBLE_PX
 from pipeline import edits
 from pipeline.puzzle import Aside
 from tests.app.window.person import SHIFT, pixels, shows
+from tests.made_up import said
 
 
 def with_board(puzzle, **changes):
@@ -137,7 +138,9 @@ def test_the_verdict_and_the_tour_of_doubtful_pieces(newcomer, true_puzzle):
 def test_pieces_set_aside_notes_and_stages_are_named(newcomer, true_puzzle):
     aside = {1: Aside.STRAY, 2: Aside.FACE_DOWN, 3: Aside.DUPLICATE}
     board, note = edits.to_tray(true_puzzle.board, aside), "<b>a.jpg</b> is blurred."
-    person = newcomer.look_at(replace(true_puzzle, board=board, aside=aside, notes=(note,), stages=("YOLO", "crops")))
+    person = newcomer.look_at(
+        replace(true_puzzle, board=board, aside=aside, advice=(said(note),), stages=("YOLO", "crops"))
+    )
     model = person.tray.model()
     assert [model.index(row).data() for row in range(3)] == ["Stray", "Face down", "Second shot"]
     person.open_panel("Progress")

@@ -6,7 +6,7 @@ import torch
 from transformers import Dinov2Config, Dinov2Model
 
 from models.classifier.backbone import load_backbone
-from models.devices import quickened
+from models.devices import in_bfloat16
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_it_answers_as_the_model_in_transformers_does(theirs, tmp_path, size):
 def test_it_takes_bfloat16_only_where_the_cpu_has_it(theirs, tmp_path, monkeypatch, native):
     monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: native)
     backbone, views = load_backbone(str(tmp_path), (2,)), torch.rand(2, 4, 16, 16)
-    exact, quick = backbone(views), quickened(backbone)(views)
+    exact, quick = backbone(views), in_bfloat16(backbone)(views)
     assert torch.equal(exact, quick) != (native and torch.backends.mkldnn.is_available())
     assert quick.dtype == torch.float32
     assert (quick - exact).std() < 0.03 * exact.std()

@@ -8,7 +8,7 @@ import pytest
 from pipeline import Board, Grid, Puzzle, edits
 from pipeline.assembly import assemble, best_mates, best_pieces
 from pipeline.core import shortlists
-from pipeline.geometry.poses import board_seams
+from pipeline.core.grid_layout import GridLayout
 from tests.made_up import joins, made_up
 
 GRID = Grid(6, 7)
@@ -53,7 +53,9 @@ def test_seams_bring_a_piece_to_a_cell_that_it_does_not_list():
 @pytest.mark.parametrize("tiles", [True, False])
 def test_mates_that_do_not_list_each_other_are_still_joined_and_ranked(tiles):
     evidence, truth = made_up(GRID, tiles=tiles)
-    a, side_a, b, side_b = next(seam for seam in board_seams(truth).tolist() if truth.spots[seam[0] + 1][:2] == (2, 2))
+    a, side_a, b, side_b = next(
+        seam for seam in GridLayout(truth).seams.tolist() if truth.spots[seam[0] + 1][:2] == (2, 2)
+    )
     evidence = replace(evidence, seams=forgetting(evidence.seams, (4 * a + side_a, 4 * b + side_b)))
     assert joins(assemble(evidence)) == joins(truth)
     assert (b + 1, side_b) in [mate[:2] for mate in best_mates(Puzzle(evidence=evidence), a + 1, side_a, 200)]

@@ -4,6 +4,7 @@ import pytest
 
 from pipeline.board import Spot
 from pipeline.puzzle import Aside
+from tests.made_up import said
 
 
 @pytest.fixture(scope="session")
@@ -18,5 +19,5 @@ def unfinished(true_puzzle):
         board=replace(board, spots=spots, confidence=confidence),
         aside={1: Aside.STRAY},
         stages=("YOLO", "crops"),
-        notes=("The picture is dark.",),
+        advice=(said("The picture is dark."),),
     )

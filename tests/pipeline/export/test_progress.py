@@ -5,7 +5,8 @@ import pytest
 from pipeline.board import Grid
 from pipeline.edits.built import mark_cell
 from pipeline.export import changes, completeness
-from pipeline.puzzle import Aside, Hints
+from pipeline.hints import Hints
+from pipeline.puzzle import Aside
 from tests.half_built import half_built, updated
 from tests.made_up import group_of
 

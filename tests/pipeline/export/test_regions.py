@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline import export
-from pipeline.core.card import UnreadCard
+from pipeline.core.table import UnreadCard
 from pipeline.export.marks import JOINED, UNREAD
 from pipeline.export.regions import Rect, Region, place_labels, regions_in
 from pipeline.images import load_pixels

@@ -4,8 +4,9 @@ from dataclasses import replace
 import pytest
 
 from pipeline.export import export_detections, export_json
-from pipeline.puzzle import Hints, Remedy
+from pipeline.hints import Hints
 from tests.half_built import FRAME, half_built, updated
+from tests.made_up import said
 
 
 @pytest.fixture
@@ -83,8 +84,8 @@ def test_a_piece_has_its_point_in_the_picture_even_where_the_grid_is_doubtful(tr
 
 
 def test_a_remedy_gives_the_hints_to_solve_with(true_puzzle, tmp_path):
-    remedy = Remedy("The grid does not fit.", "Use 6x9", Hints(grid=(6, 9)))
-    (written,) = result_of(replace(true_puzzle, remedies=(remedy,)), tmp_path)["remedies"]
+    remedy = said("The grid does not fit.", verb="Use 6x9", hints=Hints(grid=(6, 9)))
+    (written,) = result_of(replace(true_puzzle, advice=(remedy,)), tmp_path)["remedies"]
     assert (written["verb"], written["grid"], written["picture"], written["note"]) == (
         "Use 6x9",
         [6, 9],

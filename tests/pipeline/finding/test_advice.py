@@ -12,7 +12,7 @@ def good(make_true_puzzle):
 
 
 def advice(puzzle, pieces):
-    return " ".join(photo_advice(puzzle.photos[0], pieces))
+    return " ".join(note.text for note in photo_advice(puzzle.photos[0], pieces))
 
 
 def test_a_good_photo_gets_none(good):

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from pipeline import InputError, Job, Puzzle, as_table_now, edits, find_added, mostly_known, solve_puzzle, warm_up
-from pipeline.core.card import Group
 from pipeline.core.lattice import Lattice, centres_of
+from pipeline.core.table import Group
 from pipeline.following.arrivals import STAGE as RECOGNISING
-from pipeline.identity.duplicates import link_second_shots
+from pipeline.identity.removal import link_second_shots
 from pipeline.images import decode, photo_from_pixels
 from pipeline.matching.patches import Patches
 from pipeline.project import open_project, save_project

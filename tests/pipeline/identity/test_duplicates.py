@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from pipeline import Job
-from pipeline.identity.duplicates import second_shots
+from pipeline.core.table import Table
+from pipeline.identity.recognition import second_shots
 from pipeline.matching.patches import Patches
 
 
@@ -13,6 +14,6 @@ def test_a_lone_likeness_counts_only_in_a_photo_of_few_pieces(make_true_puzzle, 
     pieces, photos = puzzle.pieces, puzzle.photos * 2
     again = [replace(piece, id=100 + piece.id) for piece in pieces[-repeated:]]
     pieces = [*pieces[new:], *(replace(piece, photo=1) for piece in [*pieces[:new], *again])]
-    assert second_shots(pieces, Patches.of(pieces), photos, Job()) == {
+    assert second_shots(Table(photos, tuple(pieces)), {}, lambda: Patches.of(pieces), Job()) == {
         piece.id: (piece.id - 100, 0) for piece in again if named
     }

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from pipeline.identity.face_down import face_down
+from pipeline.images import photo_from_pixels
 
 SKY, RED = (110, 150, 205), (200, 30, 30)
 CARDS = {"grey": (150, 148, 142), "brown": (150, 115, 75), "blue": (45, 75, 125), "green": (80, 125, 100)}
@@ -37,9 +38,9 @@ def test_sky_that_runs_on_into_another_piece_is_not_named(pieces):
 def test_sky_that_the_picture_shows_is_not_named(pieces):
     pieces[0] = painted(pieces[0], SKY)
     picture = np.full((90, 120, 3), RED, np.uint8)
-    assert face_down(pieces, picture) == {pieces[0].id}
+    assert face_down(pieces, photo_from_pixels(picture, "box.png")) == {pieces[0].id}
     picture[:20] = SKY
-    assert face_down(pieces, picture) == set()
+    assert face_down(pieces, photo_from_pixels(picture, "box.png")) == set()
 
 
 def test_plain_print_that_the_networks_take_for_print_is_not_named(pieces):

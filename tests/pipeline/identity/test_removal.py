@@ -7,7 +7,7 @@ import pytest
 
 import pipeline
 from pipeline import Board, InputError
-from pipeline.core.card import UnreadCard
+from pipeline.core.table import UnreadCard
 from pipeline.export import export_json
 from pipeline.project import open_project, save_project
 from pipeline.puzzle import Aside

@@ -4,9 +4,9 @@ import pytest
 from PIL import Image
 
 from pipeline.core.limits import MAX_PHOTOS, MAX_PIECES
+from pipeline.core.table import Photo
 from pipeline.errors import InputError
 from pipeline.inputs.checks import check_corners, check_totals, load_photos
-from pipeline.puzzle import Photo
 from pipeline.system.job import Job
 
 LID = Photo("lid.jpg", (900, 600), b"")

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 
 from pipeline.board import Grid, Spot
-from pipeline.core.card import UnreadCard
 from pipeline.core.evidence import sparse_evidence, sparse_seams
+from pipeline.core.table import UnreadCard
+from pipeline.hints import Hints
 from pipeline.images import decode, photo_from_pixels
-from pipeline.puzzle import Aside, Hints, Remedy, SecondShot
+from pipeline.notes import Kind, Note
+from pipeline.puzzle import Aside, SecondShot
 from tests.made_up import group_of
 
 
@@ -50,8 +52,10 @@ def full_puzzle(make_true_puzzle):
         ),
         aside={6: Aside.STRAY},
         stages=("YOLO", "crops"),
-        notes=("A note.", "It is blurred."),
-        photo_notes={0: ("It is blurred.",)},
+        advice=(
+            Note(Kind.OTHER_COUNT, {"rows": 3, "cols": 2, "cells": 6, "given": 9}, None, Hints(grid=(3, 2)), "mirror"),
+            Note.about(photo, Kind.BLURRED),
+        ),
         groups=(
             group_of(2, photo.id, (rings[0], rings[1][::2]), number=2, placed=True, confidence=0.5, centres=rings[0]),
             group_of(40, photo.id, (rings[2].astype(np.int32),), (np.float32(1.5), 2.0), number=3, pinned=True),
@@ -60,7 +64,6 @@ def full_puzzle(make_true_puzzle):
         second_shots={6: SecondShot(2, 3)},
         highest_piece_id=9,
         highest_group_id=5,
-        remedies=(Remedy("A note.", "Use 3x2", Hints(grid=(3, 2)), "mirror"),),
         no_spoilers=True,
         edited=True,
     )

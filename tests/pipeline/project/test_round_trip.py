@@ -10,6 +10,7 @@ import pytest
 from pipeline.errors import SaveError
 from pipeline.project import open_project, save_project, writing
 from pipeline.puzzle import Puzzle
+from tests.made_up import said
 from tests.pipeline.project.same import assert_same
 
 FORMAT_1 = Path(__file__).with_name("format-1.jigsight")
@@ -104,7 +105,7 @@ def test_photos_and_crops_within_the_limit_on_pixels_do_not_pass_the_limit_on_by
 
 
 UNREADABLE = {
-    "text": lambda puzzle: replace(puzzle, notes=(" " * 31_000_000,)),
+    "text": lambda puzzle: replace(puzzle, advice=(said(" " * 31_000_000),)),
     "outline": lambda puzzle: replace(puzzle, pieces=[replace(p, sides=p.sides * np.nan) for p in puzzle.pieces]),
     "picture": lambda puzzle: replace(puzzle, picture=replace(puzzle.picture, size=(9, 9))),
 }

@@ -9,6 +9,7 @@ import pipeline
 from pipeline.edits.steps import as_step
 from pipeline.errors import InputError
 from pipeline.project import open_project, save_project
+from tests.made_up import said
 from tests.pipeline.project.same import assert_same
 
 
@@ -36,7 +37,7 @@ def test_what_has_not_changed_is_stored_and_loaded_once(shot_twice, path):
 
 
 def test_only_the_last_step_is_kept(true_puzzle):
-    second = replace(true_puzzle, notes=("second",))
+    second = replace(true_puzzle, advice=(said("second"),))
     undone = pipeline.undo(as_step("Two", as_step("One", true_puzzle, second), true_puzzle))
     assert undone.notes == ("second",)
     with pytest.raises(InputError, match="undone already"):

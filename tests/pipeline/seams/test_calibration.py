@@ -6,7 +6,6 @@ import pytest
 from pipeline.assembly import assemble
 from pipeline.core.evidence import sparse_seams
 from pipeline.core.shortlists import Shortlists
-from pipeline.geometry.poses import board_seams
 from pipeline.seams.calibration import calibrated
 
 
@@ -19,7 +18,7 @@ def scored(puzzle, level):
     """Its evidence, with true seams about `level` and the rest about -6."""
     rng, count = np.random.default_rng(0), len(puzzle.pieces)
     seams = rng.normal(-6, 0.5, (count, 4, count, 4)).astype(np.float32)
-    a, side_a, b, side_b = board_seams(puzzle.board).T
+    a, side_a, b, side_b = puzzle.layout.seams.T
     seams[a, side_a, b, side_b] = seams[b, side_b, a, side_a] = rng.normal(level, 0.5, len(a))
     return replace(puzzle.evidence, seams=sparse_seams(seams))
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from pipeline.board import Board, Grid, Spot
-from pipeline.geometry.poses import board_seams
+from pipeline.core.grid_layout import GridLayout
 from pipeline.seams.tiles.gradient import gradient_seams
 
 
@@ -14,7 +14,7 @@ def test_true_mates_rank_first(upright):
     spots = [Spot(*cell, 0 if upright else int(rng.integers(4))) for cell in np.ndindex(3, 4)]
     tiles = np.stack([np.rot90(picture[20 * s.row :, 20 * s.col :][:20, :20], s.turn) for s in spots])
     seams = gradient_seams(tiles, upright).by_piece()
-    a, side_a, b, side_b = board_seams(Board(Grid(3, 4), dict(enumerate(spots)))).T
+    a, side_a, b, side_b = GridLayout(Board(Grid(3, 4), dict(enumerate(spots)))).seams.T
     assert np.array_equal(seams[a, side_a].reshape(len(a), -1).argmax(axis=1), 4 * b + side_b)
     assert seams[a, side_a, b, side_b].min() > 1
     assert np.allclose(seams, seams.transpose(2, 3, 0, 1))

@@ -7,7 +7,6 @@ import pytest
 from pipeline.assembly import assemble
 from pipeline.core.evidence import Evidence
 from pipeline.errors import Cancelled
-from pipeline.geometry.poses import board_seams
 from pipeline.seams import flat_evidence, seam_evidence
 from pipeline.seams.interlocking.alignment import align
 from pipeline.seams.interlocking.correction import correct
@@ -21,7 +20,7 @@ def puzzle(make_true_puzzle):
 
 
 def true_pairs(puzzle):
-    a, side_a, b, side_b = board_seams(puzzle.board).T
+    a, side_a, b, side_b = puzzle.layout.seams.T
     return 4 * a + side_a, 4 * b + side_b
 
 

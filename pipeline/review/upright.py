@@ -1,14 +1,11 @@
 """Which way up a puzzle goes, when there is no picture to say."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 from scipy.special import softmax
 
-from models.errors import BackboneError
 from models.upright.network import SIDE, load_upright
-from pipeline.gathering.tokens import lacks_dinov2, without_dinov2
+from pipeline import lazy
 from pipeline.puzzle import Puzzle
 from pipeline.rendering import board_extent, main_board, render_board
 from pipeline.system.job import Job
@@ -30,23 +27,7 @@ def upright_turn(puzzle: Puzzle, job: Job | None = None, with_puzlm: bool = Fals
     pixels[pixels[..., 3] == 0] = cv2.mean(pixels, np.ascontiguousarray(pixels[..., 3]))  # as holes were in training
     chances = loaded("upright", load_upright, job).chances(pixels[..., :3])
     if with_puzlm:
-        from pipeline.gathering.way_up import ways_up  # loads transformers, which other puzzles do without
-
-        chances = softmax(np.log(chances + 1e-6) + PUZLM * ways_up(pixels[..., :3], job))
-    if puzzle.hints.tile and rows != cols:  # a sheet has the rows and columns of its picture
+        chances = softmax(np.log(chances + 1e-6) + PUZLM * lazy.ways_up(pixels[..., :3], job))
+    if puzzle.is_sheet and rows != cols:  # a sheet has the rows and columns of its picture
         chances = chances * [1, 0, 1, 0] / chances[::2].sum()
     return int(chances.argmax()) if chances.max() >= SURE_ENOUGH else None
-
-
-def turn_upright(puzzle: Puzzle, before: Puzzle, job: Job) -> Puzzle:
-    """After a first solve without a picture. Once a board has been shown, its turn is the person's to choose."""
-    was_shown = before.board.turn or before.board.spots or before.evidence.ids
-    evidence = puzzle.evidence
-    if was_shown or puzzle.corners or evidence.upright or (puzzle.hints.tile and evidence.tokens is not None):
-        return puzzle  # PuzLM has already stood a small sheet upright
-    are_tiles = evidence.seams is not None and evidence.flat is None
-    try:
-        turn = upright_turn(puzzle, job, with_puzlm=are_tiles and not lacks_dinov2(puzzle))
-    except BackboneError as error:
-        puzzle, turn = without_dinov2(puzzle, error), upright_turn(puzzle, job)
-    return puzzle if turn is None else replace(puzzle, board=replace(puzzle.board, turn=turn))

@@ -5,9 +5,10 @@ import pytest
 
 from assets import SAMPLE_PICTURE
 from models.training import Budget
-from pipeline import Board, Hints, Job, Puzzle
-from pipeline.gathering.upright import turn_upright, upright_turn
+from pipeline import Board, Hints, Job, solve_puzzle
 from pipeline.images import load_pixels
+from pipeline.review import stood_upright
+from pipeline.review.upright import upright_turn
 from pipeline.training import train
 
 
@@ -23,20 +24,20 @@ def blind(make_true_puzzle):
 @pytest.mark.parametrize("turns", range(4))
 def test_a_board_solved_any_way_up_is_shown_upright(blind, turns):
     puzzle = blind(turns)
-    assert turn_upright(puzzle, Puzzle(), Job()).board == replace(puzzle.board, turn=turns)
+    assert stood_upright(puzzle, Job()).board == replace(puzzle.board, turn=turns)
 
 
 def test_a_board_that_was_shown_or_has_a_picture_is_not_turned(blind, true_puzzle):
     puzzle = blind(1)
-    assert turn_upright(puzzle, puzzle, Job()).board.turn == 0
-    assert turn_upright(replace(puzzle, corners=true_puzzle.corners), Puzzle(), Job()).board.turn == 0
+    assert solve_puzzle(puzzle).board.turn == 0
+    assert stood_upright(replace(puzzle, corners=true_puzzle.corners), Job()).board.turn == 0
 
 
 @pytest.mark.parametrize(("upright", "turn"), [(True, 0), (False, 1)])
 def test_a_sheet_is_turned_only_if_its_tiles_may_be(blind, upright, turn):
     puzzle = blind(1)
     hints, evidence = Hints(tile=60, turned=not upright), replace(puzzle.evidence, upright=upright)
-    assert turn_upright(replace(puzzle, hints=hints, evidence=evidence), Puzzle(), Job()).board.turn == turn
+    assert stood_upright(replace(puzzle, hints=hints, evidence=evidence), Job()).board.turn == turn
 
 
 def test_a_mostly_bare_board_is_not_judged(blind):

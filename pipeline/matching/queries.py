@@ -13,7 +13,7 @@ from pipeline.piece import Piece
 
 
 @dataclass(frozen=True, eq=False)
-class Sought:
+class Queries:
     """Each array has a row for each loose piece, and then for the members of each group."""
 
     pieces: Sequence[Piece]
@@ -24,7 +24,7 @@ class Sought:
     count: int  # of the pieces seen, loose or built
 
     @staticmethod
-    def of(pieces: Sequence[Piece], patches: Patches, members: Sequence[Members] = (), joined: int = 0) -> "Sought":
+    def of(pieces: Sequence[Piece], patches: Patches, members: Sequence[Members] = (), joined: int = 0) -> "Queries":
         """`patches` are those of the pieces, of which `joined` may be in the groups too."""
         flat = np.concatenate(
             [flat_odds(pieces) if pieces else np.zeros((0, 4), np.float32), *(m.flat for m in members)]
@@ -32,4 +32,4 @@ class Sought:
         photos = [piece.photo for piece in pieces] + [each.photo for each in members for _ in each.centres]
         patches = Patches.joined([patches, *(each.patches for each in members)]) if members else patches
         built = sum(each.count for each in members)
-        return Sought(pieces, members, patches, flat, np.array(photos), len(pieces) + max(built - joined, 0))
+        return Queries(pieces, members, patches, flat, np.array(photos), len(pieces) + max(built - joined, 0))

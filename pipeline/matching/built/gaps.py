@@ -1,17 +1,16 @@
 """What the open sides of the built work say about the pieces that go beside them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from models.arrays import Array
 from pipeline.board import STEPS, Cell, Grid
-from pipeline.core.card import Group
-from pipeline.core.evidence import rounded
+from pipeline.core.evidence import Evidence, rounded
+from pipeline.core.table import Group, Photo, Table
 from pipeline.geometry.cover import Cover
 from pipeline.piece import Piece
-from pipeline.puzzle import Puzzle
 from pipeline.rendering.groups import card_of
 from pipeline.rendering.holes import trace_open_sides
 from pipeline.rendering.view import View
@@ -27,11 +26,12 @@ ODDS_RANGE = (-2.2, 1.4)  # a gap is traced less well than a piece
 Gaps = dict[tuple[Cell, int], Array]  # by open cell and direction: which points of the strip the built work covers
 
 
-def trace_gaps(puzzle: Puzzle, job: Job) -> Gaps:
-    grid, filled = puzzle.evidence.grid, puzzle.constraints.filled
-    if grid is None or not puzzle.evidence.ids:
-        return {}
-    return dict(gap for group in puzzle.groups if group.placed for gap in _gaps_of(puzzle, group, grid, filled, job))
+def trace_gaps(table: Table, grid: Grid, cell_aspect: float, filled: Collection[Cell], job: Job) -> Gaps:
+    gaps: Gaps = {}
+    for group in table.groups:
+        if group.placed:
+            gaps.update(_gaps_of(group, table.photo_of(group), grid, cell_aspect, filled, job))
+    return gaps
 
 
 def gap_odds(gaps: Gaps, pieces: Collection[Piece]) -> Array:
@@ -43,12 +43,11 @@ def gap_odds(gaps: Gaps, pieces: Collection[Piece]) -> Array:
     return odds - np.log((np.exp(odds).sum(axis=(0, 1)) + 8) / (4 * len(pieces) + 8))
 
 
-def with_gap_odds(puzzle: Puzzle, gaps: Gaps, settled: Collection[int]) -> Puzzle:
+def with_gap_odds(evidence: Evidence, pieces: Mapping[int, Piece], gaps: Gaps, settled: Collection[int]) -> Evidence:
     """The odds of `settled` pieces hold those of an earlier solve's gaps already."""
-    evidence = puzzle.evidence
     if not gaps or evidence.placement is None or evidence.grid is None:
-        return puzzle
-    table, by_gap = evidence.placement, gap_odds(gaps, puzzle.compared)
+        return evidence
+    table, by_gap = evidence.placement, gap_odds(gaps, [pieces[i] for i in evidence.ids])
     gap_at = np.full((*evidence.grid, 4), -1)
     for number, (cell, direction) in enumerate(gaps):
         gap_at[*cell, direction] = number
@@ -56,11 +55,11 @@ def with_gap_odds(puzzle: Puzzle, gaps: Gaps, settled: Collection[int]) -> Puzzl
     gap, sides = gap_at.reshape(-1, 4)[cells], (np.arange(4) - turns[:, None]) % 4
     gain = (by_gap[rows[:, None], sides, gap] * (gap >= 0)).sum(axis=1) * ~np.isin(evidence.ids, list(settled))[rows]
     placement = replace(table, odds=table.odds + rounded(gain).astype(np.float32))
-    return replace(puzzle, evidence=replace(evidence, placement=placement))
+    return replace(evidence, placement=placement)
 
 
 def _gaps_of(
-    puzzle: Puzzle, group: Group, grid: Grid, filled: Collection[Cell], job: Job
+    group: Group, photo: Photo, grid: Grid, cell_aspect: float, filled: Collection[Cell], job: Job
 ) -> Iterator[tuple[tuple[Cell, int], Array]]:
     open_sides = [
         (hole, direction)
@@ -71,9 +70,9 @@ def _gaps_of(
     if not open_sides:
         return
     low = np.array(group.lattice.top_left[::-1], float) - 2
-    view = View.between(low, low + 4 + group.lattice.extent[::-1], CELL_PX, puzzle.cell_aspect)
-    pixels = view.flatten(puzzle.photos[puzzle.photo_index(group.photo_id)], group.lattice.to_photo)
-    card, cells = card_of(puzzle, group, view), set(group.lattice.cells)
+    view = View.between(low, low + 4 + group.lattice.extent[::-1], CELL_PX, cell_aspect)
+    pixels = view.flatten(photo, group.lattice.to_photo)
+    card, cells = card_of(group, grid, view), set(group.lattice.cells)
     for hole in sorted({hole for hole, _ in open_sides}):
         job.report(STAGE)
         trace_open_sides(card, pixels, view, cells, {hole})

@@ -1,0 +1,148 @@
+"""Warnings and advice for the person. Code reads a note's kind and values; its words are made here alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Literal, NamedTuple
+
+from pipeline.core.table import Photo
+from pipeline.hints import Hints
+
+RETAKE = "Lay them apart and face up, and photograph them from above."
+
+PictureChange = Literal["keep", "mirror", "drop", "swap"]
+
+
+class Wording(NamedTuple):
+    """Templates for `str.format`."""
+
+    sentence: str
+    verb: str = ""  # on the button that takes up the remedy
+    singular: str = ""  # the sentence where `count` is 1
+
+
+class Kind(Enum):
+    """Projects store these names."""
+
+    # About one photo
+    SMALL_PIECES = Wording(
+        "The pieces in {photo} are only {pixels} pixels wide. "
+        "Use the full-size original, or move closer and take several photos."
+    )
+    BLURRED = Wording("{photo} is blurred. Take it again in more light, holding still, focused on a piece.")
+    NO_CARD = Wording("No loose pieces were found in {photo}. " + RETAKE)
+    ONLY_JOINED = Wording("No loose pieces were found in {photo}. Its pieces are joined already.")
+    ONLY_UNREAD = Wording("No loose pieces were found in {photo}.")
+    STEEP = Wording(
+        "{photo} was taken at a steep slant, so pieces may be missed or misread. Take it again from straight above."
+    )
+    HEAP = Wording(
+        "Some pieces in {photo} could not be read, as happens in a heap. Spread these out and take the photo again."
+    )
+    CUT_OFF = Wording(
+        "The edge of {photo} cuts through {count} pieces, which are left out. Leave a margin round the pieces.",
+        singular="The edge of {photo} cuts through a piece, which is left out. Leave a margin round the pieces.",
+    )
+    TAKEN_AS_PICTURE = Wording("{photo} shows the finished picture, so it was taken as the box picture.")
+    LID_LEFT_OUT = Wording(
+        "What looks like joined work in {photo} shows pieces that are still loose, "
+        "so it was taken for the box lid and left out."
+    )
+
+    # About the picture
+    OWN_PHOTO = Wording(
+        "{picture} was given both as the pieces and as the picture, so it was solved without a picture. "
+        "Give a photo of the box, or if the box is in this one, mark its corners.",
+        "Solve Without It",
+    )
+    SWAPPED = Wording(
+        "The picture, {picture}, shows loose pieces. Were it and the pieces given the wrong way round?", "Swap Them"
+    )
+    OTHER_PICTURE = Wording(
+        "The pieces could not be found in the picture, which seems to be of another puzzle, so they were put together "
+        "without it. If it is the right one, check its corners.",
+        "Solve Without It",
+    )
+    TOO_PLAIN = Wording(
+        "These pieces are too plain to be found in the picture, so they were put together without it. "
+        "Add some with a clear print, or give the picture's corners and the grid.",
+        "Solve Without It",
+    )
+    MIRRORED = Wording(
+        "The picture is mirrored, as a front camera leaves it, so it was read from right to left.", "Flip the Picture"
+    )
+    DOUBTFUL_PICTURE = Wording(
+        "Few pieces were recognised in the picture. Check its corners, and that it is of this puzzle."
+    )
+
+    # About the grid
+    OTHER_GRID = Wording(
+        "These pieces fit {rows}x{cols}, not {given_rows}x{given_cols}, so none of them is sure. Use {rows}x{cols}?",
+        "Use {rows}x{cols}",
+    )
+    TURNED_GRID = Wording(
+        "The picture has {rows} rows and {cols} columns, so {given_rows}x{given_cols} was taken the other way round."
+    )
+    OTHER_COUNT = Wording(
+        "These pieces fit a puzzle of about {cells:,} ({rows}x{cols}), not the {given:,} given. Check the count.",
+        "Use {cells:,}",
+    )
+    DOUBTFUL_GRID = Wording(
+        "These pieces leave the numbers of the rows and columns in doubt, though their spots in the picture may be "
+        "certain. Give the grid and mark the picture's corners, or add some edge pieces."
+    )
+
+    # About the pieces
+    MOVED_BY_GRID = Wording(
+        "{count:,} pieces that were sure have moved, because the new pieces show that the grid is {rows}x{cols}.",
+        singular="One piece that was sure has moved, because the new pieces show that the grid is {rows}x{cols}.",
+    )
+    MOVED = Wording(
+        "{count:,} pieces that were sure have moved, because the new pieces have changed the evidence.",
+        singular="One piece that was sure has moved, because the new pieces have changed the evidence.",
+    )
+    BARE_CARD = Wording(
+        "The pieces look like bare card. If they lie face down, turn them over and take the photo again."
+    )
+    MIXED_PICTURES = Wording(
+        "The tiles seem to come from {count} pictures, which are shown apart. "
+        "If they are one, give the number of pieces."
+    )
+    PIECES_WITHOUT_DINOV2 = Wording("{cause}")
+    TILES_WITHOUT_DINOV2 = Wording("{cause} The tiles were placed without it, so more of them may be wrong.")
+
+    SENTENCE = Wording("{sentence}", "{verb}")  # from a project of format 1 or 2, which kept only the words
+
+
+class Remedy(NamedTuple):
+    """A cure for the mistake that a note names."""
+
+    note: str
+    verb: str  # for a button, such as "Use 6x9"
+    hints: Hints  # in place of the puzzle's
+    picture: PictureChange = "keep"
+
+
+@dataclass(frozen=True)
+class Note:
+    kind: Kind
+    values: Mapping[str, int | str] = field(default_factory=dict)
+    photo_id: str | None = None  # a note about a photo lasts as long as the photo; each solve makes the others afresh
+    hints: Hints | None = None  # with `picture`, what should have been given; None where there is no remedy
+    picture: PictureChange = "keep"
+
+    @classmethod
+    def about(cls, photo: Photo, kind: Kind, **values: int) -> "Note":
+        return cls(kind, {"photo": photo.name, **values}, photo.id)
+
+    @property
+    def text(self) -> str:
+        wording = self.kind.value
+        is_singular = wording.singular and self.values.get("count") == 1
+        return (wording.singular if is_singular else wording.sentence).format_map(self.values)
+
+    @property
+    def remedy(self) -> Remedy | None:
+        if self.hints is None:
+            return None
+        return Remedy(self.text, self.kind.value.verb.format_map(self.values), self.hints, self.picture)

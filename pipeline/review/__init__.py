@@ -1,0 +1,91 @@
+"""Judging an assembled board: which pieces do not belong, and what the board itself proves."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models.errors import BackboneError
+from pipeline import lazy
+from pipeline.board import SURE, Board
+from pipeline.core.constraints import Constraints
+from pipeline.core.evidence import Evidence
+from pipeline.core.table import Group, Table
+from pipeline.geometry.poses import is_framed
+from pipeline.matching.fit import PictureFit
+from pipeline.notes import Kind, Note
+from pipeline.puzzle import Aside, Puzzle
+from pipeline.review.built import plain_groups_placed
+from pipeline.review.strays import left_over, misfits, unsupported
+from pipeline.system.job import Job
+
+FILLED = 0.8  # the share of each row and each column that must hold sure pieces to prove a grid
+PROVEN = 0.999  # the grid's chance then
+
+
+@dataclass(frozen=True)
+class Verdict:
+    board: Board | None = None  # None: it must be assembled again, without the strays and round the groups
+    strays: Collection[int] = ()
+    groups: tuple[Group, ...] | None = None  # if more of them have a place
+    grid_chance: float | None = None  # if the board has proved its grid
+
+    def applied_to(self, puzzle: Puzzle) -> Puzzle:
+        """Pieces left over from a finished board keep their evidence, since a correction may make room for them."""
+        evidence = puzzle.evidence if self.board else puzzle.evidence.without(self.strays)
+        return replace(
+            puzzle,
+            board=self.board or puzzle.board,
+            evidence=replace(evidence, grid_chance=self.grid_chance) if self.grid_chance else evidence,
+            groups=puzzle.groups if self.groups is None else self.groups,
+            aside={**puzzle.aside, **{i: Aside.STRAY for i in sorted(self.strays) if i not in puzzle.aside}},
+        )
+
+
+def review(board: Board, evidence: Evidence, table: Table, constraints: Constraints, fit: PictureFit | None) -> Verdict:
+    if fit:
+        if strays := unsupported(board, evidence, table, constraints, fit):
+            return Verdict(strays=strays)
+        if (groups := plain_groups_placed(board, table.groups, fit.votes, constraints)) is not None:
+            return Verdict(groups=groups)
+
+    grid_chance = None
+    if fit and not fit.where.rather and proves_grid(board, evidence, table):
+        grid_chance = PROVEN
+        confidence = {i: min(1.0, chance * PROVEN / evidence.grid_chance) for i, chance in board.confidence.items()}
+        board = replace(board, confidence=confidence)
+    is_grid_sure = (grid_chance or evidence.grid_chance) >= SURE
+    if fit and is_grid_sure and (strays := misfits(board, evidence, table, constraints, fit)):
+        return Verdict(strays=strays, grid_chance=grid_chance)
+    return Verdict(board, left_over(board, table, constraints), grid_chance=grid_chance)
+
+
+def proves_grid(board: Board, evidence: Evidence, table: Table) -> bool:
+    """The grid is fitted to a sample of the pieces. Where that left it in doubt, the finished board may prove it.
+
+    A line too many would be nearly empty, and one too few would leave its pieces over or the frame open.
+    """
+    if evidence.grid_chance >= SURE:
+        return False
+    sure = np.zeros(board.grid, bool)
+    for piece_id, spot in board.spots.items():
+        if not spot.island:
+            sure[spot.row_col] = board.confidence[piece_id] >= SURE * evidence.grid_chance
+    is_full = min(sure.mean(axis=0).min(), sure.mean(axis=1).min()) >= FILLED
+    unplaced = set(evidence.ids) - board.spots.keys()
+    return bool(is_full and len(unplaced) < min(board.grid) / 2 and is_framed(board, table.by_id))
+
+
+def stood_upright(puzzle: Puzzle, job: Job) -> Puzzle:
+    """With `Board.turn` set, where nothing has said which way is up."""
+    evidence = puzzle.evidence
+    if puzzle.corners or evidence.upright or (puzzle.is_sheet and evidence.tokens is not None):
+        return puzzle  # PuzLM has already stood a small sheet upright
+    are_tiles = evidence.seams is not None and evidence.flat is None
+    has_dinov2 = all(note.kind is not Kind.TILES_WITHOUT_DINOV2 for note in puzzle.advice)
+    try:
+        turn = lazy.upright_turn(puzzle, job, with_puzlm=are_tiles and has_dinov2)
+    except BackboneError as error:
+        puzzle = replace(puzzle, advice=(*puzzle.advice, Note(Kind.TILES_WITHOUT_DINOV2, {"cause": str(error)})))
+        turn = lazy.upright_turn(puzzle, job)
+    return puzzle if turn is None else replace(puzzle, board=replace(puzzle.board, turn=turn))
