@@ -1,7 +1,7 @@
 """Work that a job would otherwise start with, for a caller that is waiting anyway."""
 
 from pipeline import lazy
-from pipeline.following.arrivals import looks_of
+from pipeline.following.arrivals import descriptors_of
 from pipeline.matching.picture import Picture
 from pipeline.puzzle import Puzzle
 from pipeline.system.job import Job
@@ -24,5 +24,5 @@ def warm_up(puzzle: Puzzle | None = None, job: Job | None = None) -> None:
         job.check()
         Picture.of(puzzle.picture)
     if puzzle and puzzle.pieces and not puzzle.is_sheet:
-        looks = looks_of(puzzle, job)
-        _ = looks.outlines, looks.prints, looks.patches.texture  # each is kept once it is made
+        described = descriptors_of(puzzle, job)
+        _ = described.outlines, described.prints, described.patches.texture  # each is kept once it is made

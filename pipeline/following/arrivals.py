@@ -10,7 +10,7 @@ import numpy as np
 from pipeline.errors import InputError
 from pipeline.identity.inventory import STAGES
 from pipeline.identity.lid import copies_of
-from pipeline.identity.likeness import Looks
+from pipeline.identity.likeness import Descriptors
 from pipeline.identity.overlaps import with_groups_once
 from pipeline.identity.recognition import recognise, second_shots
 from pipeline.identity.removal import with_table, without_photo, without_pieces
@@ -21,7 +21,7 @@ from pipeline.system.job import Job
 STAGE = "Recognising pieces"
 
 # A person asks about one piece after another, and the window asks whether photos are known before it follows them.
-_last_looks = Looks((), Patches.of(()))
+_last_described = Descriptors((), Patches.of(()))
 _arrivals: WeakKeyDictionary[Puzzle, tuple[Puzzle, Puzzle]] = WeakKeyDictionary()  # by `added`, with `before`
 
 
@@ -50,10 +50,10 @@ def _recognised(before: Puzzle, new: Puzzle, job: Job) -> Puzzle:
     links = second_shots(new.table, {}, lambda: patches, job)
     fresh = replace(new if new.picture else with_table(new, with_groups_once(new.table)), second_shots=links)
     distinct = [piece for piece in fresh.pieces if piece.id not in fresh.second_shots]
-    known, shown = looks_of(before, job), {}
+    known, shown = descriptors_of(before, job), {}
     if distinct and known.pieces:
         own = patches.take(np.flatnonzero([piece.id not in fresh.second_shots for piece in fresh.pieces]))
-        shown = recognise(Looks(distinct, own), known, partial(job.report, STAGE))
+        shown = recognise(Descriptors(distinct, own), known, partial(job.report, STAGE))
     numbers = count(before.next_piece_id)
     named = {piece.id: shown.get(piece.id) or SecondShot(next(numbers), 0) for piece in fresh.pieces}
     shots = {
@@ -68,13 +68,13 @@ def _recognised(before: Puzzle, new: Puzzle, job: Job) -> Puzzle:
     )
 
 
-def looks_of(puzzle: Puzzle, job: Job) -> Looks:
+def descriptors_of(puzzle: Puzzle, job: Job) -> Descriptors:
     """Of its distinct pieces."""
-    global _last_looks
+    global _last_described
     pieces = tuple(piece for piece in puzzle.pieces if not puzzle.same_as(piece.id))
-    if (looks := _last_looks).pieces != pieces:
-        looks = _last_looks = Looks(pieces, Patches.of(pieces, job))
-    return looks
+    if (described := _last_described).pieces != pieces:
+        described = _last_described = Descriptors(pieces, Patches.of(pieces, job))
+    return described
 
 
 def _new_part(before: Puzzle, added: Puzzle) -> Puzzle:

@@ -19,15 +19,26 @@ from pipeline.piece import Piece
 CANDIDATES = 6  # known sightings that each new one is closely compared with
 COARSE_PX = 8  # to a unit, when candidates are chosen
 PLAIN = 30.0  # squared Lab units, against which a print's variance counts
-ROUGH_SHAPE, ROUGH_COLOUR, ROUGH_PRINT = 0.03, 25.0, 5.0  # spreads in sides and Lab units; log-odds for a correlation
-SAME_PRINT, SAME_OUTLINE = 2.0, 0.01  # a strength and a distance in sides that together leave no doubt
+ROUGH_SHAPE = 0.03  # sides: the spread of the distance between two outlines of one piece, roughly laid together
+ROUGH_PRINT = 5.0  # log-odds for a correlation of 1 between coarse prints
+COLOUR_SPREAD = 25.0  # Lab units, from one day's light to another's
+OTHER_SHAPE = 0.015  # the distance in sides to the most alike of other outlines, where no two are cut the same
+TRACING = 0.002  # sides: the least error in that
+SHAPE_ODDS = 7.0  # log-odds for each e-fold nearer than that
+SHAPE_RANGE = (-4, 7)  # log-odds
+CHANCE_PRINT = 0.6  # the strength of correlation that says nothing
+PRINT_ODDS = 8.0  # log-odds for each unit beyond it
+PRINT_RANGE = (-4, 14)  # log-odds
+TEXTURES = (1.0, 4.0)  # from a piece whose print says nothing, to one whose print must be found again
+SAME_PRINT = 2.0  # the strength that leaves no doubt, with the same outline
+SAME_OUTLINE = 0.01  # sides
 RIVALS_MEASURED = 60  # sightings whose other candidates' outlines are measured in any case
 UNLIKE = 1.0  # the distance that stands for one that was not measured
 NEAREST_FITS = 3  # rounds of pairing points and fitting a slant
 
 
 @dataclass(frozen=True, eq=False)
-class Looks:
+class Descriptors:
     """Of some sightings."""
 
     pieces: Sequence[Piece]
@@ -39,6 +50,12 @@ class Looks:
         sides = levelled_sides(self.pieces)
         chords = (sides[:, :, -1] - sides[:, :, 0]) / 1j ** np.arange(4)
         return (sides / chords.mean(axis=1)[:, None, None])[:, :, :-1]
+
+    def rough_outlines(self, chosen: Array | slice, turn: int) -> Array:
+        """(pieces, numbers): a few points of each, turned, whose distance is the root mean square between outlines."""
+        points = np.roll(self.outlines[chosen, :, 2::4], turn, axis=1) * 1j**turn
+        points = points.reshape(len(points), -1)
+        return (points / np.sqrt(points.shape[1])).astype(np.complex64).view(np.float32)
 
     @cached_property
     def prints(self) -> Array:
@@ -56,49 +73,81 @@ class Pairs(NamedTuple):
     known: Array
     turn: Array
 
-
-class Likeness(NamedTuple):
-    """Each is (pairs,)."""
-
-    distance: Array  # root mean square between the outlines, in sides, under the best slant
-    strength: Array  # of the correlation of the prints
+    def take(self, chosen: Array) -> "Pairs":
+        return Pairs(self.new[chosen], self.known[chosen], self.turn[chosen])
 
 
-def likely_pairs(new: Looks, known: Looks, allowed: Array, report: Callable[[], None]) -> Pairs:
-    """The best few for each new sighting by a rough look, best first. `allowed` is (new, known)."""
-    theirs, parts = np.ascontiguousarray(known.outlines[:, :, 2::4]).reshape(len(known.pieces), -1).view(float), []
+def likely_pairs(
+    new: Descriptors, known: Descriptors, allowed: Array, report: Callable[[], None], within: float = np.inf
+) -> Pairs:
+    """The best few for each new sighting by a rough look, best first.
+
+    `allowed` is (new, known). Outlines that lie further apart than `within` sides are passed over.
+    """
+    theirs = known.rough_outlines(slice(None), 0)
     asked = np.flatnonzero(allowed.any(axis=1))
+    found = [np.zeros((3, 0), int)]
     for batch in batches(len(asked), len(theirs)):
         report()
-        rows, scores = asked[batch], []
-        for turn in range(4):
-            own = (np.roll(new.outlines[rows, :, 2::4], turn, axis=1) * 1j**turn).reshape(len(rows), -1)
-            shape = _squared_distances(own.view(float), theirs) / own.shape[1]
-            turned = np.rot90(new.prints[rows], -turn, axes=(1, 2)).reshape(len(rows), -1)
-            prints = turned @ known.prints.reshape(len(theirs), -1).T
-            scores.append(ROUGH_PRINT * prints - 2 * np.log1p(shape / ROUGH_SHAPE**2))
-        colour = np.log1p(_squared_distances(new.patches.colours[rows], known.patches.colours) / ROUGH_COLOUR**2)
-        table = np.stack(scores, axis=2) - np.where(allowed[rows], colour, np.inf)[..., None]
-        parts.append(ranked_columns(table.reshape(len(rows), -1), CANDIDATES))
-    ranked = np.concatenate(parts)
-    pairs = Pairs(asked.repeat(ranked.shape[1]), *np.divmod(ranked.ravel(), 4))
-    return Pairs(*(each[allowed[pairs.new, pairs.known]] for each in pairs))
+        rows = asked[batch]
+        shape = np.stack([_squared_distances(new.rough_outlines(rows, turn), theirs) for turn in range(4)])
+        near = allowed[rows] & (shape < within**2)
+        columns = np.flatnonzero(near.any(axis=(0, 1)))
+        if not len(columns):
+            continue
+        turned = np.stack([np.rot90(new.prints[rows], -turn, axes=(1, 2)) for turn in range(4)])
+        prints = turned.reshape(4, len(rows), -1) @ known.prints[columns].reshape(len(columns), -1).T
+        colour = _squared_distances(new.patches.colours[rows], known.patches.colours[columns])
+        scores = ROUGH_PRINT * prints - 2 * np.log1p(shape[..., columns] / ROUGH_SHAPE**2)
+        scores -= np.log1p(colour / COLOUR_SPREAD**2)
+        table = np.where(near[..., columns], scores, -np.inf).transpose(1, 2, 0).reshape(len(rows), -1)
+        ranked = ranked_columns(table, CANDIDATES)
+        row, rank = np.nonzero(np.isfinite(np.take_along_axis(table, ranked, axis=1)))
+        column, turn = np.divmod(ranked[row, rank], 4)
+        found.append(np.stack([rows[row], columns[column], turn]))
+    return Pairs(*np.hstack(found))
 
 
-def likeness(new: Looks, known: Looks, pairs: Pairs, report: Callable[[], None]) -> Likeness:
-    """Once a pair is beyond doubt, the sighting's later ones count as unlike in print, and mostly in outline too."""
-    distances, strengths = np.full(len(pairs.new), UNLIKE), np.zeros(len(pairs.new))
-    settled, step = set[int](), len(new.pieces) // RIVALS_MEASURED + 1
+def pair_odds(
+    new: Descriptors, known: Descriptors, pairs: Pairs, level: float | None, report: Callable[[], None]
+) -> tuple[Array, float]:
+    """The log-odds that each pair is one piece; and the `level`, which is worked out unless it is given.
+
+    That is the distance at which an outline says nothing. It is less where a die cuts many pieces alike.
+    """
+    distance, strength = _compared(new, known, pairs, report)
+    if level is None:
+        measured = distance < UNLIKE
+        by_sighting = (distance[measured & (pairs.new == row)] for row in set(pairs.new))
+        rivals = [np.sort(own)[1] for own in by_sighting if len(own) > 1]
+        level = min(OTHER_SHAPE, 0.8 * float(np.median(rivals))) if rivals else OTHER_SHAPE
+    shape = (SHAPE_ODDS * np.log((level + TRACING) / (distance + TRACING))).clip(*SHAPE_RANGE)
+    texture = np.maximum(new.patches.texture[pairs.new], known.patches.texture[pairs.known])
+    printed = (PRINT_ODDS * (strength - CHANCE_PRINT)).clip(*PRINT_RANGE)
+    printed = np.where(printed > 0, printed, printed * np.interp(texture, TEXTURES, (0, 1)))
+    change = new.patches.colours[pairs.new] - known.patches.colours[pairs.known]
+    return shape + printed - np.log1p(np.square(change).sum(axis=1) / COLOUR_SPREAD**2), level
+
+
+def _compared(new: Descriptors, known: Descriptors, pairs: Pairs, report: Callable[[], None]) -> tuple[Array, Array]:
+    """The distance between each pair's outlines, in sides, and the strength of the correlation of their prints.
+
+    Once a pair is beyond doubt, the sighting's later ones count as unlike in print, and mostly in outline too.
+    """
+    distances = np.full(len(pairs.new), UNLIKE)
+    strengths = np.zeros(len(pairs.new))
+    settled: set[int] = set()
+    step = len(new.pieces) // RIVALS_MEASURED + 1
     for index, (own, other, turn) in enumerate(zip(*pairs, strict=True)):
         report()
         if own not in settled or own % step == 0:
             outline = (np.roll(new.outlines[own], turn, axis=0) * 1j**turn).ravel()
             distances[index] = _distance(outline, known.outlines[other].ravel())
         if own not in settled:
-            strengths[index] = print_fit(new.patches, known.patches, own, other, turn).strength[0]
+            strengths[index] = _print_fit(new.patches, known.patches, own, other, turn).strength[0]
             if strengths[index] > SAME_PRINT and distances[index] < SAME_OUTLINE:
                 settled.add(own)
-    return Likeness(distances, strengths)
+    return distances, strengths
 
 
 def _distance(own: Array, other: Array) -> float:
@@ -117,7 +166,7 @@ def _distance(own: Array, other: Array) -> float:
     return float(np.sqrt(np.mean((misses - design @ step) ** 2)))
 
 
-def print_fit(new: Patches, known: Patches, own: int, other: int, turn: int) -> Fits:
+def _print_fit(new: Patches, known: Patches, own: int, other: int, turn: int) -> Fits:
     shared, margin = new.mask[own] * np.rot90(known.mask[other], turn), round(PAD * FINE)
     picture = np.pad(known.lab[other], ((margin, 0), (margin, 0), (0, 0)))
     return align(new.lab[own], shared, picture, np.full((1, 2), WINDOW / 2), np.array([turn]))

@@ -27,37 +27,40 @@ PROVEN = 0.999  # the grid's chance then
 class Verdict:
     board: Board | None = None  # None: it must be assembled again, without the strays and round the groups
     strays: Collection[int] = ()
+    left_over: Collection[int] = ()  # strays too, but they keep their evidence: a correction may make room for them
     groups: tuple[Group, ...] | None = None  # if more of them have a place
-    grid_chance: float | None = None  # if the board has proved its grid
+    grid_chance: float | None = None  # higher than the evidence has it, if the board has proved its grid
 
     def applied_to(self, puzzle: Puzzle) -> Puzzle:
-        """Pieces left over from a finished board keep their evidence, since a correction may make room for them."""
-        evidence = puzzle.evidence if self.board else puzzle.evidence.without(self.strays)
+        evidence = puzzle.evidence.without(self.strays)
+        strays = sorted({*self.strays, *self.left_over} - puzzle.aside.keys())
         return replace(
             puzzle,
             board=self.board or puzzle.board,
             evidence=replace(evidence, grid_chance=self.grid_chance) if self.grid_chance else evidence,
             groups=puzzle.groups if self.groups is None else self.groups,
-            aside={**puzzle.aside, **{i: Aside.STRAY for i in sorted(self.strays) if i not in puzzle.aside}},
+            aside={**puzzle.aside, **dict.fromkeys(strays, Aside.STRAY)},
         )
 
 
 def review(board: Board, evidence: Evidence, table: Table, constraints: Constraints, fit: PictureFit | None) -> Verdict:
-    if fit:
-        if strays := unsupported(board, evidence, table, constraints, fit):
-            return Verdict(strays=strays)
-        if (groups := plain_groups_placed(board, table.groups, fit.votes, constraints)) is not None:
-            return Verdict(groups=groups)
+    if fit is None:
+        return Verdict(board, left_over=left_over(board, table, constraints))
+    if strays := unsupported(board, evidence, table, constraints, fit):
+        return Verdict(strays=strays)
+    if (groups := plain_groups_placed(board, table.groups, fit.votes, constraints)) is not None:
+        return Verdict(groups=groups)
 
-    grid_chance = None
-    if fit and not fit.where.rather and proves_grid(board, evidence, table):
+    grid_chance = evidence.grid_chance
+    if grid_chance < SURE and not fit.where.rather and proves_grid(board, evidence, table):
+        board = replace(board, confidence={i: min(1.0, c * PROVEN / grid_chance) for i, c in board.confidence.items()})
         grid_chance = PROVEN
-        confidence = {i: min(1.0, chance * PROVEN / evidence.grid_chance) for i, chance in board.confidence.items()}
-        board = replace(board, confidence=confidence)
-    is_grid_sure = (grid_chance or evidence.grid_chance) >= SURE
-    if fit and is_grid_sure and (strays := misfits(board, evidence, table, constraints, fit)):
-        return Verdict(strays=strays, grid_chance=grid_chance)
-    return Verdict(board, left_over(board, table, constraints), grid_chance=grid_chance)
+    if grid_chance >= SURE:
+        # Their holes stay open: assembled again, those would take the next strangers.
+        strays = misfits(board, evidence, table, constraints, fit)
+        spots = {i: spot for i, spot in board.spots.items() if i not in strays}
+        board = replace(board, spots=spots, confidence={i: board.confidence[i] for i in spots})
+    return Verdict(board, strays, left_over(board, table, constraints), grid_chance=grid_chance)
 
 
 def proves_grid(board: Board, evidence: Evidence, table: Table) -> bool:
@@ -65,8 +68,6 @@ def proves_grid(board: Board, evidence: Evidence, table: Table) -> bool:
 
     A line too many would be nearly empty, and one too few would leave its pieces over or the frame open.
     """
-    if evidence.grid_chance >= SURE:
-        return False
     sure = np.zeros(board.grid, bool)
     for piece_id, spot in board.spots.items():
         if not spot.island:
