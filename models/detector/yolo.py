@@ -16,7 +16,7 @@ import PIL.Image
 import torch
 
 # Its `Image.open` tries to install a package when it meets an unknown file.
-REPLACED = ((PIL.Image, "open"), (torch, "save"), (cv2, "imread"), (cv2, "imwrite"), (cv2, "imshow"))
+REPLACED = ((PIL.Image, "open"), (torch, "save"), (torch, "set_printoptions"), (cv2, "imread"), (cv2, "imwrite"), (cv2, "imshow"))
 
 
 @contextmanager
@@ -24,13 +24,13 @@ def _leaving_no_trace() -> Iterator[None]:
     """Undo what importing ultralytics does to the rest of the program."""
     functions = [(module, name, getattr(module, name)) for module, name in REPLACED]
     environment, threads = dict(os.environ), cv2.getNumThreads()
+    torch.set_printoptions = lambda *_, **__: None  # torch has no public way to read them, and so to put them back
     try:
         with np.printoptions(), warnings.catch_warnings(), _stdout_kept():
             yield
     finally:
         for module, name, function in functions:
             setattr(module, name, function)
-        torch.set_printoptions(profile="default")
         cv2.setNumThreads(threads)
         for name, _ in os.environ.items() - environment.items():
             del os.environ[name]

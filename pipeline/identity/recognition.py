@@ -17,7 +17,7 @@ from pipeline.system.job import Job
 
 PRIOR = -1.5  # log-odds of a pair among the few that look most alike, where most pieces are known
 UNEXPECTED = -7.5  # and where few are: more than an outline alone can outweigh, as one die cuts many alike
-NEAR_SHAPE = 0.035  # sides between two outlines, roughly laid together, beyond which such a pair is not looked at
+NEAR_SHAPE = 0.04  # sides between two outlines, roughly laid together, beyond which such a pair is not looked at
 LOOK_ALIKE = -2.0  # log-odds from which the places of two pieces in their photos may settle it
 FEW_PIECES = 8  # in a photo, beyond which a lone likeness is put down to chance
 

@@ -90,5 +90,5 @@ def test_a_remedy_gives_the_hints_to_solve_with(true_puzzle, tmp_path):
         "Use 6x9",
         [6, 9],
         "keep",
-        remedy.note,
+        "The grid does not fit.",
     )

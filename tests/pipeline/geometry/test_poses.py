@@ -38,7 +38,8 @@ def test_a_wrong_piece_does_not_bend_its_neighbours(true_puzzle):
 
 
 def test_oblong_cells_are_measured(make_true_puzzle):
-    assert board_aspect(make_true_puzzle(aspect=1.25)) == pytest.approx(1.25, abs=0.04)
+    puzzle = make_true_puzzle(aspect=1.25)
+    assert board_aspect(puzzle.board, puzzle.by_id) == pytest.approx(1.25, abs=0.04)
 
 
 @pytest.mark.parametrize("seed", range(10))
