@@ -68,8 +68,8 @@ class Puzzle:
 
     def _has_cause(self) -> Callable[[Note], bool]:
         """A note goes when its cause goes."""
-        current = {photo.id for photo in self.photos if not photo.past}
-        with_unread = current & {card.photo_id for card in self.unread}
+        photo_ids = {photo.id for photo in self.photos}
+        with_unread = {card.photo_id for card in self.unread}
         with_pieces = {self.photos[index].id for index in {piece.photo for piece in self.pieces}}
 
         def has_cause(note: Note) -> bool:
@@ -80,7 +80,7 @@ class Puzzle:
                     return False
                 case Kind.DOUBTFUL_GRID:
                     return self.evidence.grid_chance < SURE
-            return note.photo_id is None or note.photo_id in current
+            return note.photo_id is None or note.photo_id in photo_ids
 
         return has_cause
 

@@ -21,12 +21,11 @@ from models.training import Budget
 from pipeline import edits, export
 from pipeline.assembly import alternatives, best_mates, best_pieces
 from pipeline.board import Board, Spot
-from pipeline.core.table import Photo
 from pipeline.errors import SaveError
 from pipeline.images import decode, load_photo, load_pixels, photo_from_pixels
 from pipeline.piece import Piece
 from pipeline.project import open_project, save_project
-from pipeline.puzzle import Puzzle
+from pipeline.puzzle import Photo, Puzzle
 from pipeline.rendering import render_board
 from pipeline.tiles import solve_sheet
 from pipeline.training import Pictures, train

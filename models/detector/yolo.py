@@ -16,7 +16,14 @@ import PIL.Image
 import torch
 
 # Its `Image.open` tries to install a package when it meets an unknown file.
-REPLACED = ((PIL.Image, "open"), (torch, "save"), (torch, "set_printoptions"), (cv2, "imread"), (cv2, "imwrite"), (cv2, "imshow"))
+REPLACED = (
+    (PIL.Image, "open"),
+    (torch, "save"),
+    (torch, "set_printoptions"),
+    (cv2, "imread"),
+    (cv2, "imwrite"),
+    (cv2, "imshow"),
+)
 
 
 @contextmanager

@@ -97,7 +97,7 @@ def _merged(before: Puzzle, fresh: Puzzle) -> Puzzle:
         board=replace(board, laid=board.laid.difference(fresh.by_id), marks=marks),
         groups=fresh.groups,
         unread=fresh.unread,
-        advice=(*fresh.advice, *old.advice),
+        advice=(*fresh.advice, *(note for note in old.advice if not note.photo_id)),
         highest_group_id=before.next_group_id - 1,
     )
 
