@@ -1,7 +1,5 @@
 """Mend a grown layout, whose early mistakes may have shut out better merges."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
@@ -9,13 +7,11 @@ from models.arrays import Array
 from pipeline.assembly.clusters.blocks import Blocks
 from pipeline.assembly.clusters.fits import all_fits, fit_in
 from pipeline.assembly.clusters.growth import grow
-from pipeline.assembly.clusters.layout import RULED_OUT, Layout, Problem
+from pipeline.assembly.clusters.layout import Layout, Problem
 
-CUT_LEVELS = (4.0, 8.0, 4.0)  # log-odds below which joins are undone, in each attempt
+CUT_LEVELS = (4.0, 8.0)  # log-odds below which joins are undone, in each attempt
 SWAP_PASSES = 2  # over both colours of the chessboard
 MOST_SWAPPED = 500  # tiles of one colour: those that fit worst
-LEAST_SEAM_ODDS = -2.0  # the least log-odds of a seam, when the leftovers are fitted in
-MOST_FLAT_ODDS = 4.0  # and the most, either way, that a side is flat
 
 
 def repair(layout: Layout, problem: Problem) -> Layout:
@@ -31,14 +27,7 @@ def repair(layout: Layout, problem: Problem) -> Layout:
         tried.append(labels)
         attempt = _swap(grow(best.regrouped(labels), problem), problem)
         best = max(best, attempt, key=lambda candidate: candidate.score(problem))
-    return best if problem.fills else grow(best, _clipped(problem))
-
-
-def _clipped(problem: Problem) -> Problem:
-    """One wrong corner spoils two sides, which should not keep a leftover out of the hole that its other two fit."""
-    flat = None if problem.flat is None else problem.flat.clip(-MOST_FLAT_ODDS, MOST_FLAT_ODDS)
-    seams = problem.seams.mapped(lambda odds: np.where(odds > RULED_OUT, np.maximum(odds, LEAST_SEAM_ODDS), odds))
-    return replace(problem, seams=seams, flat=flat)
+    return best
 
 
 def _swap(layout: Layout, problem: Problem) -> Layout:

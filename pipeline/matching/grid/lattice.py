@@ -7,7 +7,6 @@ from models.arrays import Array, Points
 from pipeline.board import Grid
 from pipeline.core.lattice import warped
 from pipeline.geometry.warps import SQUARE
-from pipeline.matching.frame import Registration
 from pipeline.matching.grid.rivals import (
     EDGE_SPREAD,
     EDGE_SPREAD_PER_CELL,
@@ -44,14 +43,6 @@ def fit_grid(rivals: Rivals, border: Points, grids: list[Grid]) -> tuple[Grid, P
     (x0, x1), (y0, y1) = across[col], down[row]
     corners = warped(np.linalg.inv(warp), SQUARE * (x1 - x0, y1 - y0) + (x0, y0)) * pitch + phase
     return Grid(int(y1 - y0), int(x1 - x0)), frame.in_picture(corners)
-
-
-def centred_on(where: Registration, places: Points, weights: Array) -> Registration:
-    """The same grid, moved so that these places, in units, lie more nearly in the middle of their cells."""
-    pitch, edges = np.divide(where.frame.size, where.grid[::-1]), SQUARE * where.grid[::-1]
-    warp = _fit_warp(places / pitch, np.floor(places / pitch) + 0.5, weights, edges)
-    corners = where.frame.in_picture(warped(np.linalg.inv(warp), edges) * pitch)
-    return Registration.of(corners, where.grid, where.aspect)
 
 
 def _straighten(lattice: Points, weights: Array, edges: Points) -> Array:
