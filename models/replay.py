@@ -22,7 +22,8 @@ DELIVERY = 32  # samples that a worker sends at once
 
 class _Rendered(IterableDataset[Sample]):
     def __init__(self, render: Callable[[Generator], list[Sample]], seed: int) -> None:
-        self.render, self.seed = render, seed
+        self.render = render
+        self.seed = seed
 
     def __iter__(self) -> Iterator[Sample]:
         worker = get_worker_info()
@@ -37,13 +38,16 @@ class _Pool:
     """The latest samples, as many as fit."""
 
     def __init__(self, device: torch.device) -> None:
-        self.device, self.added, self.filled = device, 0, 0
+        self.device = device
+        self.added = 0
+        self.filled = 0
         self.stores: list[torch.Tensor] = []
         free = torch.cuda.mem_get_info()[0] if device.type == "cuda" else psutil.virtual_memory().available
         self.room = min(POOL_BYTES[device.type], POOL_SHARE * free)
 
     def add(self, delivery: list[torch.Tensor]) -> None:
-        count, slots = len(delivery[0]), max(1, int(self.room / sum(part.nbytes for part in delivery)))
+        count = len(delivery[0])
+        slots = max(1, int(self.room / sum(part.nbytes for part in delivery)))
         if not self.stores:
             self.stores = [part.new_empty(slots * count, *part.shape[1:], device=self.device) for part in delivery]
         for store, part in zip(self.stores, delivery, strict=True):
@@ -61,7 +65,8 @@ def rendered_batches(
 ) -> Iterator[list[torch.Tensor]]:
     """Endless batches on `device`. Without workers, each batch waits for a few fresh samples."""
     fresh = DELIVERY if workers else max(1, batch // REUSE)
-    deliveries, pool = iter(DataLoader(_Rendered(render, seed), fresh, num_workers=workers)), _Pool(device)
+    deliveries = iter(DataLoader(_Rendered(render, seed), fresh, num_workers=workers))
+    pool = _Pool(device)
     while pool.added * fresh < FIRST_BATCHES * batch:
         pool.add(next(deliveries))
     while not workers:
@@ -104,9 +109,11 @@ def reflected(maps: list[torch.Tensor], points: torch.Tensor) -> tuple[list[torc
     across, down, swap = (torch.rand(3) < 0.5).tolist()
     x, y = points.unbind(-1)
     if across:
-        maps, x = [each.flip(-1) for each in maps], 1 - x
+        maps = [each.flip(-1) for each in maps]
+        x = 1 - x
     if down:
-        maps, y = [each.flip(-2) for each in maps], 1 - y
+        maps = [each.flip(-2) for each in maps]
+        y = 1 - y
     if swap:
         maps, x, y = [each.transpose(-1, -2) for each in maps], y, x
     return [each.contiguous(memory_format=torch.channels_last) for each in maps], torch.stack([x, y], -1)

@@ -40,7 +40,9 @@ def train_on_scenes(
     task: Task, stock: Stock, out: Path, budget: Budget, start: Path | None, encoder: Path | None
 ) -> None:
     """Go on from the whole network's weights in `start`, or from ImageNet's in `encoder`, or else from nothing."""
-    network, device, weights = task.network, training_device(), out / f"{task.name}.safetensors"
+    network = task.network
+    device = training_device()
+    weights = out / f"{task.name}.safetensors"
     if start:
         fill(network, read_weights(start)[0], start)
     elif encoder:
@@ -51,12 +53,15 @@ def train_on_scenes(
     network.to(device, memory_format=torch.channels_last)
     batch = budget.batch or (128 if device.type == "cuda" else task.batch)
 
-    (pictures, own_pictures), (textures, own_textures) = _split(stock.pictures), _split(stock.textures)
+    pictures, own_pictures = _split(stock.pictures)
+    textures, own_textures = _split(stock.textures)
     real, own_real = map(list, _split(stock.real))
-    rng, held_out = np.random.default_rng(VALIDATION_SEED), Stock(own_pictures, own_textures, own_real)
+    rng = np.random.default_rng(VALIDATION_SEED)
+    held_out = Stock(own_pictures, own_textures, own_real)
     samples = (sample for _ in count() for sample in task.render(held_out, rng))
     validation = [default_collate(list(islice(samples, batch))) for _ in range(VALIDATION_BATCHES)]
-    checkpoint, checkpoints = out / f"{task.name}.checkpoint", count(1)
+    checkpoint = out / f"{task.name}.checkpoint"
+    checkpoints = count(1)
 
     @torch.no_grad()
     def validation_loss() -> float:
@@ -94,5 +99,6 @@ def _split(pictures: Sequence[Any]) -> tuple[Any, Any]:
     """Those to train on and those to validate on, both still unread. Too few to split serve for both."""
     if len(pictures) < HELD_OUT:
         return pictures, pictures
-    every, source = range(len(pictures)), pictures
+    every = range(len(pictures))
+    source = pictures
     return Subset(source, [i for i in every if i % HELD_OUT]), Subset(source, every[::HELD_OUT])  # type: ignore[arg-type]

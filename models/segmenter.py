@@ -9,7 +9,8 @@ from transformers import Sam2Config, Sam2Model
 from models.arrays import Array, Pixels
 from models.errors import WeightsError
 
-NAME, REVISION = "facebook/sam2.1-hiera-tiny", "de431c4043854a71d8101e17995dfe596bf101a5"
+NAME = "facebook/sam2.1-hiera-tiny"
+REVISION = "de431c4043854a71d8101e17995dfe596bf101a5"
 SIDE = 384  # pixels: enough for one piece, at a seventh of the cost of the published 1,024
 STRIDES = (4, 8, 16)
 

@@ -57,7 +57,10 @@ def fit(
     is_halved = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     step, seconds = _resume(network, optimizer, checkpoint)
     network.train()
-    start, saved, reported, losses = time.monotonic() - seconds, seconds, seconds, []
+    start = time.monotonic() - seconds
+    saved = seconds
+    reported = seconds
+    losses = []
     for batch in batches(step):
         seconds = time.monotonic() - start
         spent = budget.spent(step, seconds)
@@ -76,7 +79,8 @@ def fit(
         losses.append(loss.detach())
         if seconds - reported > REPORT_SECONDS:
             print(f"step {step}, {spent:.0%}: loss {torch.stack(losses).mean():.4f}", file=sys.stderr, flush=True)
-            reported, losses = seconds, []
+            reported = seconds
+            losses = []
         if seconds - saved > CHECKPOINT_SECONDS:
             _save(network, optimizer, step, seconds, checkpoint)
             saved = seconds

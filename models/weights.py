@@ -47,7 +47,8 @@ def read_weights(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
 
 def blend_weights(path: Path, start: Path, share: float) -> None:
     """Move fine-tuned weights a `share` of the way back to their `start`, which keeps more of what that knew."""
-    own, earlier = read_weights(path)[0], read_weights(start)[0]
+    own = read_weights(path)[0]
+    earlier = read_weights(start)[0]
     save_weights({key: v.lerp(earlier[key], share) if v.is_floating_point() else v for key, v in own.items()}, path)
 
 

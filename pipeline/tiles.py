@@ -22,7 +22,8 @@ from pipeline.system.job import Job
 
 def solve_sheet(photo: Photo, hints: Hints | None = None, job: Job | None = None, solver: str = "best") -> Puzzle:
     """Solve a sheet into its own rows and columns. The solver "puzlm" uses PuzLM's tokens and nothing else."""
-    job, hints = job or Job(), hints or Hints()
+    job = job or Job()
+    hints = hints or Hints()
     check_hints(replace(hints, corners=None), None)
     tile = tile_size(decode(photo)) if hints.tile is None else hints.tile
     if tile is None:
@@ -59,7 +60,8 @@ def cut_sheet(photo: Photo, tile: int) -> tuple[Grid, tuple[Piece, ...]]:
     kinds = np.eye(3, dtype=np.float32)[[FLAT] * 4]
     pieces: list[Piece] = []
     for row, col in np.ndindex(grid):
-        x, y = col * tile, row * tile
+        x = col * tile
+        y = row * tile
         crop = pixels[y : y + tile, x : x + tile].copy()
         if crop[..., 3].any():
             pieces.append(Piece(len(pieces) + 1, 0, np.add(sides, (x, y), dtype=np.float32), kinds, crop, (x, y)))

@@ -133,7 +133,8 @@ def _install(unmet: "list[str]") -> None:
         _cpu_torch()
     if _pip_install("--constraint", _locked_versions(), *unmet):
         return
-    cause, remedy = "The tested versions could not be installed", "Mend that, and run this again."
+    cause = "The tested versions could not be installed"
+    remedy = "Mend that, and run this again."
     if sys.version_info[:2] > NEWEST_PYTHON:
         this, newest = (f"{major}.{minor}" for major, minor in (sys.version_info[:2], NEWEST_PYTHON))
         cause = f"Python {this} is too new for the tested versions, which are built for 3.11 to {newest}"

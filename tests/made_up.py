@@ -1,5 +1,7 @@
 """Evidence made up from a known board, and checks on the boards that come of it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pipeline.board import STEPS, Board, Spot
@@ -8,6 +10,12 @@ from pipeline.core.grid_layout import GridLayout
 from pipeline.core.lattice import Lattice
 from pipeline.core.table import Group
 from pipeline.notes import Kind, Note
+
+
+def change_settings(monkeypatch, module, **changes):
+    """Of its stage, as one module sees them."""
+    stage = module.__name__.split(".")[1].upper()
+    monkeypatch.setattr(module, stage, replace(getattr(module, stage), **changes))
 
 
 def said(sentence, photo=None, verb=None, **remedy):

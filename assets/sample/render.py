@@ -38,7 +38,8 @@ def render_in_progress(plan: tuple[str, ...], path: Path) -> None:
     def cells(sign: str) -> list[tuple[int, int]]:
         return [(row, col) for row, line in enumerate(plan) for col, each in enumerate(line) if each == sign]
 
-    built, grid = [cells(sign) for sign in "AB" if cells(sign)], (len(plan), len(plan[0]))
+    built = [cells(sign) for sign in "AB" if cells(sign)]
+    grid = len(plan), len(plan[0])
     progress = render_progress(load_pixels(SAMPLE_PICTURE), grid, 7, built, cells("."), piece_px=110)
     Image.fromarray(progress.scene.photo).save(path, quality=85)
 

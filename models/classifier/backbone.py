@@ -48,7 +48,8 @@ class Block(nn.Module):
     def __init__(self, width: int, hidden: int, heads: int, eps: float) -> None:
         super().__init__()
         self.heads = heads
-        self.norm1, self.norm2 = nn.LayerNorm(width, eps), nn.LayerNorm(width, eps)
+        self.norm1 = nn.LayerNorm(width, eps)
+        self.norm2 = nn.LayerNorm(width, eps)
         self.attention = nn.ModuleDict({f"{part}_proj": nn.Linear(width, width) for part in "qkvo"})
         self.mlp = nn.ModuleDict({"fc1": nn.Linear(width, hidden), "fc2": nn.Linear(hidden, width)})
         self.layer_scale1 = nn.ParameterDict({"lambda1": torch.empty(width)})
@@ -66,7 +67,8 @@ class Block(nn.Module):
 class Backbone(nn.Module):
     def __init__(self, config: dict[str, Any], layers: tuple[int, ...]) -> None:
         super().__init__()
-        width, eps = config["hidden_size"], config["layer_norm_eps"]
+        width = config["hidden_size"]
+        eps = config["layer_norm_eps"]
         self.layers = layers
         self.patch: int = config["patch_size"]
         self.channels: int = width * len(layers)

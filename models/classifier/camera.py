@@ -14,7 +14,8 @@ class Sampler:
     """Random numbers, one for each example, shaped to broadcast over its views."""
 
     def __init__(self, views: Tensor) -> None:
-        self.count, self.device = len(views), views.device
+        self.count = len(views)
+        self.device = views.device
 
     def uniform(self, low: float, high: float, channels: int = 1) -> Tensor:
         return torch.empty(self.count, 1, channels, 1, 1, device=self.device).uniform_(low, high)
@@ -35,7 +36,8 @@ def stylise(views: Tensor) -> Tensor:
         grey.lerp(views, 1 + sampler.bernoulli(0.5) * sampler.uniform(0, 1.5)).clamp(0.001, 1)
         ** sampler.normal(0.3).exp()
     )
-    levels, offset = sampler.uniform(2, 6), sampler.uniform(0, 1)
+    levels = sampler.uniform(2, 6)
+    offset = sampler.uniform(0, 1)
     tone = grey * levels + offset
     flat = grey.lerp((tone.round() - offset) / levels, sampler.uniform(0.6, 1))
     slope = torch.hypot(tone - tone.roll(1, -1), tone - tone.roll(1, -2))

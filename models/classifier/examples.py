@@ -55,12 +55,14 @@ def hard_examples(source: Source, shortlister: Shortlister, seed: Sequence[int])
         torch.default_generator.manual_seed(int(rng.integers(2**31)))
         puzzle = source(rng)
     listed = shortlister(puzzle)
-    views, cols = cell_views(puzzle.picture, puzzle.grid, puzzle.pieces.shape[1]), puzzle.grid[1]
+    views = cell_views(puzzle.picture, puzzle.grid, puzzle.pieces.shape[1])
+    cols = puzzle.grid[1]
     found = []
     for piece, answer, cells, turns, odds in zip(puzzle.pieces, puzzle.answers, *listed, strict=True):
         if not (own := (cells == answer) & (turns == 0)).any():
             continue
-        order, turn_of = np.argsort(-odds), {answer: 0}
+        order = np.argsort(-odds)
+        turn_of = {answer: 0}
         spare = [(cell, rng.integers(4)) for cell in rng.permutation(puzzle.grid[0] * cols)[:CANDIDATES]]
         for cell, turn in [*zip(cells[order], turns[order], strict=True), *spare]:
             turn_of.setdefault(cell, int(turn))
@@ -86,10 +88,12 @@ def mixed(puzzles: Iterable[list[Example]], size: int, rng: Generator) -> Iterat
 
 def batch_of(examples: Sequence[Example], candidates: int, rng: Generator, device: torch.device) -> Batch:
     """Each piece with its own cell and some of the wrong ones, all turned and mirrored together."""
-    pieces, cells = [], []
+    pieces = []
+    cells = []
     for example in examples:
         chosen = [0, *1 + rng.permutation(CANDIDATES - 1)[: candidates - 1]]
-        turn, step = int(rng.integers(4)), rng.choice([1, -1])
+        turn = int(rng.integers(4))
+        step = rng.choice([1, -1])
         pieces.append(np.rot90(example.piece, turn)[::step])
         cells.append(np.rot90(example.cells[chosen], turn, (1, 2))[:, ::step])
     return Batch(as_tensor(np.stack(pieces), device), as_tensor(np.stack(cells), device))

@@ -46,7 +46,8 @@ class Head(nn.Module):
 
     def attend(self, piece: Tensor, cells: Tensor) -> Tensor:
         """(B, C, T, N, D): what each patch of the piece finds in each cell."""
-        (batch, turns, patches, width), count = piece.shape, cells.shape[1]
+        batch, turns, patches, width = piece.shape
+        count = cells.shape[1]
         queries = piece[:, None].expand(-1, count, -1, -1, -1).reshape(batch * count, turns * patches, width)
         keys = cells.flatten(0, 1)
         found = self.attention(queries, keys, keys, need_weights=False)[0]
@@ -79,7 +80,8 @@ class GuidedHead(Head):
     def forward(self, piece: Tensor, cover: Tensor, cells: Tensor) -> Tensor:
         shifts = shifted_cosines(piece, cover, cells).float()
         scale = math.sqrt(piece.shape[-1])
-        piece, cells = scale * piece + self.places, scale * cells + self.places
+        piece = scale * piece + self.places
+        cells = scale * cells + self.places
         found = self.attend(piece, cells)
         own = piece.to(found.dtype)[:, None].expand_as(found)
         tokens = self.attention_norm(own + found + self.compare(torch.cat([own, found, own * found], -1)))
@@ -106,7 +108,8 @@ class AnchoredHead(GuidedHead):
         return torch.cat([super().project(tokens), deepest], -1)
 
     def forward(self, piece: Tensor, cover: Tensor, cells: Tensor) -> Tensor:
-        (piece, deep_piece), (cells, deep_cells) = piece.split(self.parts, -1), cells.split(self.parts, -1)
+        piece, deep_piece = piece.split(self.parts, -1)
+        cells, deep_cells = cells.split(self.parts, -1)
         cosine = torch.einsum("btnd,bcnd->bct", _under_piece(deep_piece, cover), deep_cells).float()
         return ANCHOR_LOGIT_SCALE * self.anchor_gain.exp() * cosine + super().forward(piece, cover, cells)
 

@@ -38,7 +38,8 @@ class Features(NamedTuple):
 class Classifier(nn.Module):
     def __init__(self, config: Config, backbone: Backbone) -> None:
         super().__init__()
-        self.config, self.backbone = config, backbone
+        self.config = config
+        self.backbone = backbone
         self.head = build_head(config, backbone.channels, config.view // backbone.patch)
         self.detail = Detail(config.detail) if config.detail else None
         self.updates = updates_for(backbone, config.rank) if config.rank else None

@@ -67,7 +67,8 @@ class Trainer:
         return best.metrics
 
     def _batches(self, phase: Phase, seed: int) -> Iterator[Batch]:
-        size, stale = max(2, round(self.batch * phase.batch_share)), 0
+        size = max(2, round(self.batch * phase.batch_share))
+        stale = 0
         for epoch in range(phase.epochs):
             key = [1 + phase.trains_backbone, seed, epoch]
             rng = np.random.default_rng(key)
@@ -103,7 +104,8 @@ class Trainer:
 @torch.no_grad()
 def validate(network: Classifier, examples: Sequence[Example], size: int) -> tuple[float, Metrics]:
     """Loss and figures at all four turns, the same way every time."""
-    training, rng = network.training, np.random.default_rng(0)
+    training = network.training
+    rng = np.random.default_rng(0)
     network.eval()
     batches = (
         batch_of(examples[at : at + size], CANDIDATES, rng, network.device) for at in range(0, len(examples), size)

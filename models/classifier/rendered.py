@@ -26,7 +26,8 @@ CPU = torch.device("cpu")
 
 
 def render_puzzle(pictures: Sequence[Pixels], index: int, view: int, rng: Generator) -> LabelledPuzzle:
-    side, cell = int(rng.integers(*SIDES)), round(view / SPAN)
+    side = int(rng.integers(*SIDES))
+    cell = round(view / SPAN)
     cut = cut_puzzle(rng, side, side, style=CutStyle.random(rng) if rng.random() < 0.95 else CutStyle(height=0))
     printed = _printed(rng, pictures[index], side * cell)
     answers = _mostly_plain(rng, printed, side)
@@ -42,7 +43,8 @@ def render_puzzle(pictures: Sequence[Pixels], index: int, view: int, rng: Genera
 def _printed(rng: Generator, picture: Pixels, size: int) -> Array:
     """(size, size, 3) floats. Most prints have some mottling, which a small picture loses when it is enlarged."""
     height, width = np.maximum(np.array(picture.shape[:2]) * log_uniform(rng, 0.35, 1), 1).astype(int)
-    top, left = rng.integers(picture.shape[0] - height + 1), rng.integers(picture.shape[1] - width + 1)
+    top = rng.integers(picture.shape[0] - height + 1)
+    left = rng.integers(picture.shape[1] - width + 1)
     part = picture[top : top + height, left : left + width]
     square = cv2.resize(part, (size, size), interpolation=cv2.INTER_AREA if height > size else cv2.INTER_CUBIC)
     art = stylise(as_tensor(square[None, None], CPU))[0, 0].movedim(0, -1).numpy()
@@ -63,12 +65,15 @@ def _mostly_plain(rng: Generator, printed: Array, side: int) -> Array:
 
 def _piece(rng: Generator, printed: Array, cut: Cut, answer: int, scale: float, view: int) -> Array:
     """(S, S, 4) floats, a little turned, scaled and sheared."""
-    cell, (row, col) = len(printed) / len(cut.down), divmod(answer, len(cut.down))
+    cell = len(printed) / len(cut.down)
+    row, col = divmod(answer, len(cut.down))
     steps = (np.eye(2) + rng.normal(0, 0.022, (2, 2))) * scale * SPAN / view  # cells to a pixel
     first = cut.corners(row, col).mean(axis=0) - steps.sum(axis=1) * (view - 1) / 2
-    warp, flags = np.column_stack([steps * cell, first * cell - 0.5]), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    warp = np.column_stack([steps * cell, first * cell - 0.5])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     face = cv2.warpAffine(printed, warp, (view, view), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    mask, outline = np.zeros((view, view), np.uint8), np.linalg.solve(steps, (cut.outline(row, col) - first).T).T
+    mask = np.zeros((view, view), np.uint8)
+    outline = np.linalg.solve(steps, (cut.outline(row, col) - first).T).T
     cv2.fillPoly(mask, [np.round(16 * outline).astype(np.int32)], 255, cv2.LINE_8, shift=4)
     # Pieces are cut a hair narrower than their lines.
     return np.dstack([face, (2 * cv2.GaussianBlur(mask.astype(np.float32), (3, 3), 0.8) / 255 - 1).clip(0, 1)])

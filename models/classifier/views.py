@@ -18,7 +18,8 @@ def piece_view(crop: Pixels, center: Array, axes: Array, view: int) -> Pixels:
 
 def cell_views(flat_picture: Pixels, grid: tuple[int, int], view: int) -> Array:
     """(rows, cols, view, view, 3). They are windows on one array, so only those that are indexed take memory."""
-    (rows, cols), cell = grid, round(view / SPAN)
+    rows, cols = grid
+    cell = round(view / SPAN)
     shrinks = flat_picture.shape[0] > rows * cell
     scaled = cv2.resize(
         flat_picture, (cols * cell, rows * cell), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR

@@ -19,7 +19,8 @@ from models.detector.yolo import new_head
 from models.devices import placed, run_on_device
 from models.weights import fill, read_weights
 
-PYRAMID, STRIDES = (64, 96), (8, 16)
+PYRAMID = 64, 96
+STRIDES = 8, 16
 COARSEST_STRIDE = 32
 MAP_STRIDE = 4  # pixels of the image to one of the maps
 PIECE_PX = 40  # the side of a piece's body at which boxes are best
@@ -32,7 +33,8 @@ _head = Lock()  # YOLO's keeps the anchors of the last image, which another thre
 class DetectorNet(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.encoder, self.decoder = Encoder(), Decoder(PYRAMID)
+        self.encoder = Encoder()
+        self.decoder = Decoder(PYRAMID)
         self.context = Layer(3 * WIDTHS[-1], WIDTHS[-1], 1)
         self.boxes = new_head(PYRAMID, STRIDES)
         self.maps = nn.Sequential(Layer(PYRAMID[0], 32), nn.Conv2d(32, 4 * (len(Card) + 1), 1), nn.PixelShuffle(2))
@@ -56,7 +58,8 @@ class DetectorNet(nn.Module):
         maps = self.maps(pyramid[0]).float()
         with _head:
             boxes = self.boxes(pyramid[: len(STRIDES)])
-        centres, slants = self.centres(pyramid[0]).float(), self.slants(pyramid[1]).float()
+        centres = self.centres(pyramid[0]).float()
+        slants = self.slants(pyramid[1]).float()
         return boxes, maps[:, :-1], maps[:, -1], centres[:, 0], slants
 
 
@@ -88,7 +91,8 @@ class Detector:
         margin = CLOSE_UP_MARGIN if max(image.shape) < CLOSE_UP_PX else 0
         batch = torch.from_numpy(_padded(image, margin)).to(device)[None].permute(0, 3, 1, 2) / 255
         (found, _), card, octaves, centres, slants = self._network(batch)
-        xyxy, scores = found[0, :4].T.cpu().numpy(), found[0, 4].cpu().numpy()
+        xyxy = found[0, :4].T.cpu().numpy()
+        scores = found[0, 4].cpu().numpy()
         rows, cols = (slice(margin // MAP_STRIDE, -(-(margin + length) // MAP_STRIDE)) for length in image.shape[:2])
         return Detection(
             Boxes(xyxy - margin, scores)[scores > LEAST_SCORE],

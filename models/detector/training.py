@@ -59,16 +59,20 @@ def train(
 
 def sample(stock: Stock, rng: Generator) -> list[Sample]:
     """An image, each point's shares of each `Card`, its centres, the pieces' octave and slant, and each box's ends."""
-    ends, map_size = np.zeros((MOST_PIECES, 2, 2), np.float32), (SIDE // MAP_STRIDE,) * 2
+    ends = np.zeros((MOST_PIECES, 2, 2), np.float32)
+    map_size = (SIDE // MAP_STRIDE,) * 2
     centres: list[Points] = []
     slant = np.zeros(2, np.float32)
     if rng.random() < BARE_PICTURES:
         photos = stock.textures if len(stock.textures) and rng.random() < 0.2 else stock.pictures
-        photo, card, piece_px = _bare(rng, photos), np.zeros((SIDE, SIDE), np.uint8), float(PIECE_PX)
+        photo = _bare(rng, photos)
+        card = np.zeros((SIDE, SIDE), np.uint8)
+        piece_px = float(PIECE_PX)
     else:
         piece_px = log_uniform(rng, *rng.choice(list(PIECE_SIZES), p=list(PIECE_SIZES.values())))
         fill = 0 if rng.random() < EMPTY_TABLES else rng.uniform(0.1, 1.7)
-        size, margin = (SIDE, SIDE), np.zeros(2, int)
+        size = SIDE, SIDE
+        margin = np.zeros(2, int)
         if BOXED_PX[0] < piece_px < BOXED_PX[1] and rng.random() < CLOSE_UPS:  # padded, as the detector pads them
             margin = np.maximum(SIDE - piece_px * rng.uniform(1.9, 3.6, 2), 0).astype(int) // 2
             size = tuple((SIDE - 2 * margin).tolist())
@@ -113,12 +117,15 @@ def _bare(rng: Generator, photos: Sequence[Pixels]) -> Pixels:
 
 def _loss(network: DetectorNet, box_loss: Any, parts: list[torch.Tensor], bfloat16: bool) -> torch.Tensor:
     photos, shares, peaks, octave, axis, ends = parts
-    images, shares, peaks = photos.permute(0, 3, 1, 2) / 255, shares.permute(0, 3, 1, 2) / 255, peaks[:, None] / 255
+    images = photos.permute(0, 3, 1, 2) / 255
+    shares = shares.permute(0, 3, 1, 2) / 255
+    peaks = peaks[:, None] / 255
     if network.training:
         images = recoloured(photos, shares[:, Card.BACK].amax((1, 2)) == 0)
         points = torch.cat([ends, 0.5 + axis[:, None, None].expand(-1, 1, 2, 2)], 1)
         (images, shares, peaks), points = reflected([images, shares, peaks], points)
-        ends, axis = points[:, :-1], points[:, -1, 0] - 0.5
+        ends = points[:, :-1]
+        axis = points[:, -1, 0] - 0.5
     with torch.autocast(images.device.type, torch.bfloat16, enabled=bfloat16):
         found, card, octaves, centres, slants = network.read(_features_in_mosaics(network, images))
     on_card = 1 - shares[:, Card.NONE]
@@ -135,7 +142,8 @@ def _loss(network: DetectorNet, box_loss: Any, parts: list[torch.Tensor], bfloat
         return loss
     weights = 1 + 2 * shares[boxed, Card.JOINED]
     loss = loss + CENTRE_WEIGHT * functional.binary_cross_entropy_with_logits(centres[boxed], peaks[boxed, 0], weights)
-    found, ends = found if network.training else found[1], ends[boxed]
+    found = found if network.training else found[1]
+    ends = ends[boxed]
     size = (ends[:, :, 1] - ends[:, :, 0]).abs()
     image_of, slot = (size[..., 0] > 0).nonzero(as_tuple=True)
     boxes = torch.cat([ends.mean(2), size], -1)[image_of, slot]

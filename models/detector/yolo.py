@@ -30,7 +30,8 @@ REPLACED = (
 def _leaving_no_trace() -> Iterator[None]:
     """Undo what importing ultralytics does to the rest of the program."""
     functions = [(module, name, getattr(module, name)) for module, name in REPLACED]
-    environment, threads = dict(os.environ), cv2.getNumThreads()
+    environment = dict(os.environ)
+    threads = cv2.getNumThreads()
     torch.set_printoptions = lambda *_, **__: None  # torch has no public way to read them, and so to put them back
     try:
         with np.printoptions(), warnings.catch_warnings(), _stdout_kept():
@@ -65,7 +66,8 @@ with tempfile.TemporaryDirectory() as _settings, _leaving_no_trace():
 def new_head(widths: Sequence[int], strides: Sequence[int]) -> Any:
     """YOLO11's detection head, for one class, over features of these widths and strides."""
     head: Any = Detect(nc=1, reg_max=8, ch=tuple(widths))
-    head.stride, head.xyxy = torch.tensor(strides, dtype=torch.float32), True
+    head.stride = torch.tensor(strides, dtype=torch.float32)
+    head.xyxy = True
     head.dynamic = True  # or it keeps its anchors, on a device that it may since have left
     head.bias_init()
     return head

@@ -60,7 +60,8 @@ class EdgeNetwork(nn.Module):
 
         `tiles` are (puzzles, tiles, 3, TILE, TILE) from `standardise`; the rest have one value for each puzzle.
         """
-        (puzzles, count), near = tiles.shape[:2], self.size.near
+        puzzles, count = tiles.shape[:2]
+        near = self.size.near
         views = torch.stack([self._view(tiles, side) for side in range(4)], 2).flatten(0, 2)
         colours = views[..., 2 * near - 2 :].unflatten(2, (SIDE_SAMPLES, -1)).mean((3, 4))
         setting = torch.stack([4 * gap, 2 * gap.sqrt(), photographed.float()], 1)[:, None].expand(-1, 4, -1)
@@ -89,13 +90,15 @@ class EdgeNetwork(nn.Module):
 
     def look_closer(self, sides: Tensor, mates: Tensor) -> Tensor:
         """(..., mates): changes to the rough log-odds of (..., mates, SIDE_SAMPLES, features) for each of `sides`."""
-        ours, mates = sides.unsqueeze(-3).expand_as(mates), mates.flip(-2)
+        ours = sides.unsqueeze(-3).expand_as(mates)
+        mates = mates.flip(-2)
         pairs = torch.cat([ours, mates, (ours - mates).abs()], -1).flatten(0, -3)[:, :, None].permute(0, 3, 1, 2)
         return 4 * self.closer(pairs).float().view(mates.shape[:-2])
 
     def _view(self, tiles: Tensor, side: int) -> Tensor:
         """The tiles with `side` facing right, and their far part squeezed."""
-        near, turned = self.size.near, tiles.rot90(side - 1, (3, 4))
+        near = self.size.near
+        turned = tiles.rot90(side - 1, (3, 4))
         return torch.cat([turned[..., :-near].unflatten(4, (near, -1)).mean(5), turned[..., -near:]], 4)
 
 

@@ -57,7 +57,9 @@ class _View:
     """The puzzle as it is, or in a mirror."""
 
     def __init__(self, network: EdgeNetwork, sides: Tensor) -> None:
-        self._network, self._sides, self.count = network, sides, len(sides)
+        self._network = network
+        self._sides = sides
+        self.count = len(sides)
         own, wanted = network.keys_of(sides)
         self._keys = torch.cat([own, wanted], 1) / (4 * own.shape[1] ** 0.5), torch.cat([wanted, own], 1)
         ours, theirs, weight, self._bonus = network.continuity.forecasts(sides[..., :3], sides)
@@ -92,7 +94,8 @@ def _described(
     def tiles_of(some: Array) -> Tensor:
         return torch.from_numpy(some).to(conditions[0].device).permute(0, 3, 1, 2)[None] / 255
 
-    tone, described = tone_of(tiles_of(faces[:: -(-len(faces) // TONE_TILES)])), []
+    tone = tone_of(tiles_of(faces[:: -(-len(faces) // TONE_TILES)]))
+    described = []
     for first in range(0, len(faces), TILES_PER_BATCH):
         on_progress(first / len(faces))
         tiles = standardise(tiles_of(faces[first : first + TILES_PER_BATCH]), tone)

@@ -35,7 +35,8 @@ def view_of(photo: Pixels, box: Array, side: int = SIDE) -> tuple[Pixels, Array]
 class OutlineNet(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.encoder, self.decoder = Encoder(), Decoder(PYRAMID)
+        self.encoder = Encoder()
+        self.decoder = Decoder(PYRAMID)
         self.maps = nn.Sequential(nn.Conv2d(PYRAMID[0], 8, 3, padding=1), nn.PixelShuffle(2))
         self.verdict = nn.Sequential(
             Layer(WIDTHS[-1], WIDTHS[-1]), nn.AdaptiveAvgPool2d(1), nn.Conv2d(WIDTHS[-1], 3, 1)

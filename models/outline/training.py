@@ -26,7 +26,9 @@ LEAST_IN_FRAME, LEAST_UNCOVERED = 0.8, 0.72  # of a piece
 BURIED = 0.55  # a piece with less than this uncovered is no piece to read
 MOST_PIECES, MOST_DECOYS = 6, 2  # from one scene, or the network learns scenes by heart
 MISPLACED = 0.4  # intersection over union below which a box is not round a piece
-FACE_WEIGHT, CORNER_WEIGHT, VERDICT_WEIGHT = 4, 15, 0.4
+FACE_WEIGHT = 4
+CORNER_WEIGHT = 15
+VERDICT_WEIGHT = 0.4
 OUT_OF_SIGHT = np.full((4, 2), -1)  # the corners of a piece that has not got four
 
 
@@ -85,7 +87,8 @@ def sample(stock: Stock, rng: Generator) -> list[Sample]:
 
 def _part_of(rng: Generator, piece: TruePiece, piece_px: float) -> Array:
     """A box round a tab, a shoulder or a shape in the print, as when a close-up is taken for a table."""
-    edge, reach = piece.outline[rng.integers(len(piece.outline))], rng.uniform(0.2, 0.42, 2) * piece_px
+    edge = piece.outline[rng.integers(len(piece.outline))]
+    reach = rng.uniform(0.2, 0.42, 2) * piece_px
     middle = piece.centre + (edge - piece.centre) * rng.uniform(0.3, 0.8)
     return np.concatenate([middle - reach, middle + reach])
 
@@ -118,11 +121,13 @@ def _overlap(box: Array, other: Array) -> float:
 
 def _loss(network: OutlineNet, bfloat16: bool, parts: list[torch.Tensor]) -> torch.Tensor:
     views, faces, corners, verdicts = parts
-    images, faces = views.permute(0, 3, 1, 2) / 255, faces[:, None] / 255
+    images = views.permute(0, 3, 1, 2) / 255
+    faces = faces[:, None] / 255
     if network.training:
         (images, faces), corners = reflected([recoloured(views, verdicts != FACE_DOWN), faces], corners)
     with torch.autocast(images.device.type, torch.bfloat16, enabled=bfloat16):
-        levels, pieces = network.encode(images), verdicts != NO_PIECE
+        levels = network.encode(images)
+        pieces = verdicts != NO_PIECE
         loss = VERDICT_WEIGHT * functional.cross_entropy(network.judge(levels), verdicts)
         if not pieces.any():
             return loss

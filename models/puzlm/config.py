@@ -51,7 +51,8 @@ class Config:
     @property
     def sides(self) -> list[list[int]]:
         """The patches along each side, clockwise, numbered in raster order."""
-        last, steps = self.patches - 1, range(self.patches)
+        last = self.patches - 1
+        steps = range(self.patches)
         places = [[(0, i), (i, last), (last, last - i), (last - i, 0)] for i in steps]
         return [[row * self.patches + col for row, col in side] for side in zip(*places, strict=True)]
 

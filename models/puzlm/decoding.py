@@ -21,7 +21,8 @@ def beam_search(
     """
     count, cell_count = alone.shape
     neighbours = neighbour_table(cell_count, alone.device)
-    cells, scores = torch.zeros(1, 0, dtype=torch.long), torch.zeros(1)
+    cells = torch.zeros(1, 0, dtype=torch.long)
+    scores = torch.zeros(1)
     guide_rows = torch.zeros(len(guides), dtype=torch.long)
     past = EncoderDecoderCache(DynamicCache(), DynamicCache())
     for piece in range(count):
@@ -30,8 +31,10 @@ def beam_search(
         totals = (scores[:, None] + weight * chances + alone[piece] + seams).scatter(1, cells, -torch.inf).flatten()
         best = totals.topk(min(width, len(cells) * (cell_count - piece))).indices
         kept, rows = torch.cat([guide_rows * cell_count + guides[:, piece], best]).unique(return_inverse=True)
-        guide_rows, parents = rows[: len(guides)], kept // cell_count
-        cells, scores = torch.cat([cells[parents], kept[:, None] % cell_count], 1), totals[kept]
+        guide_rows = rows[: len(guides)]
+        parents = kept // cell_count
+        cells = torch.cat([cells[parents], kept[:, None] % cell_count], 1)
+        scores = totals[kept]
         past.reorder_cache(parents)  # type: ignore[arg-type]
     order = scores.argsort(descending=True, stable=True)
     return cells[order], scores[order]

@@ -57,7 +57,8 @@ def kept_puzzles(
     for number, file in enumerate(files):
         if file.exists():
             continue
-        bank, size = next(banks), SIZES[number % len(SIZES)]
+        bank = next(banks)
+        size = SIZES[number % len(SIZES)]
         random.seed(number)
         torch.manual_seed(number)
         puzzles = cut(bank, size, max(1, min(pieces, PIECES_PER_FILE) // size**2), any_way=True, wide=WIDE)

@@ -22,7 +22,8 @@ class GuidedPuzLM(PuzLM):
 
     def __init__(self, config: Config) -> None:
         super().__init__(config)
-        width, slots = config.width, len(config.kept)
+        width = config.width
+        slots = len(config.kept)
         self.centre_maps = nn.Parameter(torch.randn(slots, config.features, width) / config.features**0.5)
         self.embed = nn.Sequential(nn.GELU(), nn.Linear(width, width))
         self.slots = nn.Parameter(0.1 * torch.randn(slots, width))
@@ -36,7 +37,8 @@ class GuidedPuzLM(PuzLM):
         self.settle = nn.LayerNorm(width)
         self.cue = nn.Linear(2 * width, width)
         if config.sighted:
-            self.sight, self.place_head = Sight(config), _mlp(width, 2 * width, CELL_SYMBOLS)
+            self.sight = Sight(config)
+            self.place_head = _mlp(width, 2 * width, CELL_SYMBOLS)
         else:
             self.prior_head = nn.Linear(width, CELL_SYMBOLS)
         self.turn_head = nn.Linear(width, 4)
@@ -45,7 +47,8 @@ class GuidedPuzLM(PuzLM):
         self.register_buffer("side_slots", torch.tensor(side_slots), persistent=False)
 
     def read(self, tokens: Tensor, features: Features | None = None) -> Reading:
-        count, present = tokens.shape[1], tokens[..., 0] != self.config.mask
+        count = tokens.shape[1]
+        present = tokens[..., 0] != self.config.mask
         pooled, seams = self.encode(tokens, features)
         alone = pooled + self.grids[list(FIRST_CELL).index(count)]
         pieces = self._pass_messages(alone, seams, present)
@@ -58,7 +61,8 @@ class GuidedPuzLM(PuzLM):
 
     def encode(self, tokens: Tensor, features: Features | None) -> tuple[Tensor, Tensor]:
         """A state for each piece, and the seams. More pieces than a 5x5 has are read a 5x5 at a time."""
-        (puzzles, count), present = tokens.shape[:2], tokens[..., 0] != self.config.mask
+        puzzles, count = tokens.shape[:2]
+        present = tokens[..., 0] != self.config.mask
         seen, likeness = (0, 0) if features is None else self.sight(features, present)
         embedded = self._embed(tokens, present) + seen
         runs = embedded.tensor_split(math.ceil(count / len(self.pieces)), 1)

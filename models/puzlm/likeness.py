@@ -47,6 +47,8 @@ def _parts(device: torch.device) -> Tensor:
     """(side * parts, patches): the weights that average each part."""
     with torch.inference_mode(False):  # the table outlives the call, and training may use it next
         top = torch.zeros(PARTS, PATCHES, PATCHES)
-        top[:PATCHES, 0], top[-2, 1], top[-1, 2:] = torch.eye(PATCHES), 1, 1
+        top[:PATCHES, 0] = torch.eye(PATCHES)
+        top[-2, 1] = 1
+        top[-1, 2:] = 1
         weights = torch.cat([top.rot90(-side, (1, 2)) for side in range(4)]).flatten(1)
         return (weights / weights.sum(1, keepdim=True)).to(device)

@@ -54,7 +54,8 @@ class PuzLM(nn.Module):
         earlier steps, there is only that one. A reading of one puzzle serves any number of rows.
         """
         count = reading.prior.shape[1]
-        first, end = FIRST_CELL[count], cells.shape[1] + 1
+        first = FIRST_CELL[count]
+        end = cells.shape[1] + 1
         steps = slice(0 if past is None else end - 1, end)
         previous = nn.functional.pad(cells + first, (1, 0), value=CELL_SYMBOLS)[:, steps]
         inputs = self.bart.decoder.embed_tokens(previous) + reading.cues[:, steps]
@@ -81,8 +82,10 @@ def facing_scores(seams: Tensor) -> Tensor:
 def neighbour_table(count: int, device: torch.device) -> Tensor:
     """(other, direction, cell): 1 where the `other` cell lies in that direction from `cell`."""
     with torch.inference_mode(False):  # the table outlives the call, and training may use it next
-        index, size = torch.arange(count), math.isqrt(count)
-        down, across = index[:, None] // size - index // size, index[:, None] % size - index % size
+        index = torch.arange(count)
+        size = math.isqrt(count)
+        down = index[:, None] // size - index // size
+        across = index[:, None] % size - index % size
         steps = ((-1, 0), (0, 1), (1, 0), (0, -1))
         return torch.stack([(down == rows) & (across == cols) for rows, cols in steps], 1).float().to(device)
 

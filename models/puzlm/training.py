@@ -95,7 +95,8 @@ def new_network(config: Config) -> PuzLM:
 
 def with_more_tokens(network: PuzLM, vocabulary: int) -> PuzLM:
     """With room for more centres, which training fits. Saved projects can still be read, since no token changes."""
-    added, state = vocabulary - network.config.vocabulary, network.state_dict()
+    added = vocabulary - network.config.vocabulary
+    state = network.state_dict()
     if added < 0 or not network.config.guided:
         raise TrainingError("The vocabulary of these weights cannot take that size. Leave out start, or vocabulary.")
     state["tokenizer.centres"] = torch.nn.functional.pad(network.tokenizer.centres, (0, 0, 0, added))
@@ -113,7 +114,8 @@ def train_network(
     bfloat16: bool = False,
 ) -> None:
     """`budget.batch` counts pieces. Batches with and without features take turns."""
-    device, config = training_device(), network.config
+    device = training_device()
+    config = network.config
     network.to(device)
     pieces = budget.batch or (2700 if device.type == "cuda" and config.guided else 150)
     checkpoint = out / "puzlm.checkpoint"
@@ -152,7 +154,8 @@ def _described(
     describer: Describer, pictures: Sequence[Pixels], out: Path, pieces: int, bfloat16: bool
 ) -> list[Puzzles]:
     device = describer.mean.device
-    backbone, source = load_backbone(BACKBONE, LAYERS).to(device), banks(pictures, KEPT_TILE, device, 0)
+    backbone = load_backbone(BACKBONE, LAYERS).to(device)
+    source = banks(pictures, KEPT_TILE, device, 0)
     if not describer.mean.any():
         random.seed(0)  # a resumed run must scale its features as before
         describer.fit(backbone, cut(next(source), 3, min(120, math.ceil(pieces / 9)), any_way=False).tiles / 255)
@@ -166,7 +169,9 @@ def _described(
 
 def fit_tokenizer(tokenizer: Tokenizer, bank: Bank) -> None:
     """Fit the tokens that have no centre yet."""
-    config, upright, known = tokenizer.config, bank.sizes.new_zeros(16), int(tokenizer.centres.any(1).sum())
+    config = tokenizer.config
+    upright = bank.sizes.new_zeros(16)
+    known = int(tokenizer.centres.any(1).sum())
     rounds = math.ceil(PATCHES_PER_TOKEN * (config.vocabulary - known) / (len(upright) * 9 * len(config.kept)))
     cuts = (cut_puzzles(bank, 3, upright, recoloured=0) for _ in range(rounds))
     patches = torch.cat([tokenizer.patches(cut.tiles).flatten(0, 2) for cut in cuts])
@@ -178,7 +183,9 @@ def fit_tokenizer(tokenizer: Tokenizer, bank: Bank) -> None:
 
 def make_batch(tokenizer: Tokenizer, puzzles: Puzzles) -> Batch:
     """Shuffle the pieces, and lose up to a third of them from some puzzles."""
-    config, count, sampler = tokenizer.config, puzzles.turns.shape[1], Sampler(len(puzzles.gap), puzzles.gap.device)
+    config = tokenizer.config
+    count = puzzles.turns.shape[1]
+    sampler = Sampler(len(puzzles.gap), puzzles.gap.device)
     missing = (sampler.uniform(1, count // 3 + 1, 1).long() * sampler.bernoulli(0.3, 1)).expand(-1, count)
     absent = sampler.uniform(0, 1, count).argsort(1) < missing
     tiles = torch.nn.functional.adaptive_avg_pool2d(puzzles.tiles.flatten(1, 2) / 255, config.tile)
@@ -193,7 +200,8 @@ def make_batch(tokenizer: Tokenizer, puzzles: Puzzles) -> Batch:
 def loss(network: PuzLM, batch: Batch) -> Tensor:
     tokens, features, cells, turns, lying = batch
     reading = network.read(tokens, features)
-    present, aligned = tokens[..., 0] != network.config.mask, ~turns.any(1)
+    present = tokens[..., 0] != network.config.mask
+    aligned = ~turns.any(1)
     counted = present & aligned[:, None]
     total = _cross_entropy(network.cell_chances(reading, cells[:, :-1]), cells, counted)
     if not network.config.guided:

@@ -27,8 +27,10 @@ def excerpt(rng: Generator, pictures: Sequence[Pixels], size: Size) -> Pixels:
     picture = pictures[int(rng.integers(len(pictures)))]
     height, width = picture.shape[:2]
     zoom = min(width / size[0], height / size[1], 1.6) * min(1, log_uniform(rng, 0.35, 1.6))
-    w, h = max(1, int(size[0] * zoom)), max(1, int(size[1] * zoom))
-    x, y = rng.integers(width - w + 1), rng.integers(height - h + 1)
+    w = max(1, int(size[0] * zoom))
+    h = max(1, int(size[1] * zoom))
+    x = rng.integers(width - w + 1)
+    y = rng.integers(height - h + 1)
     return cv2.resize(picture[y : y + h, x : x + w], size)
 
 
@@ -82,9 +84,12 @@ def draw_stamps(rng: Generator, art: Pixels, piece_px: float) -> None:
     height, width = art.shape[:2]
     if rng.random() < 0.7:
         art[:] = colour(rng)
-    radius, angles = piece_px * log_uniform(rng, 0.06, 0.22), np.linspace(0, 2 * np.pi, 48, endpoint=False)
+    radius = piece_px * log_uniform(rng, 0.06, 0.22)
+    angles = np.linspace(0, 2 * np.pi, 48, endpoint=False)
     palette = [(245, 245, 245), *(colour(rng).tolist() for _ in range(rng.integers(3)))]
-    petals, depth, step = rng.integers(4, 9), rng.uniform(0, 0.45), radius * rng.uniform(2, 3.2)
+    petals = rng.integers(4, 9)
+    depth = rng.uniform(0, 0.45)
+    step = radius * rng.uniform(2, 3.2)
     for x, y in list(product(np.arange(0, width, step), np.arange(0, height, step)))[:2500]:
         reach = radius * rng.uniform(0.4, 1.1) * (1 - depth + depth * np.cos(petals * angles + rng.uniform(0, 7)))
         centre = np.array([x, y]) + rng.normal(0, step / 6, 2)
@@ -122,8 +127,10 @@ def _draw_figures(rng: Generator, art: Pixels, piece_px: float, pen: int) -> Non
     """Outlined shapes with smaller ones in them, as of a face with its eyes, or a tree with its fruit."""
     angles = np.linspace(0, 2 * np.pi, 32, endpoint=False)
     for _ in range(min(70, int(rng.uniform(0.5, 4) * art.size / 3 / piece_px**2))):
-        middle, radius = rng.random(2) * art.shape[1::-1], piece_px * log_uniform(rng, 0.12, 0.45)
-        figure, markings = _bright(rng), _bright(rng)
+        middle = rng.random(2) * art.shape[1::-1]
+        radius = piece_px * log_uniform(rng, 0.12, 0.45)
+        figure = _bright(rng)
+        markings = _bright(rng)
         for part in range(rng.integers(1, 7)):
             reach = 1 + rng.uniform(0, 0.35) * np.sin(rng.integers(2, 8) * angles)
             shape = reach[:, None] * np.column_stack([np.cos(angles), np.sin(angles) * rng.uniform(0.3, 1)])
@@ -134,7 +141,8 @@ def _draw_figures(rng: Generator, art: Pixels, piece_px: float, pen: int) -> Non
 
 
 def _bright(rng: Generator) -> list[float]:
-    saturation, value = rng.choice([rng.uniform(0, 0.4), rng.uniform(0.5, 1)], p=[0.35, 0.65]), rng.uniform(0.5, 1)
+    saturation = rng.choice([rng.uniform(0, 0.4), rng.uniform(0.5, 1)], p=[0.35, 0.65])
+    value = rng.uniform(0.5, 1)
     return [255 * channel for channel in colorsys.hsv_to_rgb(rng.random(), saturation, value)]
 
 
@@ -160,13 +168,12 @@ def _draw_strokes(rng: Generator, art: Pixels, piece_px: float) -> None:
 
 def _draw_shapes(rng: Generator, art: Pixels, piece_px: float) -> None:
     height, width = art.shape[:2]
-    ink, line = (
-        ((15, 15, 15) if rng.random() < 0.8 else (245, 245, 245)),
-        int(piece_px * rng.choice([0, 0.02, 0.03, 0.06])),
-    )
+    ink = (15, 15, 15) if rng.random() < 0.8 else (245, 245, 245)
+    line = int(piece_px * rng.choice([0, 0.02, 0.03, 0.06]))
     palette = [colour(rng).tolist() for _ in range(6)]
     for _ in range(min(90, int(rng.uniform(0.7, 4) * width * height / piece_px**2))):
-        centre, radius = rng.random(2) * (width, height), piece_px * log_uniform(rng, 0.12, 1.1)
+        centre = rng.random(2) * (width, height)
+        radius = piece_px * log_uniform(rng, 0.12, 1.1)
         if rng.random() < 0.6:
             axes = int(radius), int(radius * rng.uniform(0.1, 1))
             shape = np.array(cv2.ellipse2Poly(centre.astype(int).tolist(), axes, int(rng.integers(180)), 0, 360, 12))

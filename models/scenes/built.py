@@ -17,7 +17,8 @@ DECOYS = 3  # joined pieces, and as many holes, that are offered as decoys
 def patch_cells(rng: Generator, rows: int, cols: int) -> Array:
     """(rows, cols), true for a few cells that hang together: most often a pair or a block of four."""
     filled = np.zeros((rows, cols), bool)
-    row, col = rng.integers(rows - 1), rng.integers(cols - 1)
+    row = rng.integers(rows - 1)
+    col = rng.integers(cols - 1)
     filled[row : row + 2, col : col + 2] = True
     if rng.random() < 0.3:
         return filled
@@ -41,7 +42,8 @@ def puzzle_cells(rng: Generator, rows: int, cols: int) -> Array:
 
 def lay_joined(table: Table, cut: Cut, filled: Array, art: Pixels, view: Array, finish: Finish, *, apart: bool) -> None:
     """Lay the `filled` cells as one. With `apart` they go where there is room, and else anywhere in sight."""
-    rng, cells = table.rng, np.argwhere(filled)
+    rng = table.rng
+    cells = np.argwhere(filled)
     if not len(cells):
         return
     per_unit = art.shape[0] / len(cut.down)
@@ -52,7 +54,8 @@ def lay_joined(table: Table, cut: Cut, filled: Array, art: Pixels, view: Array, 
     def outline(cell: Array) -> Array:
         return cut.outline(*cell)[::thinning] * per_unit - 0.5
 
-    anchor, place = centres[filled].mean(axis=0), table.size * rng.uniform(0.3, 0.7, 2)
+    anchor = centres[filled].mean(axis=0)
+    place = table.size * rng.uniform(0.3, 0.7, 2)
     if apart:
         shape = (np.concatenate([outline(cell) for cell in cells]) - anchor) @ linear.T
         place = table.free_place(shape, rng.uniform(0.03, 0.3), towards=place)
@@ -62,7 +65,8 @@ def lay_joined(table: Table, cut: Cut, filled: Array, art: Pixels, view: Array, 
         anchor = centres[tuple(rng.choice(cells))]
     pose = np.column_stack([linear, place - linear @ anchor])
     off_centre = np.abs(centres @ linear.T + pose[:, 2] - table.size / 2) - table.size / 2
-    near, inside = (off_centre < 1.3 * table.piece_px).all(axis=2), (off_centre < 0).all(axis=2)
+    near = (off_centre < 1.3 * table.piece_px).all(axis=2)
+    inside = (off_centre < 0).all(axis=2)
     outlines = [outline(cell) for cell in np.argwhere(filled & near)]
     if not outlines:
         return

@@ -80,7 +80,8 @@ def draw_card(
     x1, y1 = np.minimum(points.max(axis=0) + margin, canvas.shape[1::-1]).astype(int).tolist()
     if x1 - x0 < 3 or y1 - y0 < 3:
         return np.zeros((0, 0), np.float32), (0, 0)
-    size, patch = (x1 - x0, y1 - y0), canvas[y0:y1, x0:x1]
+    size = x1 - x0, y1 - y0
+    patch = canvas[y0:y1, x0:x1]
     local = [outline - (x0, y0) for outline in outlines]
     face = coverage(local, size, finish.blunt * piece_px)
     wall = np.array(finish.wall) * piece_px
@@ -91,7 +92,8 @@ def draw_card(
     shadow = _soft(shadow, finish.shadow_softness * piece_px)
     if level is not None:
         clear = level[y0:y1, x0:x1] == 0
-        shadow, body = shadow * clear, np.maximum(body * clear, face)
+        shadow = shadow * clear
+        body = np.maximum(body * clear, face)
     patch *= in_colour((1 - np.float32(finish.shadow_depth) * shadow) * (1 - body))
     patch += cv2.merge([(body - face) * np.float32(channel) for channel in finish.wall_colour])
 
@@ -108,7 +110,8 @@ def draw_card(
 
 def _seams(outlines: list[Points], size: tuple[int, int], finish: Finish, piece_px: float) -> Array:
     """The shade in the cuts between joined pieces, and the glint along one bank of each."""
-    width, fine = finish.seam_width * piece_px * 2, np.zeros((size[1] * 2, size[0] * 2), np.uint8)
+    width = finish.seam_width * piece_px * 2
+    fine = np.zeros((size[1] * 2, size[0] * 2), np.uint8)
     lines = [np.round((outline * 2 + 0.5) * 8).astype(np.int32) for outline in outlines]
     cv2.polylines(fine, lines, True, 255, max(1, round(width)), shift=3)
     cuts = cv2.resize(fine, size, interpolation=cv2.INTER_AREA).astype(np.float32) * min(width + 0.3, 1) / 255

@@ -45,5 +45,6 @@ def filled(size: Size, rgb: Array) -> Array:
 
 def turning(degrees: float) -> Array:
     """The matrix that turns clockwise, with y down."""
-    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    cos = np.cos(np.radians(degrees))
+    sin = np.sin(np.radians(degrees))
     return np.array([[cos, -sin], [sin, cos]])

@@ -37,7 +37,8 @@ def lay_thing(table: Table, pictures: Sequence[Pixels]) -> None:
 
 def lay_finger(table: Table, outline: Points) -> None:
     """A finger that holds the piece with this outline by its edge."""
-    rng, middle = table.rng, outline.mean(axis=0)
+    rng = table.rng
+    middle = outline.mean(axis=0)
     edge = outline[rng.integers(len(outline))]
     width = table.piece_px * rng.uniform(0.3, 0.75)
     linear = turning(np.degrees(np.arctan2(*(edge - middle)[::-1])) + rng.normal(0, 20)) * width / SURFACE
@@ -84,12 +85,14 @@ def _marker(rng: Generator) -> Pixels:
 
 
 def _hand(rng: Generator) -> tuple[Points, Pixels]:
-    mask, palm = np.zeros((2 * SURFACE,) * 2, np.uint8), np.array([96, 110])
+    mask = np.zeros((2 * SURFACE,) * 2, np.uint8)
+    palm = np.array([96, 110])
     cv2.ellipse(mask, palm.tolist(), (30, 36), 0, 0, 360, 1, -1)
     cv2.line(mask, palm.tolist(), (96, 190), 1, 42)
     spread = rng.uniform(0.05, 0.3)
     for finger in (-3.3, -1.5, -0.5, 0.5, 1.5):
-        root, angle = palm + np.array([max(finger, -1.6) * 15, -20 if finger > -2 else 15]), finger * spread
+        root = palm + np.array([max(finger, -1.6) * 15, -20 if finger > -2 else 15])
+        angle = finger * spread
         tip = root + rng.uniform(30, 72) * np.array([np.sin(angle), -np.cos(angle)])
         cv2.line(mask, root.astype(int).tolist(), tip.astype(int).tolist(), 1, 13)
     outline = max(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=len)[:, 0] - SURFACE
@@ -113,7 +116,8 @@ def _oddment(rng: Generator, pictures: Sequence[Pixels]) -> tuple[Points, Pixels
         reach = rng.uniform(0.5, 1.1) * np.clip(rng.normal(1, rng.uniform(0.08, 0.25), len(corners)), 0.4, 1.5)
         outline = np.stack([np.cos(corners) * reach, np.sin(corners) * reach * rng.uniform(0.5, 1)], axis=1)
     elif kind in ("rod", "bent"):
-        length, width = log_uniform(rng, 0.25, 2.5), log_uniform(rng, 0.02, 0.2)
+        length = log_uniform(rng, 0.25, 2.5)
+        width = log_uniform(rng, 0.02, 0.2)
         end, thick = (width * rng.uniform(1, 2.5), width) if kind == "rod" else (rng.uniform(0.3, 1), width * 2)
         stem = [(-length, -width), (length, -width), (length, end), (length - thick, end), (length - thick, width)]
         outline = np.array([*stem, (-length, width)])

@@ -49,8 +49,10 @@ class Cut:
 
     def outline(self, row: int, col: int) -> Points:
         """Clockwise from the top-left corner, with as many points on each side."""
-        top, right = self.across[row, col], self.down[row, col + 1]
-        bottom, left = self.across[row + 1, col, ::-1], self.down[row, col, ::-1]
+        top = self.across[row, col]
+        right = self.down[row, col + 1]
+        bottom = self.across[row + 1, col, ::-1]
+        left = self.down[row, col, ::-1]
         return np.concatenate([top[:-1], right[:-1], bottom[:-1], left[:-1]])
 
     def corners(self, row: int, col: int) -> Points:
@@ -59,7 +61,8 @@ class Cut:
 
 
 def cut_puzzle(rng: Generator, rows: int, cols: int, aspect: float = 1, style: CutStyle | None = None) -> Cut:
-    style, unit = style or CutStyle(), min(aspect, 1)
+    style = style or CutStyle()
+    unit = min(aspect, 1)
     shift = np.clip(rng.standard_normal((2, rows + 1, cols + 1)), -1.8, 1.8) * style.wander * unit
     shift[0, :, [0, -1]] = shift[1, [0, -1]] = 0
     lattice = np.arange(cols + 1) * aspect + shift[0] + 1j * (np.arange(rows + 1)[:, None] + shift[1])
@@ -71,7 +74,8 @@ def cut_puzzle(rng: Generator, rows: int, cols: int, aspect: float = 1, style: C
 def bent(rng: Generator, cut: Cut, roundness: float, waviness: float) -> Cut:
     """The cut with its frame drawn in towards an ellipse (wholly at a `roundness` of 1), and its lines made to wave."""
     half = cut.across[-1, -1, -1] / 2
-    pitch, phase = rng.uniform(1, 2.4, 2), rng.uniform(0, 7, 2)
+    pitch = rng.uniform(1, 2.4, 2)
+    phase = rng.uniform(0, 7, 2)
 
     def moved(points: Array) -> Array:
         unit = points / half - 1
@@ -92,8 +96,10 @@ def _lines(rng: Generator, lattice: Array, style: CutStyle, unit: float) -> Arra
 
 def tabbed_lines(rng: Generator, lattice: Array, style: CutStyle, unit: float) -> Array:
     """(rows, cols - 1, points): a side with a tab from each complex point of `lattice` to the next in its row."""
-    start, chord = lattice[:, :-1], np.diff(lattice, axis=1)
-    shape, length = chord.shape, np.abs(chord)
+    start = lattice[:, :-1]
+    chord = np.diff(lattice, axis=1)
+    shape = chord.shape
+    length = np.abs(chord)
 
     def varied(spread: float) -> Array:
         return rng.uniform(-spread, spread, shape) * style.variety
@@ -101,11 +107,14 @@ def tabbed_lines(rng: Generator, lattice: Array, style: CutStyle, unit: float) -
     scale = unit * (1 + varied(0.1))
     height = style.height * scale * (rng.random(shape) >= style.tabless)
     head = max(style.head, 0.05) * scale * (1 + varied(0.1))
-    neck, base = head * style.neck, -style.hollow * scale * (1 + varied(0.4))
-    middle, lean = length * (0.5 + varied(0.09)), varied(0.2)
+    neck = head * style.neck
+    base = -style.hollow * scale * (1 + varied(0.4))
+    middle = length * (0.5 + varied(0.09))
+    lean = varied(0.2)
     halves = []
     for sign in (-1, 1):
-        foot, reach = base + varied(0.03) * unit, length * (sign > 0) - middle
+        foot = base + varied(0.03) * unit
+        reach = length * (sign > 0) - middle
         shoulder = foot * rng.uniform(0.2, 0.9, shape) + varied(0.035) * unit
         knob = [(neck * 0.75, 0.14), (head * 1.08, 0.5), (head * 1.0, 0.86), (0, 1.04 + style.point)]
         half = [middle + reach + 0j, middle + reach * 0.66 + 1j * shoulder]

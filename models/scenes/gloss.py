@@ -12,8 +12,10 @@ LAMPLIGHT: Array = np.array([255, 250, 235], np.float32)
 
 def shine_lamps(table: Table) -> None:
     """The bulbs of a ceiling lamp, each about as large as a piece."""
-    rng, light = table.rng, np.zeros(table.size[::-1], np.float32)
-    middle, radius = rng.random(2) * table.size, table.piece_px * log_uniform(rng, 0.15, 0.8)
+    rng = table.rng
+    light = np.zeros(table.size[::-1], np.float32)
+    middle = rng.random(2) * table.size
+    radius = table.piece_px * log_uniform(rng, 0.15, 0.8)
     for _ in range(rng.integers(1, 9)):
         centre = middle + rng.normal(0, 2.5 * radius, 2)
         axes = radius * rng.uniform(0.6, 1.3, 2)

@@ -91,7 +91,8 @@ def _photographed(rng: Generator, size: Size, photos: Sequence[Pixels]) -> Array
     photo = photos[int(rng.integers(len(photos)))]
     zoom = max(size) / min(photo.shape[:2]) * log_uniform(rng, 0.4, 2)
     if zoom < 0.7:
-        photo, zoom = cv2.resize(photo, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), zoom * 2
+        photo = cv2.resize(photo, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        zoom = zoom * 2
     strength = np.float32(rng.choice([0.25, 0.5, 1], p=[0.2, 0.2, 0.6]))
     return filled(size, colour(rng) * (1 - strength)) + _askew(rng, photo, size, zoom).astype(np.float32) * strength
 
@@ -107,7 +108,8 @@ def _cloth(rng: Generator, size: Size, piece_px: float) -> Array:
 def felt(rng: Generator, size: Size, piece_px: float) -> Array:
     """Matted fibres, most often dark, with lint on them."""
     fibres = np.zeros(size[::-1], np.uint8)
-    count, step = int(size[0] * size[1] * log_uniform(rng, 0.0003, 0.01)) + 1, log_uniform(rng, 1, 5)
+    count = int(size[0] * size[1] * log_uniform(rng, 0.0003, 0.01)) + 1
+    step = log_uniform(rng, 1, 5)
     headings = rng.uniform(0, 7, (count, 1)) + np.cumsum(rng.normal(0, 0.6, (count, 7)), axis=1)
     steps = np.stack([np.cos(headings), np.sin(headings)], -1) * step
     paths = rng.random((count, 1, 2)) * size + np.cumsum(steps, axis=1)
@@ -121,7 +123,8 @@ def felt(rng: Generator, size: Size, piece_px: float) -> Array:
 
 def foam(rng: Generator, size: Size, piece_px: float) -> Array:
     """The embossed mats of a playroom, and the dovetailed joint between two."""
-    side, tooth = int(1.5 * max(size)), piece_px * log_uniform(rng, 0.15, 0.9)
+    side = int(1.5 * max(size))
+    tooth = piece_px * log_uniform(rng, 0.15, 0.9)
     emboss = np.sin(np.arange(side, dtype=np.float32) * (2 * np.pi / max(tooth * rng.uniform(0.1, 0.5), 2.5)))
     tone = colour(rng)
     mat = filled((side, side), tone) * in_colour(1 + np.outer(emboss, emboss) * rng.uniform(0, 0.15))
@@ -145,11 +148,10 @@ def _carpet(rng: Generator, size: Size, piece_px: float) -> Array:
 
 def _woven(rng: Generator, size: Size, piece_px: float) -> Array:
     """Gingham, tartan, stripes, a cutting mat's grid, or dots: threads of a few colours, in a repeating sett."""
-    side, base = int(1.5 * max(size)), colour(rng) if rng.random() < 0.5 else np.full(3, rng.uniform(190, 250))
-    style, repeat = (
-        rng.choice(["gingham", "tartan", "grid", "dots"], p=[0.35, 0.4, 0.15, 0.1]),
-        log_uniform(rng, 0.25, 3),
-    )
+    side = int(1.5 * max(size))
+    base = colour(rng) if rng.random() < 0.5 else np.full(3, rng.uniform(190, 250))
+    style = rng.choice(["gingham", "tartan", "grid", "dots"], p=[0.35, 0.4, 0.15, 0.1])
+    repeat = log_uniform(rng, 0.25, 3)
     dyes = np.array([base, *(colour(rng) for _ in range(3))], np.float32)
     along = np.arange(side) / max(repeat * piece_px, 3) % 1
     if style == "tartan":

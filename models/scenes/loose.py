@@ -24,8 +24,10 @@ def lay_loose(
     if not may_touch and layout != "apart":
         layout = "close"
     gap = {"apart": 0.1, "close": rng.uniform(0.06, 0.4), "overlapping": rng.uniform(-0.3, -0.1)}.get(layout, -0.02)
-    middle, tidy = table.size * rng.uniform(0.25, 0.75, 2), rng.random() < 0.3
-    heap, failures = int(rng.integers(count + 1)) if layout == "heaped" else 0, 0
+    middle = table.size * rng.uniform(0.25, 0.75, 2)
+    tidy = rng.random() < 0.3
+    heap = int(rng.integers(count + 1)) if layout == "heaped" else 0
+    failures = 0
     slots, gap = (_rows(table), -0.35) if layout == "rows" and count > 3 else (None, gap)
     for number in range(count if slots is None else min(len(slots), MOST_PIECES)):
         piece = next_piece()

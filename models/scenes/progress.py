@@ -32,12 +32,14 @@ def render_progress(
 
     The cut is that of `render_scene` with the same seed.
     """
-    rng, (rows, cols) = np.random.default_rng(seed), grid
+    rng = np.random.default_rng(seed)
+    rows, cols = grid
     aspect = picture.shape[1] / cols / (picture.shape[0] / rows)
     cut = cut_puzzle(rng, rows, cols, aspect, CutStyle(variety=0.9))
     rng = np.random.default_rng([seed, len(loose), *np.ravel(loose).astype(int).tolist()])
     art = cv2.resize(picture, (round(cols * aspect * piece_px), round(rows * piece_px)), interpolation=cv2.INTER_AREA)
-    art_size, pitch = np.array(art.shape[1::-1]), piece_px * (max(aspect, 1) + 0.95)
+    art_size = np.array(art.shape[1::-1])
+    pitch = piece_px * (max(aspect, 1) + 0.95)
 
     room = art_size * 1.1 + 1.5 * piece_px
     spans = [np.hypot(*(np.ptp(cells, axis=0) + 1.6)) * piece_px * max(aspect, 1) for cells in built[1:]]

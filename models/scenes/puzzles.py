@@ -31,7 +31,8 @@ def render_scene(
 
     The seed alone decides the cut, so scenes of different cells are photos of one puzzle.
     """
-    rng, (rows, cols) = np.random.default_rng(seed), grid
+    rng = np.random.default_rng(seed)
+    rows, cols = grid
     aspect = picture.shape[1] / cols / (picture.shape[0] / rows)
     cut = cut_puzzle(rng, rows, cols, aspect, PLAIN_TILES if tiles else CutStyle(variety=0.9))
     cells = list(np.ndindex(rows, cols)) if cells is None else cells  # type: ignore[arg-type]

@@ -45,13 +45,17 @@ class Scene:
 
     def uncovered(self, piece: TruePiece) -> float:
         """Of its part within the frame, the share that nothing lies on."""
-        (x, y), (height, width) = piece.origin, piece.face.shape
+        x, y = piece.origin
+        height, width = piece.face.shape
         return float((self.top[y : y + height, x : x + width] == piece.layer).sum() / max((piece.face > 0.5).sum(), 1))
 
 
 class Table:
     def __init__(self, rng: Generator, ground: Array, piece_px: float, slant: Array = OVERHEAD) -> None:
-        self.rng, self.canvas, self.piece_px, self.slant = rng, ground, piece_px, slant
+        self.rng = rng
+        self.canvas = ground
+        self.piece_px = piece_px
+        self.slant = slant
         self.size = np.array(ground.shape[1::-1])
         self.pieces: list[TruePiece] = []
         self.decoys: list[Points] = []
@@ -120,7 +124,8 @@ class Table:
         self._layers.append(kind)
 
     def _record(self, piece: Cutout, pose: Array, face: Array, origin: tuple[int, int]) -> None:
-        laid, layer = piece.moved(piece.art, pose), len(self._layers) - 1
+        laid = piece.moved(piece.art, pose)
+        layer = len(self._layers) - 1
         rotation = float(np.degrees(np.arctan2(pose[0, 1] - pose[1, 0], pose[0, 0] + pose[1, 1])) % 360)
         self.pieces.append(
             TruePiece(

@@ -29,7 +29,10 @@ LARGEST_ART_CELL = 200  # pixels
 SHRUNKEN_BELOW = 60  # pixels: smaller pieces are mostly those of a shrunken photo, which is sharp
 SLANTED = 0.38  # share of the scenes
 # Shares of the scenes that have no built puzzle. The first two need real photos.
-PHOTOGRAPHED, PASTED, FREELY_CUT, TILED = 0.14, 0.14, 0.26, 0.22
+PHOTOGRAPHED = 0.14
+PASTED = 0.14
+FREELY_CUT = 0.26
+TILED = 0.22
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,8 @@ def random_scene(
 
 def _random_slant(rng: Generator, steepest: float) -> Array:
     degrees = steepest * rng.random() ** 0.7 * (rng.random() < SLANTED)
-    axis, squash = turning(rng.choice([rng.normal(0, 8), rng.uniform(0, 180)])), np.cos(np.radians(degrees))
+    axis = turning(rng.choice([rng.normal(0, 8), rng.uniform(0, 180)]))
+    squash = np.cos(np.radians(degrees))
     return axis @ np.diag([1, squash]) @ axis.T / squash**0.5
 
 
@@ -112,7 +116,8 @@ def _lay_card(table: Table, stock: Stock, work: str, count: int) -> None:
         lay_joined(table, puzzle.cut, patch_cells(rng, *puzzle.grid), puzzle.art, view, puzzle.finish, apart=True)
     finish = puzzle.finish
     if kind == "pasted":  # they bring their own edges
-        next_piece, finish = _pasted_pieces(rng, stock, puzzle.cell_px), replace(finish, relief=0, rim=0, blunt=0)
+        next_piece = _pasted_pieces(rng, stock, puzzle.cell_px)
+        finish = replace(finish, relief=0, rim=0, blunt=0)
     else:
         next_piece = _some_face_down(
             rng, puzzle, _free_pieces(rng, puzzle) if kind == "free" else _grid_pieces(rng, puzzle)
@@ -148,7 +153,8 @@ def _some_face_down(rng: Generator, puzzle: _Puzzle, next_piece: Callable[[], Cu
 
 
 def _random_puzzle(table: Table, stock: Stock, *, built: bool, tiles: bool) -> _Puzzle:
-    rng, piece_px = table.rng, table.piece_px
+    rng = table.rng
+    piece_px = table.piece_px
     style = CutStyle(height=0, hollow=0, wander=rng.uniform(0, 0.035)) if tiles else CutStyle.random(rng)
     across = table.size.max() / piece_px
     rows, cols = np.clip(across * rng.uniform(0.4, 1.4, 2), 3, 36).astype(int) if built else rng.integers(3, 7, 2)
@@ -176,7 +182,8 @@ def _random_finish(table: Table, *, built: bool, tiles: bool) -> Finish:
         return replace(finish, wall=(0, 0), shadow_depth=finish.shadow_depth / 3, relief=0, blunt=0)
     if rng.random() < 0.22:  # one low lamp
         shadow_x, shadow_y = direction(rng) * rng.uniform(0.05, 0.2)
-        softness, depth = log_uniform(rng, 0.004, 0.02), rng.uniform(0.5, 0.88)
+        softness = log_uniform(rng, 0.004, 0.02)
+        depth = rng.uniform(0.5, 0.88)
         finish = replace(finish, shadow=(shadow_x, shadow_y), shadow_softness=softness, shadow_depth=depth)
     if built and rng.random() < 0.3:  # tight cuts, which show only as light and shade
         finish = replace(finish, seam=rng.uniform(0.03, 0.3), relief=rng.uniform(0.3, 0.8))

@@ -20,7 +20,8 @@ class Bank:
     """Each picture lies in the top-left corner of its own canvas."""
 
     def __init__(self, pictures: Sequence[Pixels], tile: int, device: torch.device) -> None:
-        self.tile, longest = tile, CANVAS_TILES * tile
+        self.tile = tile
+        longest = CANVAS_TILES * tile
         self.canvases = torch.zeros(len(pictures), 3, longest, longest, dtype=torch.uint8, device=device)
         pictures = [_shrunk(picture, longest) for picture in pictures]
         for canvas, picture in zip(self.canvases, pictures, strict=True):

@@ -35,7 +35,9 @@ class Continuity(nn.Module):
 
     def forecasts(self, colours: Tensor, features: Tensor) -> Forecasts:
         shift, log_precision, gate = self.forecast(features).float().clamp(max=5).split([3, 3, 1], -1)
-        seen, expected, precision = colours.flip(-2), colours + 0.3 * shift, (log_precision + 1.5).exp()
+        seen = colours.flip(-2)
+        expected = colours + 0.3 * shift
+        precision = (log_precision + 1.5).exp()
         # The weighted squared distance expands into one product. Its logarithm forgives a few bad samples.
         constant = (precision * expected**2).sum(-1, keepdim=True) + 1
         ours = torch.cat([precision, -2 * precision * expected, constant], -1)

@@ -23,7 +23,9 @@ def cut_puzzles(bank: Bank, size: int, angle: Tensor, *, recoloured: float, wide
     `recoloured` is the share of puzzles whose hues are changed beyond what nature shows, and `wide` the share whose
     gaps may reach half a tile.
     """
-    count, pixels, sampler = len(angle), bank.tile, Sampler(len(angle), angle.device)
+    count = len(angle)
+    pixels = bank.tile
+    sampler = Sampler(len(angle), angle.device)
     photographed = sampler.bernoulli(0.25)
     gap = torch.where(sampler.bernoulli(wide), 0.56 * sampler.uniform(0, 1).sqrt(), sampler.uniform(0.03, 0.21))
     gap = torch.where(photographed, 0.01 + 0.1 * sampler.uniform(0, 1) ** 2, gap)
@@ -41,7 +43,8 @@ class Sampler:
     """Random numbers on the device, whose first axis is the puzzle."""
 
     def __init__(self, count: int, device: torch.device) -> None:
-        self.count, self.device = count, device
+        self.count = count
+        self.device = device
 
     def uniform(self, low: float, high: float, *shape: int) -> Tensor:
         return torch.empty(self.count, *shape, device=self.device).uniform_(low, high)
@@ -74,7 +77,8 @@ def _tile_points(size: int, samples: int, gap: Tensor, photographed: Tensor, sam
 def _place(points: Tensor, sizes: Tensor, angle: Tensor, photographed: Tensor, sampler: Sampler) -> Tensor:
     """Lay the square on its picture, zoomed, stretched, mirrored and turned; the result is in pixels."""
     angle = angle + sampler.normal(0.08) * sampler.bernoulli(0.4)
-    cos, sin = angle.cos(), angle.sin()
+    cos = angle.cos()
+    sin = angle.sin()
     stretch = (sampler.normal(1) * torch.where(photographed, 0.2, 0.1)).exp()
     mirror = torch.where(sampler.bernoulli(0.5), -1, 1)
     across = torch.stack([cos * mirror, -sin], 1) * stretch[:, None]
@@ -100,7 +104,8 @@ def _vary_colour(tiles: Tensor, recoloured: float, sampler: Sampler) -> Tensor:
 
 def _vary_sharpness(tiles: Tensor, photographed: Tensor, sampler: Sampler) -> Tensor:
     """Sharpen most puzzles a little, since sampling has softened them, and show a few as small or blurred tiles."""
-    flat, pixels = tiles.flatten(0, 1), tiles.shape[-1]
+    flat = tiles.flatten(0, 1)
+    pixels = tiles.shape[-1]
     soft = functional.avg_pool2d(flat, 3, 1, 1, count_include_pad=False).view_as(tiles)
     small = functional.interpolate(flat, round(pixels * random.uniform(0.25, 0.8)), mode="area")
     blurred = functional.interpolate(small, pixels, mode="bilinear").view_as(tiles)
@@ -110,7 +115,8 @@ def _vary_sharpness(tiles: Tensor, photographed: Tensor, sampler: Sampler) -> Te
 
 def _show_rims(tiles: Tensor, sampler: Sampler) -> Tensor:
     """Let the cut edge, its shadow or the table show in the outermost pixels of some sides."""
-    cells, rimmed = tiles.shape[1], tiles.clone()
+    cells = tiles.shape[1]
+    rimmed = tiles.clone()
     colour = (sampler.uniform(0, 1, 1, 1, 1) + sampler.normal(0.12, 1, 3, 1)).clamp(0, 1)
     strength = sampler.uniform(-0.3, 0.8, 1, 1, 1).clamp(min=0)
     ramp = torch.linspace(-1, 1, tiles.shape[-1], device=sampler.device)
@@ -122,7 +128,8 @@ def _show_rims(tiles: Tensor, sampler: Sampler) -> Tensor:
 
 def _light_unevenly(tiles: Tensor, sampler: Sampler) -> Tensor:
     """Give each tile its own light, cast and sheen, each sloping across it."""
-    cells, strength = tiles.shape[1], sampler.uniform(0, 1.3, 1, 1, 1, 1)
+    cells = tiles.shape[1]
+    strength = sampler.uniform(0, 1.3, 1, 1, 1, 1)
     ramp = torch.linspace(-1, 1, tiles.shape[-1], device=sampler.device)
 
     def sloping(level: float, slope: float) -> Tensor:

@@ -30,9 +30,11 @@ def _draw_ornaments(rng: Generator, art: Pixels, piece_px: float) -> None:
         art[:] = ground
     inks = [np.full(3, 245.0 if ground.mean() < 170 else 20.0), colour(rng)]
     for _ in range(rng.integers(20, 70)):
-        centre, radius = complex(*rng.uniform(0, SIDE, 2)), piece_px * log_uniform(rng, 0.08, 0.6)
+        centre = complex(*rng.uniform(0, SIDE, 2))
+        radius = piece_px * log_uniform(rng, 0.08, 0.6)
         ink = ground + (inks[int(rng.random() < 0.2)] - ground) * min(1, rng.uniform(0.15, 2))
-        copies, width = rng.integers(2, 12), 1 + int(rng.random() < 0.3)
+        copies = rng.integers(2, 12)
+        width = 1 + int(rng.random() < 0.3)
         for _ in range(rng.integers(1, 4)):
             headings = rng.normal(0, 1) + np.cumsum(rng.normal(0, 0.3) * np.linspace(0, 2, 24))
             path = radius * (rng.random() + np.cumsum(np.exp(1j * headings)) * rng.uniform(0.01, 0.06))

@@ -19,7 +19,8 @@ class Shortlist(NamedTuple):
 
     def pairs(self) -> tuple[Array, Array]:
         """(2, pairs) of sides, each pair once, and (sides, length): which pair each entry of the lists is."""
-        count, sides = len(self.mates), np.arange(len(self.mates))[:, None]
+        count = len(self.mates)
+        sides = np.arange(len(self.mates))[:, None]
         keys, pair = np.unique(
             np.minimum(sides, self.mates) * count + np.maximum(sides, self.mates), return_inverse=True
         )
@@ -33,7 +34,8 @@ def shortlist(
     per_tile = 1 if upright else 4
     choices = per_tile * (tiles - 1)
     length = min(length, choices)
-    mates, scores = np.zeros((4 * tiles, length), int), np.zeros((4 * tiles, length), np.float32)
+    mates = np.zeros((4 * tiles, length), int)
+    scores = np.zeros((4 * tiles, length), np.float32)
     rest = np.full(4 * tiles, NO_MATE, np.float32)
     for side in range(4 if length else 0):
         facing = range((side + 2) % 4, 4 * tiles, 4) if upright else range(4 * tiles)
@@ -41,11 +43,13 @@ def shortlist(
         for start in range(0, tiles, ROWS):
             on_progress((side * tiles + start) // 4)
             own = np.arange(start, min(start + ROWS, tiles))
-            rows, each = 4 * own + side, np.arange(len(own))[:, None]
+            rows = 4 * own + side
+            each = np.arange(len(own))[:, None]
             block = np.hstack([score(rows, slice(run.start, run.stop, run.step)) for run in runs])
             block[each, per_tile * own[:, None] + np.arange(per_tile)] = NO_MATE
             best = best_columns(block, length)
-            mates[rows], scores[rows] = facing.start + facing.step * best, block[each, best]
+            mates[rows] = facing.start + facing.step * best
+            scores[rows] = block[each, best]
             if length < choices:
                 block[each, best] = NO_MATE
                 top = block.max(axis=1)

@@ -46,7 +46,8 @@ def train(
     def batches(seed: int) -> Iterator[tuple[Tensor, Tensor]]:
         rng = np.random.default_rng(seed)
         while True:
-            turns, chosen = rng.integers(4, size=size), rng.integers(len(squares), size=size)
+            turns = rng.integers(4, size=size)
+            chosen = rng.integers(len(squares), size=size)
             images = [np.rot90(_as_puzzle(rng, squares[at]), turn) for at, turn in zip(chosen, turns, strict=True)]
             yield torch.from_numpy(np.stack(images)).permute(0, 3, 1, 2) / 255, torch.from_numpy(turns)
 
@@ -63,7 +64,8 @@ def train(
 def _as_puzzle(rng: Generator, square: Pixels) -> Pixels:
     """A part of the picture, in another light, often with flat colours as in a drawing, and with cuts and holes."""
     width, height = (KEPT_SIDE * rng.uniform(0.65, 1, 2)).astype(int)
-    x, y = rng.integers(KEPT_SIDE - width + 1), rng.integers(KEPT_SIDE - height + 1)
+    x = rng.integers(KEPT_SIDE - width + 1)
+    y = rng.integers(KEPT_SIDE - height + 1)
     image = cv2.resize(square[y : y + height, x : x + width], (SIDE, SIDE))
     if rng.random() < 0.3:
         edges = cv2.Canny(cv2.blur(image, (3, 3)), 80, 200) > 0

@@ -6,10 +6,9 @@ import numpy as np
 
 from models.arrays import Array
 from pipeline.assembly.matchings import highest
+from pipeline.assembly.settings import ASSEMBLY
+from pipeline.core.evidence import choice_number
 from pipeline.core.shortlists import list_length, ranks_in_rows
-
-MARGIN = 12.0  # log-odds by which a choice may trail both the best of its piece and the best of its cell
-BLIND_CHOICES = 10_000  # shared among the pieces: cells that are offered to them though nothing speaks for it
 
 
 class Odds(NamedTuple):
@@ -17,7 +16,7 @@ class Odds(NamedTuple):
 
     of_piece: Array  # (pieces,)
     of_cell: Array  # (cells,)
-    entries: list[tuple[Array, Array, Array]]  # piece, `4 * cell + turn` and log-odds; those that coincide add up
+    entries: list[tuple[Array, Array, Array]]  # piece, `choice_number` and log-odds; those that coincide add up
 
     def dense(self) -> Array:
         """(turn, pieces, cells)"""
@@ -47,11 +46,12 @@ def candidates(odds: Odds, least: float) -> Candidates:
     total = best + np.log(np.exp(by_turn - most).sum(axis=0))
 
     rival = np.minimum(highest(piece, best, count)[piece], highest(cell, best, len(odds.of_cell))[cell])
-    kept = np.flatnonzero(best > np.maximum(rival - MARGIN, least))
+    kept = np.flatnonzero(best > np.maximum(rival - ASSEMBLY.candidate_margin, least))
     if np.bincount(piece[kept], minlength=1).max() > list_length(count):
         kept = kept[ranks_in_rows(piece[kept], total[kept]) < list_length(count)]
 
-    dropped, weights = np.exp(total, dtype=float), np.exp(odds.of_cell, dtype=float)
+    dropped = np.exp(total, dtype=float)
+    weights = np.exp(odds.of_cell, dtype=float)
     dropped[kept] = 0
     never_listed = (weights.sum() * (1 - 1e-12) - np.bincount(piece, weights[cell], count)).clip(0)
     others = np.bincount(piece, dropped, count) + 4 * np.exp(odds.of_piece, dtype=float) * never_listed
@@ -61,14 +61,16 @@ def candidates(odds: Odds, least: float) -> Candidates:
 
 def _listed(odds: Odds) -> tuple[Array, Array, Array]:
     """The piece and the cell of each choice that has an entry or is offered blindly, and (turn, choices) of those."""
-    count, cells = len(odds.of_piece), len(odds.of_cell)
-    offered = min(max(BLIND_CHOICES // count, 1), cells)
+    count = len(odds.of_piece)
+    cells = len(odds.of_cell)
+    offered = min(max(ASSEMBLY.blind_choices // count, 1), cells)
     blind = np.arange(count * offered)
-    entries = [*odds.entries, (blind // offered, 4 * (blind % cells), np.zeros(len(blind), np.float32))]
+    entries = [*odds.entries, (blind // offered, choice_number(blind % cells, 0), np.zeros(len(blind), np.float32))]
     rows, spots, more = map(np.concatenate, zip(*entries, strict=True))
     # Each entry's number rides in the low bits, since sorting values is much quicker than `argsort`.
     packed = np.sort((rows * cells + (spots >> 2)) << 32 | np.arange(len(rows)))
-    pairs, entry = packed >> 32, packed & 0xFFFFFFFF
+    pairs = packed >> 32
+    entry = packed & 0xFFFFFFFF
     is_first = np.r_[True, pairs[1:] != pairs[:-1]]
     first = entry[np.flatnonzero(is_first)]
     by_turn = np.zeros(4 * len(first), np.float32)

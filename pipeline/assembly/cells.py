@@ -7,43 +7,43 @@ import numpy as np
 from models.arrays import Array
 from pipeline.assembly.candidates import Odds, candidates
 from pipeline.assembly.matchings import best_matching, cell_chances
+from pipeline.assembly.settings import ASSEMBLY
 from pipeline.assembly.sliding import against_sliding
 from pipeline.board import STEPS, SURE, Board, Grid, Spot
 from pipeline.core.constraints import Constraints
-from pipeline.core.evidence import Evidence
+from pipeline.core.evidence import Evidence, choice_number, side_number
 from pipeline.core.shortlists import sides_of
 from pipeline.system.job import Job
 
-TRAY_ODDS = -14.0  # log-odds below which a piece is better left out
 FORBIDDEN = -1e4  # log-odds
 LEAST_REST = -60.0  # log-odds of an unlisted spot; from lower ones a listed spot's would differ too inexactly
-SEATING_CHANCE = 0.97  # chance from which a piece is seated without waiting for more neighbours
-SEAM_RANGE = (-5.0, 7.0)  # log-odds: one poor outline must not outvote the picture
-SEAM_WEIGHT = 0.8  # against 1 for the picture
-GROWTH_SHARE = 0.15  # of the loose pieces, seated in a round however unsure
-REVISIONS = 3  # passes over both colours of the chequerboard
-CLEARLY_BETTER = 1.0  # log-odds, of a whole board
 
 
 class Seating:
     """Pieces (by index) in cells, and what their seams say of the rest."""
 
     def __init__(self, evidence: Evidence, grid: Grid, constraints: Constraints) -> None:
-        constraints, count = constraints.within(grid), len(evidence.ids)
-        self.grid, self.placement, self.seams = grid, evidence.placement, evidence.seams
-        self.cell, self.turn, self.chance = np.full(count, -1), np.zeros(count, int), np.zeros(count)
+        constraints = constraints.within(grid)
+        count = len(evidence.ids)
+        self.grid = grid
+        self.placement = evidence.placement
+        self.seams = evidence.seams
+        self.cell = np.full(count, -1)
+        self.turn = np.zeros(count, int)
+        self.chance = np.zeros(count)
         self.movable = ~np.isin(evidence.ids, list(constraints.held))
         self.open = np.ones(grid.cell_count, bool)
-        self.open[[row * grid.cols + col for _, row, col in constraints.closed_cells()]] = False
+        self.open[[grid.number(row, col) for _, row, col in constraints.closed_cells()]] = False
         index_of = {piece_id: index for index, piece_id in enumerate(evidence.ids)}
-        self.bans = [(index_of[i], row * grid.cols + col) for i, row, col in constraints.bans if i in index_of]
+        self.bans = [(index_of[i], grid.number(row, col)) for i, row, col in constraints.bans if i in index_of]
         self.adopt(evidence.ids, constraints.completed(Board()))
 
     def adopt(self, ids: tuple[int, ...], board: Board) -> None:
         """Seat every piece as it lies on the main board."""
         for index, piece_id in enumerate(ids):
             if (spot := board.spots.get(piece_id)) and spot.island == 0:
-                self.cell[index], self.turn[index] = spot.row * self.grid.cols + spot.col, spot.turn
+                self.cell[index] = self.grid.number(*spot.row_col)
+                self.turn[index] = spot.turn
                 self.chance[index] = board.confidence.get(piece_id, 0)
 
     def free_cells(self) -> Array:
@@ -53,10 +53,12 @@ class Seating:
 
     def odds(self, pieces: Array, cells: Array) -> Odds:
         """From the picture, and from each seated neighbour as far as it is sure."""
-        of_piece, of_cell, entries = np.zeros(len(pieces), np.float32), np.zeros(len(cells), np.float32), []
+        of_piece = np.zeros(len(pieces), np.float32)
+        of_cell = np.zeros(len(cells), np.float32)
+        entries = []
         if self.placement is not None:
             of_piece = np.maximum(self.placement.rest[pieces], LEAST_REST)
-            piece, spot, listed = self.placement.listed_in(pieces, (4 * cells[:, None] + np.arange(4)).ravel())
+            piece, spot, listed = self.placement.listed_in(pieces, choice_number(cells[:, None], np.arange(4)).ravel())
             entries.append((piece, spot, listed - of_piece[piece]))
         if self.seams is not None and (self.cell >= 0).any():
             direction, place, facing = self._sides_facing(cells)
@@ -64,12 +66,13 @@ class Seating:
             side, seam, listed = self.seams.listed_in(sides_of(pieces).ravel(), facing)
             unlisted = _from_neighbour(self.seams.rest[facing], chance)
             np.add.at(of_cell, place, unlisted)
-            spot = 4 * place[seam] + ((direction[seam] - side) & 3)
+            spot = choice_number(place[seam], (direction[seam] - side) & 3)
             entries.append((side >> 2, spot, _from_neighbour(listed, chance[seam]) - unlisted[seam]))
         for banned, banned_cell in self.bans:
-            piece, cell = np.flatnonzero(pieces == banned), np.flatnonzero(cells == banned_cell)
+            piece = np.flatnonzero(pieces == banned)
+            cell = np.flatnonzero(cells == banned_cell)
             if len(piece) and len(cell):
-                entries.append((piece.repeat(4), 4 * cell + np.arange(4), np.full(4, FORBIDDEN, np.float32)))
+                entries.append((piece.repeat(4), choice_number(cell, np.arange(4)), np.full(4, FORBIDDEN, np.float32)))
         return Odds(of_piece, of_cell, entries)
 
     def _sides_facing(self, cells: Array) -> tuple[Array, Array, Array]:
@@ -82,19 +85,20 @@ class Seating:
         beside = occupant[row + 1 + down, col + 1 + across]  # (direction, cells)
         direction, place = np.nonzero(beside >= 0)
         others = beside[direction, place]
-        return direction, place, 4 * others + (direction + 2 - self.turn[others]) % 4
+        return direction, place, side_number(others, (direction + 2 - self.turn[others]) % 4)
 
     def seat(self, pieces: Array, cells: Array, share: float) -> int:
         """Seat those of `pieces` that are sure of one of `cells`, and at least the best `share` of them."""
-        listed = candidates(self.odds(pieces, cells), TRAY_ODDS)
+        listed = candidates(self.odds(pieces, cells), ASSEMBLY.tray_odds)
         if not len(listed.pieces):
             return 0
-        chosen = best_matching(listed.pieces, listed.cells, listed.best_odds - TRAY_ODDS)
-        chances = cell_chances(listed.pieces, listed.cells, listed.odds, listed.unlisted, TRAY_ODDS)
+        chosen = best_matching(listed.pieces, listed.cells, listed.best_odds - ASSEMBLY.tray_odds)
+        chances = cell_chances(listed.pieces, listed.cells, listed.odds, listed.unlisted, ASSEMBLY.tray_odds)
         chance = (chances * np.exp(listed.best_odds - listed.odds))[chosen]
-        ready = chance >= min(SEATING_CHANCE, np.quantile(chance, 1 - share))
+        ready = chance >= min(ASSEMBLY.seating_chance, np.quantile(chance, 1 - share))
         seated = pieces[listed.pieces[chosen[ready]]]
-        self.cell[seated], self.turn[seated] = cells[listed.cells[chosen[ready]]], listed.turns[chosen[ready]]
+        self.cell[seated] = cells[listed.cells[chosen[ready]]]
+        self.turn[seated] = listed.turns[chosen[ready]]
         self.chance[seated] = chance[ready]
         return len(seated)
 
@@ -106,7 +110,7 @@ class Seating:
 
     def revise(self, job: Job) -> None:
         """Lift each colour of a chequerboard and seat it again: its cells do not touch, so the best way is exact."""
-        for _ in range(REVISIONS):
+        for _ in range(ASSEMBLY.revisions):
             before = self.cell.copy()
             for colour in (0, 1):
                 self.cell[self.movable & (np.add(*np.divmod(self.cell, self.grid.cols)) % 2 == colour)] = -1
@@ -116,12 +120,13 @@ class Seating:
 
     def reseat_misfits(self, job: Job) -> bool:
         """Whether that gave a better board. `revise` cannot swap two pieces whose cells differ in colour."""
-        before, (fits, merit) = (self.cell.copy(), self.turn.copy(), self.chance.copy()), self._fits()
+        before = self.cell.copy(), self.turn.copy(), self.chance.copy()
+        fits, merit = self._fits()
         if not (misfits := self.movable & (fits < 0)).any():
             return False
         self.cell[misfits | (self.movable & (self.chance < SURE))] = -1
-        self.grow(GROWTH_SHARE, job)
-        if not (is_better := self._fits()[1] > merit + CLEARLY_BETTER):
+        self.grow(ASSEMBLY.growth_share, job)
+        if not (is_better := self._fits()[1] > merit + ASSEMBLY.better_board_odds):
             self.cell, self.turn, self.chance = before
         return is_better
 
@@ -131,14 +136,16 @@ class Seating:
         seated = np.flatnonzero(self.cell >= 0)
         direction, place, facing = self._sides_facing(self.cell[seated])
         own = seated[place]
-        seams = SEAM_WEIGHT * self.seams.at(4 * own + (direction - self.turn[own]) % 4, facing).clip(*SEAM_RANGE)
-        by_picture = self.placement.at(seated, 4 * self.cell[seated] + self.turn[seated]) - TRAY_ODDS
+        seams = ASSEMBLY.seam_weight * self.seams.at(side_number(own, (direction - self.turn[own]) % 4), facing).clip(
+            *ASSEMBLY.seam_range
+        )
+        by_picture = self.placement.at(seated, choice_number(self.cell[seated], self.turn[seated])) - ASSEMBLY.tray_odds
         return np.bincount(own, seams, len(self.cell)), float(by_picture.sum() + seams.sum() / 2)
 
 
 def _from_neighbour(seams: Array, chance: Array) -> Array:
     """What seams say of a cell, where the neighbour is the right one with this chance."""
-    return np.log(chance * np.exp(SEAM_WEIGHT * seams.clip(*SEAM_RANGE)) + (1 - chance))
+    return np.log(chance * np.exp(ASSEMBLY.seam_weight * seams.clip(*ASSEMBLY.seam_range)) + (1 - chance))
 
 
 def assemble_cells(evidence: Evidence, board: Board, constraints: Constraints, job: Job) -> Board:
@@ -146,7 +153,7 @@ def assemble_cells(evidence: Evidence, board: Board, constraints: Constraints, j
     grid = evidence.grid
     assert evidence.placement is not None and grid is not None
     seating = Seating(evidence, grid, constraints)
-    seating.grow(1 if evidence.seams is None else GROWTH_SHARE, job)
+    seating.grow(1 if evidence.seams is None else ASSEMBLY.growth_share, job)
     if evidence.seams is not None:
         seating.revise(job)
         if seating.reseat_misfits(job):

@@ -5,9 +5,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from models.arrays import Array
+from pipeline.assembly.settings import ASSEMBLY
 
-MAX_ROUNDS = 25
-TOLERANCE = 0.003  # the change in any chance below which the rounds stop
 GAIN_STEPS = 256  # to a unit of log-odds: the solver is sure to end only on whole numbers
 
 
@@ -17,29 +16,35 @@ def cell_chances(pieces: Array, cells: Array, odds: Array, unlisted: Array, tray
     Belief propagation on the matching (Williams and Lau, 2014). Unlike Sinkhorn scaling, it lets a piece that
     needs a cell take it whole. Each piece's `unlisted` log-odds are spread evenly over the cells.
     """
-    count, in_use = len(unlisted), np.flatnonzero(np.bincount(cells))
+    count = len(unlisted)
+    in_use = np.flatnonzero(np.bincount(cells))
     top = np.maximum(highest(pieces, odds, count), tray)
     weights = np.exp(np.maximum(odds - top[pieces], -200), dtype=float)
     unmatched = np.exp(np.maximum(tray - top, -25), dtype=float)
     spread = np.exp(unlisted - top, dtype=float) / len(in_use)
-    beliefs, chances, least = weights, np.zeros_like(weights), unmatched[pieces]
+    beliefs = weights
+    chances = np.zeros_like(weights)
+    least = unmatched[pieces]
     totals = np.bincount(pieces, beliefs, count) + spread * len(in_use) + unmatched
-    for _ in range(MAX_ROUNDS):
+    for _ in range(ASSEMBLY.marginal_rounds):
         messages = weights / np.maximum(totals[pieces] - beliefs, least)
         claims = np.bincount(cells, messages)
         unclaimed = 1 + (spread / totals).sum()
         beliefs = weights / (claims[cells] - messages + unclaimed)
         totals = np.bincount(pieces, beliefs, count) + spread * (1 / (claims[in_use] + unclaimed)).sum() + unmatched
-        before, chances = chances, beliefs / totals[pieces]
-        if np.abs(chances - before).max() < TOLERANCE:
+        before = chances
+        chances = beliefs / totals[pieces]
+        if np.abs(chances - before).max() < ASSEMBLY.marginal_tolerance:
             break
     return chances
 
 
 def best_matching(pieces: Array, cells: Array, gains: Array) -> Array:
     """Which of these choices to make for the most gain. Every gain must be positive."""
-    count, width = int(pieces.max()) + 1, int(cells.max()) + 1
-    steps, each = np.ceil(gains * GAIN_STEPS), np.arange(count)
+    count = int(pieces.max()) + 1
+    width = int(cells.max()) + 1
+    steps = np.ceil(gains * GAIN_STEPS)
+    each = np.arange(count)
     # Each piece has a further column of its own, for having no cell.
     costs = steps.max() + 1 - np.r_[steps, np.zeros(count)]
     graph = csr_array((costs, (np.r_[pieces, each], np.r_[cells, width + each])), (count, width + count))

@@ -10,13 +10,9 @@ from scipy.spatial.distance import squareform
 from scipy.special import logsumexp
 
 from pipeline.assembly.clusters import best_score
+from pipeline.assembly.settings import ASSEMBLY
 from pipeline.core.evidence import Evidence
 from pipeline.system.job import Job
-
-MOST_PARTS = 6
-SMALLEST_PICTURE = 6  # tiles
-SEAM_COST = 0.4  # of the odds of a side's best mate
-FURTHER_PICTURE, STRAY = -8.0, -6.0  # log-odds against each
 
 Part = tuple[int, ...]  # tiles, by index
 
@@ -28,23 +24,27 @@ def separate_pictures(evidence: Evidence, job: Job) -> list[Part]:
     """
     assert evidence.seams is not None
     count = len(evidence.ids)
-    if count <= SMALLEST_PICTURE:
+    if count <= ASSEMBLY.smallest_picture:
         return [tuple(range(count))]
     nearness = logsumexp(evidence.seams.by_piece(), axis=(1, 3))
     distances = squareform(nearness.max() - nearness, checks=False)
 
     # Even strangers can be laid to join passably, so a seam counts only as far as it is like the puzzle's others.
     usual = max(0, np.median(evidence.seams.by_piece().max(axis=(2, 3))))
-    evidence = replace(evidence, seams=evidence.seams.mapped(lambda odds: odds - SEAM_COST * usual))
+    evidence = replace(evidence, seams=evidence.seams.mapped(lambda odds: odds - ASSEMBLY.mixed_seam_cost * usual))
 
     @cache
     def score_of(part: Part) -> float:
         others = set(evidence.ids).difference(evidence.ids[index] for index in part)
-        return STRAY if len(part) == 1 else best_score(evidence.without(others), job) + FURTHER_PICTURE
+        return (
+            ASSEMBLY.stray_tile_odds
+            if len(part) == 1
+            else best_score(evidence.without(others), job) + ASSEMBLY.further_picture_odds
+        )
 
     options = [[tuple(range(count))]]
     for method in ("average", "single"):
-        options += map(_parts, cut_tree(linkage(distances, method), range(2, MOST_PARTS + 1)).T)
+        options += map(_parts, cut_tree(linkage(distances, method), range(2, ASSEMBLY.most_pictures + 1)).T)
 
     def best(options: Iterable[list[Part]]) -> list[Part]:
         return max(options, key=lambda parts: sum(map(score_of, parts)))
@@ -54,7 +54,7 @@ def separate_pictures(evidence: Evidence, job: Job) -> list[Part]:
         return [tuple(index for index in part if index != loosest), (loosest,)]
 
     def sifted(part: Part) -> list[Part]:
-        return best([[part], with_stray(part)]) if len(part) > SMALLEST_PICTURE else [part]
+        return best([[part], with_stray(part)]) if len(part) > ASSEMBLY.smallest_picture else [part]
 
     chosen = best(parts for parts in options if len(parts[0]) > 1)
     return sorted((each for part in chosen for each in sifted(part)), key=len, reverse=True)
@@ -62,4 +62,4 @@ def separate_pictures(evidence: Evidence, job: Job) -> list[Part]:
 
 def _parts(labels: Sequence[int]) -> list[Part]:
     groups = sorted((tuple(np.flatnonzero(np.equal(labels, label)).tolist()) for label in set(labels)), key=len)[::-1]
-    return [part for group in groups for part in ([group] if len(group) >= SMALLEST_PICTURE else zip(group))]
+    return [part for group in groups for part in ([group] if len(group) >= ASSEMBLY.smallest_picture else zip(group))]

@@ -24,7 +24,9 @@ def assemble_parts(
 ) -> Board:
     """The first part has the main board."""
     held = constraints.fixed
-    spots, confidence, grid = dict(held), dict.fromkeys(held, 1.0), board.grid
+    spots = dict(held)
+    confidence = dict.fromkeys(held, 1.0)
+    grid = board.grid
     for island, part in enumerate(evidence.parts):
         # A tile that the person has put with another picture is that picture's concern.
         here = {i: spot._replace(island=0) for i, spot in board.spots.items() if spot.island == island}

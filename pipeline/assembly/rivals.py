@@ -7,13 +7,13 @@ from scipy.special import logsumexp
 
 from models.arrays import Array
 from pipeline.assembly.cells import FORBIDDEN, Seating
+from pipeline.assembly.settings import ASSEMBLY
 from pipeline.board import Spot
+from pipeline.core.evidence import side_number
 from pipeline.core.shortlists import batches, sides_of
 from pipeline.puzzle import Puzzle
 
 PIECES_AT_ONCE = 16
-SURELY_FLAT = 2.0  # log-odds
-LEAST_DOUBT = 1e-4  # the chance that is shared among a sure piece's other spots, so that they still have an order
 
 
 def alternatives(puzzle: Puzzle, piece_id: int, count: int) -> list[tuple[Spot, float]]:
@@ -27,10 +27,11 @@ def alternatives(puzzle: Puzzle, piece_id: int, count: int) -> list[tuple[Spot, 
 
 def best_pieces(puzzle: Puzzle, row: int, col: int, count: int) -> list[tuple[int, int, float]]:
     """Pieces for a cell of the main board, best first: id, turn, and the chance that it belongs there."""
-    rivals, grid = _rivals(puzzle), puzzle.board.grid
+    rivals = _rivals(puzzle)
+    grid = puzzle.board.grid
     if rivals is None or not grid.holds(row, col):
         return []
-    chances = rivals.of_cell(row * grid.cols + col)
+    chances = rivals.of_cell(grid.number(row, col))
     ranked = _top(chances.max(axis=1), count)
     return [(puzzle.evidence.ids[index], int(chances[index].argmax()), chance) for (index,), chance in ranked]
 
@@ -41,9 +42,9 @@ def best_mates(puzzle: Puzzle, piece_id: int, side: int, count: int) -> list[tup
     if evidence.seams is None or piece_id not in evidence.ids:
         return []
     index = evidence.ids.index(piece_id)
-    if evidence.flat is not None and evidence.flat[index, side] > SURELY_FLAT:
+    if evidence.flat is not None and evidence.flat[index, side] > ASSEMBLY.surely_flat_odds:
         return []
-    odds = evidence.seams.at(4 * index + side, sides_of(np.arange(len(evidence.ids)))).astype(float)
+    odds = evidence.seams.at(side_number(index, side), sides_of(np.arange(len(evidence.ids)))).astype(float)
     odds[index] = FORBIDDEN
     chances = np.exp(odds - np.logaddexp(logsumexp(odds), 0))  # its mate may be missing
     return [(evidence.ids[mate], mate_side, chance) for (mate, mate_side), chance in _top(chances, count)]
@@ -53,17 +54,21 @@ class Rivals:
     """Chances of pieces (by index) at spots. A piece's own spot keeps its confidence; the rest is shared out."""
 
     def __init__(self, puzzle: Puzzle) -> None:
-        evidence, board = puzzle.evidence, puzzle.board
+        evidence = puzzle.evidence
+        board = puzzle.board
         self._seating = seating = Seating(evidence, board.grid, puzzle.constraints)
         seating.adopt(evidence.ids, board)
-        self._pieces, self._cells = np.arange(len(evidence.ids)), np.arange(len(seating.open))
-        self._doubt = np.maximum([1 - board.confidence.get(piece_id, 0) for piece_id in evidence.ids], LEAST_DOUBT)
+        self._pieces = np.arange(len(evidence.ids))
+        self._cells = np.arange(len(seating.open))
+        self._doubt = np.maximum(
+            [1 - board.confidence.get(piece_id, 0) for piece_id in evidence.ids], ASSEMBLY.least_doubt
+        )
         self._last_batch: tuple[int, Array] = 0, np.zeros((4, 0, 0))  # its first piece, and its chances
         seated = np.flatnonzero(seating.cell >= 0)
         self._vacancy = np.zeros(len(self._cells), np.float32)  # log-chance that a cell's piece is not its own
         self._vacancy[seating.cell[seated]] = np.log(1.01 - seating.chance[seated])
         filled = puzzle.constraints.within(board.grid).filled
-        self._vacancy[[row * board.grid.cols + col for row, col in filled]] = FORBIDDEN
+        self._vacancy[[board.grid.number(row, col) for row, col in filled]] = FORBIDDEN
 
     def of_piece(self, index: int) -> Array:
         """(cells, turn)"""
@@ -103,7 +108,8 @@ class Rivals:
 
 @lru_cache(maxsize=1)
 def _rivals(puzzle: Puzzle) -> Rivals | None:
-    evidence, board = puzzle.evidence, puzzle.board
+    evidence = puzzle.evidence
+    board = puzzle.board
     if not evidence.ids or not all(board.grid) or (evidence.placement is None and evidence.seams is None):
         return None
     return Rivals(puzzle) if evidence.placement is None or evidence.grid == board.grid else None

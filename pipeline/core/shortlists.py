@@ -44,7 +44,8 @@ class Shortlists:
         """Where a row and column are given twice, the first counts."""
         keys, first = np.unique(rows.astype(np.int64) * width + columns, return_index=True)
         starts = np.searchsorted(keys, np.arange(len(rest) + 1) * width).astype(np.int64)
-        odds, rest = odds[first].astype(np.float32), rest.astype(np.float32)
+        odds = odds[first].astype(np.float32)
+        rest = rest.astype(np.float32)
         return cls(starts, columns[first].astype(np.int32), odds, rest, width)
 
     @classmethod
@@ -81,10 +82,12 @@ class Shortlists:
 
     def is_sound(self) -> bool:
         """Whether arrays from outside, as from a file, make a table."""
-        arrays, kinds = (self.starts, self.columns, self.odds, self.rest), ("int64", "int32", "float32", "float32")
+        arrays = self.starts, self.columns, self.odds, self.rest
+        kinds = "int64", "int32", "float32", "float32"
         if any(array.ndim != 1 or array.dtype != kind for array, kind in zip(arrays, kinds, strict=True)):
             return False
-        starts, columns = self.starts, self.columns
+        starts = self.starts
+        columns = self.columns
         return bool(
             len(starts) == len(self) + 1
             and starts[0] == 0
@@ -102,7 +105,8 @@ class Shortlists:
 
     def at(self, rows: Array | int, columns: Array | int) -> Array:
         """The log-odds at each row and column; the two are broadcast together."""
-        rest, (rows, columns) = self._unlisted(rows, columns), np.broadcast_arrays(rows, columns)
+        rest = self._unlisted(rows, columns)
+        rows, columns = np.broadcast_arrays(rows, columns)
         if not (len(self.odds) and rows.size):
             return np.broadcast_to(rest, rows.shape)
         entry = self._numbers[rows.ravel(), columns.ravel()].reshape(rows.shape) - 1

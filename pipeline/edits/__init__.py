@@ -82,7 +82,8 @@ def island_of(board: Board, piece_id: int) -> set[int]:
 def turned_as_one(spots: Mapping[int, Spot], turns: int) -> dict[int, Spot]:
     """Where pieces of one island go when turned together. Their top-left bound stays."""
     turned = dict(spots)
-    top, left = min(spot.row for spot in spots.values()), min(spot.col for spot in spots.values())
+    top = min(spot.row for spot in spots.values())
+    left = min(spot.col for spot in spots.values())
     for _ in range(turns % 4):
         bottom = max(spot.row for spot in turned.values())
         turned = {
@@ -102,9 +103,11 @@ def _lift(board: Board, piece_ids: Collection[int]) -> Board:
 
 def _count_from_zero(board: Board, island: int) -> Board:
     members = {i: spot for i, spot in board.spots.items() if spot.island == island}
-    down, right = -min(spot.row for spot in members.values()), -min(spot.col for spot in members.values())
+    down = -min(spot.row for spot in members.values())
+    right = -min(spot.col for spot in members.values())
     if not island:
-        down, right = max(down, 0), max(right, 0)
+        down = max(down, 0)
+        right = max(right, 0)
         rows = max(board.grid.rows, *(spot.row + 1 for spot in members.values()))
         cols = max(board.grid.cols, *(spot.col + 1 for spot in members.values()))
         bans = frozenset((i, row + down, col + right) for i, row, col in board.bans)

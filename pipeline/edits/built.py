@@ -10,7 +10,8 @@ from pipeline.puzzle import Puzzle
 
 def place_group(puzzle: Puzzle, group_id: int, top_left: Cell, turns: int = 0) -> Puzzle:
     """Turn a group clockwise, and pin it on the main board with its top-left bound at a cell."""
-    group, grid = _group(puzzle, group_id), puzzle.board.grid
+    group = _group(puzzle, group_id)
+    grid = puzzle.board.grid
     lattice = group.lattice.moved(top_left, turns)
     if not all(grid.holds(*cell) for cell in lattice.cells):
         raise InputError("That group would stick out of the board there. Turn it, or put it further in.")

@@ -52,9 +52,11 @@ def may_grow(puzzle: Puzzle) -> bool:
 
 def can_hold(puzzle: Puzzle, targets: Mapping[int, Spot]) -> bool:
     """Whether spots of one island lie within the main board, clear of groups, or else touch an island that may grow."""
-    board, island = puzzle.board, next(iter(targets.values())).island
+    board = puzzle.board
+    island = next(iter(targets.values())).island
     if not island:
-        cells, filled = [spot.row_col for spot in targets.values()], puzzle.constraints.filled
+        cells = [spot.row_col for spot in targets.values()]
+        filled = puzzle.constraints.filled
         # Growing at the top or left renumbers the cells, and a group's would not follow.
         if filled and any(cell in filled or min(cell) < 0 for cell in cells):
             return False
@@ -68,7 +70,8 @@ def can_hold(puzzle: Puzzle, targets: Mapping[int, Spot]) -> bool:
 
 def best_turn(puzzle: Puzzle, piece_id: int, spot: Spot) -> int:
     """The turn at which a piece suits a cell best, by the picture and by the cell's neighbours."""
-    evidence, board = puzzle.evidence, puzzle.board
+    evidence = puzzle.evidence
+    board = puzzle.board
     if piece_id not in evidence.ids or evidence.upright:
         return 0
     scores = np.zeros(4)

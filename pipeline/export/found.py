@@ -14,7 +14,8 @@ from pipeline.piece import Piece
 from pipeline.puzzle import Puzzle
 from pipeline.rendering import board_extent, render_board
 
-LONGEST_PX, LARGEST_CELL_PX = 2400, 200
+LONGEST_PX = 2400
+LARGEST_CELL_PX = 200
 VEIL = 0.45  # of white over the rest of the board
 
 
@@ -26,7 +27,8 @@ def places(project: Puzzle, found: Puzzle) -> str:
 
 def export_places(project: Puzzle, found: Puzzle, path: Path) -> None:
     """The project's board, with each found piece in its place and ringed. With no spoilers, only what is laid."""
-    shown, spots = as_shown(_with_room(project, found)), _shown_spots(project, found)
+    shown = as_shown(_with_room(project, found))
+    spots = _shown_spots(project, found)
     if project.no_spoilers:
         laid = {i: spot for i, spot in shown.board.spots.items() if i in shown.board.laid}
         shown = replace(shown, board=replace(shown.board, spots=laid))

@@ -32,7 +32,9 @@ MOST_BOARD_PX = 6000
 
 
 def write_guide(puzzle: Puzzle, path: Path) -> None:
-    order, puzzle = laying_order(puzzle), as_shown(puzzle)  # the order is the window's, however the board is turned
+    # the order is the window's, however the board is turned
+    order = laying_order(puzzle)
+    puzzle = as_shown(puzzle)
     paper = Paper([*(photo.name for photo in puzzle.photos), *puzzle.notes])
     paper.set_title(GUIDE_TITLE)
     main = main_board(puzzle)
@@ -85,7 +87,9 @@ def _cover(paper: Paper, puzzle: Puzzle, board: Image.Image | None) -> None:
 def _board_pages(paper: Paper, puzzle: Puzzle, image: Image.Image) -> None:
     """In as many parts as keep the numbers legible, less those where nothing is left to lay."""
     mark_board(image, puzzle, dials=False)
-    board, wide, chapter = puzzle.board, image.width > image.height, "The board"
+    board = puzzle.board
+    wide = image.width > image.height
+    chapter = "The board"
     to_lay = {spot.row_col for piece_id, spot in board.spots.items() if piece_id not in board.laid}
     for rows, cols in product(*map(parts, board.grid, CELLS_ON_PAGE[::-1] if wide else CELLS_ON_PAGE)):
         if to_lay.intersection(product(rows, cols)):

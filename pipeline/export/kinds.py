@@ -12,7 +12,8 @@ from pipeline.errors import InputError
 from pipeline.system.disk import has_contents, open_input
 
 MARK = "Jigsight"  # the comment in every image that it writes
-GUIDE_TITLE, REPLACEMENTS_TITLE = "Puzzle guide", "Replacement pieces"
+GUIDE_TITLE = "Puzzle guide"
+REPLACEMENTS_TITLE = "Replacement pieces"
 MOST_RESULT_BYTES = 100_000_000
 PDF_TAIL_BYTES = 1_000_000  # only the index of objects follows the title
 

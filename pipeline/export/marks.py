@@ -19,8 +19,13 @@ from pipeline.rendering import board_extent
 
 Colour = tuple[int, int, int]
 
-INK, WHITE, AMBER, GREEN, SKY = (23, 30, 48), (255, 255, 255), (255, 196, 61), (46, 230, 130), (110, 200, 255)
-JOINED, UNREAD = (196, 181, 253), (255, 138, 101)
+INK = 23, 30, 48
+WHITE = 255, 255, 255
+AMBER = 255, 196, 61
+GREEN = 46, 230, 130
+SKY = 110, 200, 255
+JOINED = 196, 181, 253
+UNREAD = 255, 138, 101
 SUPERSAMPLING = 3  # signs are drawn this much larger and then shrunk, since Pillow does not smooth edges
 SUBPIXEL_BITS = 4  # of the fixed-point coordinates that OpenCV draws with
 JOINED_TINT = 0.25  # share of the colour inside joined work
@@ -51,7 +56,9 @@ def mark_found(image: Image.Image, project: Puzzle, found: Puzzle, spots: dict[i
     left, top, _, bottom = board_extent(project)
     cell = image.height / (bottom - top)
     radius = max(0.95 * cell * max(1, project.cell_aspect), max(image.size) / 40)  # no speck on a large board
-    line, draw, middles = max(3, round(radius / 14)), ImageDraw.Draw(image), {}
+    line = max(3, round(radius / 14))
+    draw = ImageDraw.Draw(image)
+    middles = {}
     for piece_id, spot in spots.items():
         piece = found.by_id[piece_id]
         pose = cell * (project.layout.pose(piece, spot).affine(piece) - [(0, 0, left), (0, 0, top)])
@@ -76,7 +83,8 @@ def marked_photo(
     puzzle: Puzzle, index: int, longest: int | None, boxes: bool, label_px: float | None = None
 ) -> Image.Image:
     """A photo with each piece numbered, and either boxed or outlined; joined work and unread card are marked."""
-    photo, pieces = puzzle.photos[index], [piece for piece in puzzle.pieces if piece.photo == index]
+    photo = puzzle.photos[index]
+    pieces = [piece for piece in puzzle.pieces if piece.photo == index]
     pixels = decode(photo, longest=longest)
     if longest and max(pixels.shape) < longest:  # numbers need the pixels even where the photo does not
         pixels = cv2.resize(pixels, None, fx=longest / max(photo.size), fy=longest / max(photo.size))
@@ -97,14 +105,16 @@ def marked_photo(
 
 def _draw_region(pixels: Pixels, region: Region, scale: float) -> None:
     """Joined work has a thick edge and a tint, and unread card has stripes, so they differ in grey too."""
-    rings, longest = [scale * ring for ring in region.outlines], max(pixels.shape)
+    rings = [scale * ring for ring in region.outlines]
+    longest = max(pixels.shape)
     left, top, right, bottom = (max(0, math.floor(scale * edge)) for edge in region.box)
     part = pixels[top : bottom + 1, left : right + 1]
     if not part.size:
         return
     mask = np.zeros(part.shape[:2], np.uint8)
     cv2.fillPoly(mask, [_fixed_point(ring - (left, top)) for ring in rings], 1, shift=SUBPIXEL_BITS)
-    inside, line_px = mask.view(bool), max(1, REGION_LINE * longest)
+    inside = mask.view(bool)
+    line_px = max(1, REGION_LINE * longest)
     if region.joined:
         tint = np.round((1 - JOINED_TINT) * np.arange(256)[:, None] + JOINED_TINT * np.array(JOINED)).astype(np.uint8)
         np.copyto(part, cv2.LUT(part, tint[None]), where=inside[..., None])
@@ -128,7 +138,8 @@ def _label_regions(image: Image.Image, regions: list[Region], scale: float, heig
 
 def _draw_rings(pixels: Pixels, rings: list[Points], colour: Colour, line_px: float) -> None:
     """With a dark rim, which shows on any ground."""
-    lines, width = [_fixed_point(ring) for ring in rings], max(1, round(line_px))
+    lines = [_fixed_point(ring) for ring in rings]
+    width = max(1, round(line_px))
     for ink, thickness in ((INK, width + 2), (colour, width)):
         cv2.polylines(pixels, lines, True, ink, thickness, cv2.LINE_AA, shift=SUBPIXEL_BITS)
 
@@ -165,11 +176,14 @@ def _dial(degrees: int, size: float) -> Image.Image:
     draw = ImageDraw.Draw(sign)
     draw.ellipse((0, 0, size - 1, size - 1), (*INK, 225))
     if degrees:
-        head, width, colour = 0.1 * size, round(size / 20), GREEN if degrees > 0 else SKY
+        head = 0.1 * size
+        width = round(size / 20)
+        colour = GREEN if degrees > 0 else SKY
         inset = head - width / 2
         draw.arc((inset, inset, size - inset, size - inset), min(degrees, 0) - 90, max(degrees, 0) - 90, colour, width)
         outward = complex(math.sin(math.radians(degrees)), -math.cos(math.radians(degrees)))
-        tip, onward = size / 2 * (1 + 1j) + outward * (size / 2 - head), outward * (1j if degrees > 0 else -1j)
+        tip = size / 2 * (1 + 1j) + outward * (size / 2 - head)
+        onward = outward * (1j if degrees > 0 else -1j)
         arrow = [tip + head * onward * corner for corner in (0.9, -0.5 + 0.8j, -0.5 - 0.8j)]
         draw.polygon([(point.real, point.imag) for point in arrow], colour)
     draw.text((size / 2, size / 2), f"{abs(degrees)}°", WHITE, _font(round(0.23 * size)), anchor="mm")

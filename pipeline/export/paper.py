@@ -13,9 +13,13 @@ from pipeline.export.fonts import fallback_fonts, own_font
 from pipeline.export.image import on_paper
 from pipeline.export.marks import INK, WHITE, Colour
 
-MARGIN_MM, CAPTION_MM, RULER_MM = 15, 5, 7
+MARGIN_MM = 15
+CAPTION_MM = 5
+RULER_MM = 7
 PX_PER_MM = 8  # about 200 to the inch
-BLUE, GREY, RULE = (47, 95, 224), (105, 112, 128), (215, 220, 230)
+BLUE = 47, 95, 224
+GREY = 105, 112, 128
+RULE = 215, 220, 230
 
 
 class Area(NamedTuple):
@@ -75,7 +79,8 @@ class Paper(FPDF):
         """Areas in a grid, each with room for a caption above it. A page is begun whenever one is needed."""
         for page in count():
             room = self.begin(title, subtitle, chapter="" if page else title)
-            width, height = room.width / cols, room.height / rows
+            width = room.width / cols
+            height = room.height / rows
             for row, col in product(range(rows), range(cols)):
                 yield Area(
                     room.x + col * width + 2, room.y + row * height + CAPTION_MM, width - 4, height - CAPTION_MM - 3
@@ -105,7 +110,8 @@ class Paper(FPDF):
 
     def rulers(self, image: Area, ruled: Area, rows: list[str], cols: list[str]) -> None:
         """Name the rows and columns of the `ruled` part of an image, beside it and above it."""
-        across, down = ruled.width / len(cols), ruled.height / len(rows)
+        across = ruled.width / len(cols)
+        down = ruled.height / len(rows)
         size = min(10, 1.8 * across)
         for at, name in enumerate(cols):
             self.put(name, Area(ruled.x + at * across, image.y - RULER_MM, across, RULER_MM), size, BLUE, Align.C, True)
@@ -127,7 +133,8 @@ class Paper(FPDF):
         self.rect(*area, style="F")
 
     def place(self, image: Image.Image, room: Area) -> Area:
-        area, data = room.fitted(*image.size), io.BytesIO()
+        area = room.fitted(*image.size)
+        data = io.BytesIO()
         on_paper(image).save(data, "JPEG", quality=85)
         self.image(data, *area)
         return area

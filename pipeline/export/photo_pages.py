@@ -21,7 +21,8 @@ WHOLE_PAGE_MM = 260
 
 def photo_pages(paper: Paper, puzzle: Puzzle) -> None:
     """Each photo, in as many parts as keep the numbers legible, and then the close-ups, twelve to a page."""
-    ruled, counts = squares_by_photo(puzzle), Counter(piece.photo for piece in puzzle.on_table)
+    ruled = squares_by_photo(puzzle)
+    counts = Counter(piece.photo for piece in puzzle.on_table)
     titles = {index: f"Photo {number}" for number, index in enumerate(ruled, 1)}
     for index, squares in ruled.items():
         if squares:
@@ -37,7 +38,8 @@ def _photo(paper: Paper, puzzle: Puzzle, index: int, squares: Squares, title: st
     photo = puzzle.photos[index]
     wide = photo.size[0] > photo.size[1]
     spans = list(product(*map(parts, squares[:2], SQUARES_ON_PAGE[::-1] if wide else SQUARES_ON_PAGE)))
-    room, whole = paper.begin(f"{title}: {count}", photo.name, wide, chapter=title), PX_PER_MM * WHOLE_PAGE_MM
+    room = paper.begin(f"{title}: {count}", photo.name, wide, chapter=title)
+    whole = PX_PER_MM * WHOLE_PAGE_MM
     if len(spans) == 1:
         image = marked_photo(puzzle, index, whole, boxes=False)
         _place(paper, image, photo.size, squares, range(squares.rows), range(squares.cols), room)
@@ -59,11 +61,16 @@ def _place(
     paper: Paper, image: Image.Image, size: tuple[int, int], squares: Squares, rows: range, cols: range, room: Area
 ) -> None:
     """Those squares of a photo of that size, ruled and named."""
-    scale, beyond = image.width / size[0], OVERLAP * squares.piece_px
-    x0, y0 = cols.start * squares.width, rows.start * squares.height
-    x1, y1 = x0 + len(cols) * squares.width, y0 + len(rows) * squares.height
-    left, top = max(x0 - beyond, 0), max(y0 - beyond, 0)
-    right, bottom = min(x1 + beyond, size[0]), min(y1 + beyond, size[1])
+    scale = image.width / size[0]
+    beyond = OVERLAP * squares.piece_px
+    x0 = cols.start * squares.width
+    y0 = rows.start * squares.height
+    x1 = x0 + len(cols) * squares.width
+    y1 = y0 + len(rows) * squares.height
+    left = max(x0 - beyond, 0)
+    top = max(y0 - beyond, 0)
+    right = min(x1 + beyond, size[0])
+    bottom = min(y1 + beyond, size[1])
     outer = paper.place(image.crop((left * scale, top * scale, right * scale, bottom * scale)), room.inside_rulers())
     mm = outer.width / (right - left)
     inner = Area(outer.x + (x0 - left) * mm, outer.y + (y0 - top) * mm, (x1 - x0) * mm, (y1 - y0) * mm)

@@ -13,16 +13,19 @@ from pipeline.export.squares import Squares, square_name, squares_by_photo
 from pipeline.piece import Piece
 from pipeline.puzzle import Puzzle
 
-STEP_COLUMNS, STEP_MM = 2, 9.5
+STEP_COLUMNS = 2
+STEP_MM = 9.5
 STEP_FIELDS = {"Piece": 26.0, "Lies in": 44.0, "Row": 56.0, "Col": 66.0, "Turn": 83.0}  # where each ends
-INDEX_COLUMNS, INDEX_MM = 5, 4.6
+INDEX_COLUMNS = 5
+INDEX_MM = 4.6
 INDEX_FIELDS = {"Piece": 11.0, "Row": 22.0, "Col": 31.0}
 GUTTER_MM = 4
 
 
 def list_steps(paper: Paper, puzzle: Puzzle, order: list[int]) -> None:
     """The pieces to lay, and then the other loose ones. Where they need several pages, an index follows."""
-    board, ruled = puzzle.board, squares_by_photo(puzzle)
+    board = puzzle.board
+    ruled = squares_by_photo(puzzle)
     others = [piece for piece in puzzle.on_table if piece.id not in board.spots and piece.id not in board.laid]
     pieces = [puzzle.by_id[piece_id] for piece_id in order] + sorted(others, key=lambda piece: piece.id)
     about = "Work down each column. A piece is shown as it lies in its photo."
@@ -31,7 +34,8 @@ def list_steps(paper: Paper, puzzle: Puzzle, order: list[int]) -> None:
     for at, area in _lines(paper, "What to lay", about, len(pieces), STEP_COLUMNS, STEP_MM, STEP_FIELDS):
         _step(paper, puzzle, pieces[at], _where(pieces[at], ruled), area)
     if paper.page > first_page + 1:
-        ids, about = sorted(order), "For a piece that is already in your hand"
+        ids = sorted(order)
+        about = "For a piece that is already in your hand"
         for at, area in _lines(paper, "By number", about, len(ids), INDEX_COLUMNS, INDEX_MM, INDEX_FIELDS):
             number = f"{ids[at]}" if board.is_sure(ids[at]) else f"{ids[at]}?"
             _fields(paper, area, (number, *_row_and_col(puzzle, ids[at])), INDEX_FIELDS, 8)
@@ -81,7 +85,8 @@ def _step(paper: Paper, puzzle: Puzzle, piece: Piece, where: str, area: Area) ->
 def _where(piece: Piece, ruled: dict[int, Squares | None]) -> str:
     if piece.photo not in ruled:
         return "not seen"
-    number, squares = list(ruled).index(piece.photo) + 1, ruled[piece.photo]
+    number = list(ruled).index(piece.photo) + 1
+    squares = ruled[piece.photo]
     if not squares:
         return f"photo {number}"
     square = square_name(*squares.at(*piece.center))

@@ -91,7 +91,8 @@ def place_labels(
     taken: list[Rect] = []
     widest = LABEL_SHARE * room.width
     for region in regions:
-        box, (x, y) = Rect(*(scale * edge for edge in region.box)), (scale * value for value in region.anchor)
+        box = Rect(*(scale * edge for edge in region.box))
+        x, y = (scale * value for value in region.anchor)
         if not room.overlaps(Rect(x, y, x, y)):
             continue
         is_first = all(label.region.joined != region.joined for label in labels)

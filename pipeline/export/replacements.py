@@ -39,8 +39,10 @@ NO_PICTURE = "There is no picture to print them from, so they are blank for you 
 
 
 def write_replacements(puzzle: Puzzle, path: Path, width_mm: float | None) -> None:
-    verdict, puzzle = completeness(puzzle), as_shown(puzzle)
-    cells, paper = _missing_cells(puzzle), Paper([])
+    verdict = completeness(puzzle)
+    puzzle = as_shown(puzzle)
+    cells = _missing_cells(puzzle)
+    paper = Paper([])
     paper.set_title(TITLE)
     room = paper.begin(TITLE, spelled(len(cells), "piece to cut out", "pieces to cut out").capitalize())
     paper.set_y(room.y)
@@ -61,8 +63,10 @@ def write_replacements(puzzle: Puzzle, path: Path, width_mm: float | None) -> No
 
 def _missing_cells(puzzle: Puzzle) -> list[Cell]:
     """Empty cells with enough round them to cut by. Of a puzzle seen only in part, those that are closed in."""
-    stock, grid = take_stock(puzzle), puzzle.board.grid
-    empty, most_open = set(stock.empty), 0 if stock.is_partial else 3
+    stock = take_stock(puzzle)
+    grid = puzzle.board.grid
+    empty = set(stock.empty)
+    most_open = 0 if stock.is_partial else 3
 
     def is_hole(row: int, col: int) -> bool:
         beside = [cell for step in STEPS if grid.holds(*(cell := moved((row, col), step)))]
@@ -74,7 +78,8 @@ def _missing_cells(puzzle: Puzzle) -> list[Cell]:
 
 def _scale(paper: Paper, puzzle: Puzzle, width_mm: float | None) -> float:
     """Say how to print the page, and return a cell's width on it."""
-    cols, longer = puzzle.board.grid.cols, max(1, 1 / puzzle.cell_aspect)
+    cols = puzzle.board.grid.cols
+    longer = max(1, 1 / puzzle.cell_aspect)
     if width_mm is None:
         cm = max(1, math.floor(NOMINAL_CELL_MM * cols / longer / 10))
         example = max(1, round(0.55 * cm))
@@ -96,7 +101,8 @@ def _scale(paper: Paper, puzzle: Puzzle, width_mm: float | None) -> float:
 
 
 def _ruler(paper: Paper) -> None:
-    x, y = MARGIN_MM + 1, paper.y + 5
+    x = MARGIN_MM + 1
+    y = paper.y + 5
     paper.set_draw_color(*BLUE)
     paper.line(x, y, x + RULER_MM, y)
     for tick in range(0, RULER_MM + 1, 10):
@@ -108,10 +114,12 @@ def _ruler(paper: Paper) -> None:
 def _lay_out(paper: Paper, puzzle: Puzzle, cells: list[Cell], cell_mm: Points) -> None:
     poses = fit_poses(puzzle)
     width, height = np.maximum(1.9 * cell_mm + (0, CAPTION_MM), (32, 0)).tolist()
-    x, y = float(MARGIN_MM), paper.y
+    x = float(MARGIN_MM)
+    y = paper.y
     for cell in cells:
         if x > MARGIN_MM and x + width > MARGIN_MM + paper.epw:
-            x, y = MARGIN_MM, y + height
+            x = MARGIN_MM
+            y = y + height
         if y + height > paper.h - MARGIN_MM:
             y = paper.begin(TITLE, "Continued").y
         paper.put(cell_name(cell).capitalize(), Area(x, y, width, CAPTION_MM), 8, GREY, Align.C)
@@ -132,7 +140,8 @@ def _draw(paper: Paper, puzzle: Puzzle, cell: Cell, outline: Points, middle: Poi
         kept = outside <= BLEED_MM * CELL_PX / cell_mm[1]
         left, top, across, down = cv2.boundingRect(kept.view(np.uint8))
         face: Pixels = with_alpha(picture, kept.view(np.uint8) * np.uint8(255))[top : top + down, left : left + across]
-        corner, size = np.divide((left, top), view.cell) + view.origin, np.divide((across, down), view.cell)
+        corner = np.divide((left, top), view.cell) + view.origin
+        size = np.divide((across, down), view.cell)
         paper.place(Image.fromarray(face), Area(*on_page(corner), *size * cell_mm))
     line = [(x, y) for x, y in on_page(outline[::2]).tolist()]
     for colour, thickness in (((255, 255, 255), 0.35), (INK, 0.15)):  # shows on any print

@@ -25,7 +25,8 @@ KIND_NAMES = {FLAT: "flat", TAB: "tab", BLANK: "blank"}
 
 
 def export_json(puzzle: Puzzle, path: Path) -> None:
-    board, to_picture = puzzle.board, picture_warp(puzzle)
+    board = puzzle.board
+    to_picture = picture_warp(puzzle)
     fields = {
         "grid": board.grid,
         "board_turn": 90 * board.turn,
@@ -108,7 +109,8 @@ def _unread(puzzle: Puzzle, card: UnreadCard) -> dict[str, Any]:
 
 
 def _within(box: Box, photo: Photo) -> Box:
-    (x0, y0, x1, y1), (width, height) = box, photo.size
+    x0, y0, x1, y1 = box
+    width, height = photo.size
     return max(x0, 0), max(y0, 0), min(x1, width), min(y1, height)
 
 

@@ -9,7 +9,8 @@ from pipeline.puzzle import Puzzle
 
 def as_shown(puzzle: Puzzle) -> Puzzle:
     """With `Board.turn` applied to spots, groups, marks, grid and picture. For showing, never for solving on."""
-    board, turns = puzzle.board, puzzle.board.turn
+    board = puzzle.board
+    turns = puzzle.board.turn
     if not turns:
         return puzzle
     layout = puzzle.layout

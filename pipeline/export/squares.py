@@ -30,7 +30,8 @@ def squares_by_photo(puzzle: Puzzle) -> dict[int, Squares | None]:
     ruled: dict[int, Squares | None] = dict.fromkeys(sizes)
     for index, own in sizes.items():
         if len(own) > CLOSE_UP_PIECES or len(sizes) <= 2:
-            (width, height), size = puzzle.photos[index].size, float(np.median(own))
+            width, height = puzzle.photos[index].size
+            size = float(np.median(own))
             rows, cols = (math.ceil(length / (PIECES_ACROSS * size)) for length in (height, width))
             ruled[index] = Squares(rows, cols, width / cols, height / rows, size)
     return ruled

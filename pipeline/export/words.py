@@ -12,7 +12,8 @@ def verdict(puzzle: Puzzle) -> str:
     """Such as "212 of 300 sure, 4 cells empty". Pieces that have gone into the built work are not counted."""
     board = puzzle.board
     built_in = {piece.id for piece in puzzle.pieces if piece.id in board.laid and puzzle.photos[piece.photo].past}
-    loose, tray = len(puzzle.pieces) - len(built_in), [piece for piece in puzzle.tray if piece.id not in built_in]
+    loose = len(puzzle.pieces) - len(built_in)
+    tray = [piece for piece in puzzle.tray if piece.id not in built_in]
     if not loose:
         return "No loose pieces" if puzzle.groups or puzzle.unread or built_in else "No pieces"
     if not board.spots:

@@ -7,16 +7,15 @@ import cv2
 import numpy as np
 
 from pipeline.core.table import Photo
+from pipeline.finding.settings import FINDING
 from pipeline.notes import Kind, Note
 from pipeline.piece import Piece
 
 if TYPE_CHECKING:
     from pipeline.finding.table import Found
 
-SMALLEST_PX = 36  # between a piece's corners
-MOST_BLUR = 0.03  # the deviation of a Gaussian blur, as a share of a piece's size
-STEEPEST = 52  # degrees between the camera's axis and the vertical
-JUDGED, JUDGED_PX = 9, 96  # how many pieces are looked at for blur, and at what size
+JUDGED = 9  # pieces that are looked at for blur
+JUDGED_PX = 96  # at this size
 SECOND_BLUR = 2.0  # pixels at that size
 
 
@@ -24,9 +23,9 @@ def photo_advice(photo: Photo, pieces: Sequence[Piece]) -> list[Note]:
     """Given the pieces found in it. A good photo gets none."""
     if not pieces:
         return []
-    if (size := np.median([piece.size for piece in pieces])) < SMALLEST_PX:
+    if (size := np.median([piece.size for piece in pieces])) < FINDING.smallest_piece_px:
         return [Note.about(photo, Kind.SMALL_PIECES, pixels=round(size))]
-    return [Note.about(photo, Kind.BLURRED)] if blur(pieces) > MOST_BLUR else []
+    return [Note.about(photo, Kind.BLURRED)] if blur(pieces) > FINDING.most_blur else []
 
 
 def card_notes(photo: Photo, found: "Found") -> list[Note]:
@@ -35,7 +34,7 @@ def card_notes(photo: Photo, found: "Found") -> list[Note]:
     if not found.pieces:
         kind = Kind.ONLY_JOINED if found.joined else Kind.ONLY_UNREAD if found.unread else Kind.NO_CARD
         notes.append(Note.about(photo, kind))
-    if found.degrees > STEEPEST:
+    if found.degrees > FINDING.steepest_degrees:
         notes.append(Note.about(photo, Kind.STEEP))
     elif found.unread:
         notes.append(Note.about(photo, Kind.HEAP))

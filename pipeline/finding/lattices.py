@@ -6,15 +6,9 @@ from scipy.spatial import KDTree
 
 from models.arrays import Array, Points
 from pipeline.core.lattice import Lattice, centres_of, warped
+from pipeline.finding.settings import FINDING
 from pipeline.geometry.cover import FILLED, Cover
 from pipeline.geometry.warps import refitted
-
-FURTHEST_STEP = 1.7  # piece sides, between neighbours
-NEARBY = 16  # centres that give the first rows and columns
-STRAIGHT = 0.35  # radians by which a step may differ from a row's or a column's direction
-ON_LATTICE = 0.3  # cells from the middle of one
-REACHES = (1.6, 2.6, 4.5, 9)  # cells from those already numbered, tried in turn
-TABS = 0.25  # piece sides by which tabs widen a group
 
 
 def fit_lattice(outlines: tuple[Points, ...], centres: Points, piece_px: float) -> Lattice:
@@ -33,14 +27,14 @@ def _from_steps(centres: Points, piece_px: float) -> Array | None:
     """About the most crowded centre, which becomes that of cell (0, 0). None where no two are neighbours."""
     tree = KDTree(centres)
     seed = centres[tree.query_ball_point(centres, 2.5 * piece_px, return_length=True).argmax()]
-    near = centres[tree.query(seed, min(NEARBY, len(centres)))[1]] @ np.array([1, 1j])
+    near = centres[tree.query(seed, min(FINDING.seed_centres, len(centres)))[1]] @ np.array([1, 1j])
     steps = np.where(np.eye(len(near)), np.inf, near[:, None] - near)
     shortest = steps[np.arange(len(near)), np.abs(steps).argmin(axis=1)]
-    shortest, steps = (some[np.abs(some) < FURTHEST_STEP * piece_px] for some in (shortest, steps))
+    shortest, steps = (some[np.abs(some) < FINDING.furthest_step * piece_px] for some in (shortest, steps))
     if not len(shortest):
         return None
     heading = np.exp(1j * np.angle(((shortest / np.abs(shortest)) ** 4).sum()) / 4)
-    across, down = (steps[np.abs(np.angle(steps / way)) < STRAIGHT] for way in (heading, 1j * heading))
+    across, down = (steps[np.abs(np.angle(steps / way)) < FINDING.straight_radians] for way in (heading, 1j * heading))
     if not len(across) and not len(down):
         return None
     # A single row does not show how high its cells are.
@@ -52,21 +46,21 @@ def _from_steps(centres: Points, piece_px: float) -> Array | None:
 def _from_shape(edge: Points, piece_px: float) -> Array:
     """Where no cut shows, cells of the usual size in the least rectangle."""
     middle, size, degrees = cv2.minAreaRect(edge.astype(np.float32))
-    cols, rows = np.maximum(np.round(np.divide(size, piece_px) - TABS), 1)
+    cols, rows = np.maximum(np.round(np.divide(size, piece_px) - FINDING.tab_widening), 1)
     right = piece_px * np.exp(1j * np.radians(degrees))
     return _warp(complex(*middle) - right * complex(cols, rows) / 2, right, right * 1j)
 
 
 def _grown(to_photo: Array, centres: Points) -> Array:
     """Number the centres outwards from cell (0, 0), fitting the perspective to those numbered so far."""
-    numbered = np.linalg.norm(warped(np.linalg.inv(to_photo), centres) - 0.5, axis=1) < ON_LATTICE
+    numbered = np.linalg.norm(warped(np.linalg.inv(to_photo), centres) - 0.5, axis=1) < FINDING.on_lattice
     start = to_photo
     while True:
         places = warped(np.linalg.inv(to_photo), centres)
         cells = np.floor(places) + 0.5
-        fitting = ~numbered & (np.linalg.norm(places - cells, axis=1) < ON_LATTICE)
+        fitting = ~numbered & (np.linalg.norm(places - cells, axis=1) < FINDING.on_lattice)
         away = KDTree(places[numbered]).query(places)[0]
-        added = next((found for reach in REACHES if (found := fitting & (away < reach)).any()), None)
+        added = next((found for reach in FINDING.lattice_reaches if (found := fitting & (away < reach)).any()), None)
         if added is None:
             return to_photo
         numbered |= added

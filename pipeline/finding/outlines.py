@@ -14,6 +14,7 @@ from models.arrays import Array, Pixels, Points
 from models.detector.boxes import Boxes, box_round
 from models.outline.network import MARGIN, SIDE, Outliner, view_of
 from pipeline.core.lattice import warped
+from pipeline.finding.settings import FINDING
 from pipeline.finding.tracing import trace_corners, trace_outline
 from pipeline.geometry.shape import make_piece
 from pipeline.piece import Piece
@@ -21,17 +22,7 @@ from pipeline.system.loading import one_core_each
 from pipeline.system.threads import in_parallel
 
 BATCH = 8  # views that a thread gives the network at once
-MOST_MISFIT = 0.06  # share of the view by which an outline's own box may differ from the one that it was traced in
-# A logistic regression on real photos, over the log-odds of the box, the outline network's verdict and clear corners.
-BOX_WEIGHT, VERDICT_WEIGHT, CORNER_WEIGHT = 1.3, 0.65, 0.8
-LEAST_ODDS, CLEAR_ODDS = -1.5, 2.5  # log-odds between which it depends on the rest of the photo
-FELLOWS_LEAD = 4.0  # log-odds by which a piece may trail four in five of them
-# The log-odds that the best piece needs: if it fills the photo, for each e-fold by which it falls short, and at most.
-FILLING_ODDS, ROOM_ODDS, TINY_ODDS = 0.9, 0.5, 3.15
-# Beyond so many median deviations of the area, as a gap or part of a heap is, a piece needs these log-odds.
-ODD_SIZE, ODD_ODDS = 3.0, 1.5
 SUREST = 1e-3  # no network's chance counts as nearer than this to 0 or 1
-MOST_OVERLAP = 0.1  # share of an outline that likelier ones may cover
 OVERLAP_MAP_PX = 2000  # along the photo, where that is measured
 
 
@@ -51,7 +42,9 @@ class Traced:
     def log_odds(self) -> float:
         """That this is one loose piece."""
         box, verdict, corners = logit(np.clip([self.score, self.verdict, self.cornered], SUREST, 1 - SUREST))
-        return float(BOX_WEIGHT * box + VERDICT_WEIGHT * verdict + CORNER_WEIGHT * max(corners, 0))
+        return float(
+            FINDING.box_weight * box + FINDING.verdict_weight * verdict + FINDING.corner_weight * max(corners, 0)
+        )
 
     @property
     def area(self) -> float:
@@ -83,7 +76,7 @@ def trace_boxes(
 
     def trace(batch: int) -> None:
         traced = _traced(photo, boxes[np.arange(len(boxes))[batch * BATCH :][:BATCH]], outliner)
-        if misfits := [each for each in traced if _misfit(each) > MOST_MISFIT]:
+        if misfits := [each for each in traced if _misfit(each) > FINDING.most_misfit]:
             own = Boxes(np.array([box_round(each.outline) for each in misfits]), np.array([e.score for e in misfits]))
             traced = [each for each in traced if each not in misfits] + _traced(photo, own, outliner)
         by_batch[batch] = traced
@@ -98,33 +91,34 @@ def trace_boxes(
 
 def convincing_pieces(traced: Sequence[Traced], photo: Pixels) -> list[Traced]:
     """Each is judged by its fellows. Among clear pieces a doubtful one is clutter, and so it is with no clear one."""
-    likely = likely_pieces(traced, photo, LEAST_ODDS)
+    likely = likely_pieces(traced, photo, FINDING.least_odds)
     odds = np.array([each.log_odds for each in likely])
     if not likely or odds[0] < _needed(likely[0], photo):
         return []
-    least = min(np.quantile(odds[odds > 0], 0.2) - FELLOWS_LEAD, CLEAR_ODDS)
+    least = min(np.quantile(odds[odds > 0], 0.2) - FINDING.trailing_odds, FINDING.clear_odds)
     sizes = np.log([each.area for each in likely])
     strays = np.abs(sizes - np.median(sizes))
-    usual = strays <= ODD_SIZE * np.median(strays)
-    return list(compress(likely, odds > np.where(usual, least, max(least, ODD_ODDS))))
+    usual = strays <= FINDING.odd_size * np.median(strays)
+    return list(compress(likely, odds > np.where(usual, least, max(least, FINDING.odd_size_odds))))
 
 
 def _needed(best: Traced, photo: Pixels) -> float:
     """The smaller a share of the photo it takes, the more room there was for chance to make it."""
     room = max(photo.shape[0] * photo.shape[1] / max(best.area, 1), 1)
-    return min(FILLING_ODDS + ROOM_ODDS * math.log(room), TINY_ODDS)
+    return min(FINDING.filling_odds + FINDING.room_odds * math.log(room), FINDING.tiny_odds)
 
 
 def likely_pieces(traced: Sequence[Traced], photo: Pixels, least: float = 0) -> list[Traced]:
     """Those with more log-odds than `least`, with one outline for each, the likeliest first."""
     zoom = min(1, OVERLAP_MAP_PX / max(photo.shape))
-    taken, kept = np.zeros((int(photo.shape[0] * zoom) + 2, int(photo.shape[1] * zoom) + 2), np.uint8), []
+    taken = np.zeros((int(photo.shape[0] * zoom) + 2, int(photo.shape[1] * zoom) + 2), np.uint8)
+    kept = []
     for each in sorted(traced, key=lambda each: -each.log_odds):
         polygon = np.round(each.outline * zoom).astype(np.int32).clip(0)
         x, y, width, height = cv2.boundingRect(polygon)
         own: Array = cv2.fillPoly(np.zeros((height, width), np.uint8), [polygon], 1, offset=(-x, -y))
         there = taken[y : y + height, x : x + width]
-        if each.log_odds > least and (there & own).sum() < MOST_OVERLAP * own.sum():
+        if each.log_odds > least and (there & own).sum() < FINDING.outline_overlap * own.sum():
             there |= own
             kept.append(each)
     return kept
@@ -132,7 +126,8 @@ def likely_pieces(traced: Sequence[Traced], photo: Pixels, least: float = 0) -> 
 
 def _traced(photo: Pixels, boxes: Boxes, outliner: Outliner) -> list[Traced]:
     views, maps = zip(*(view_of(photo, box) for box in boxes.xyxy), strict=True)
-    traced, last = [], np.array(photo.shape[1::-1]) - 0.5
+    traced = []
+    last = np.array(photo.shape[1::-1]) - 0.5
     for reading, to_view, score in zip(outliner(list(views)), maps, boxes.scores.tolist(), strict=True):
         if (outline := trace_outline(reading.face)) is not None:
             cornered = float(expit(trace_corners(outline, reading.corners)[1]))

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from pipeline.finding.outlines import Traced
     from pipeline.finding.table import Found
 
-LOADING, FINDING = "Loading the models", "Finding pieces"
+LOADING = "Loading the models"
+FINDING = "Finding pieces"
 PIXELS_AT_ONCE = 120_000_000  # in the photos that are read side by side
 REPORT_SECONDS = 0.1
 
@@ -41,9 +42,11 @@ def read_photos(
 
     Close it when leaving early: that stops the threads.
     """
-    threads, largest = useful_threads(), max((math.prod(photo.size) for photo in photos), default=0)
+    threads = useful_threads()
+    largest = max((math.prod(photo.size) for photo in photos), default=0)
     at_once = threads if len(photos) >= threads and threads * largest <= PIXELS_AT_ONCE else 1
-    loaded, own_job = Event(), Job(job.models)
+    loaded = Event()
+    own_job = Job(job.models)
 
     def start(photo: Photo) -> tuple[Callable[[], Reading], SimpleQueue[list[Piece] | None]]:
         glimpses = SimpleQueue[list[Piece] | None]()

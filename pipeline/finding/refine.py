@@ -12,19 +12,12 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from models.arrays import Array, Pixels, Points
+from pipeline.finding.settings import FINDING
 from pipeline.geometry.rim import signed_depth
 from pipeline.system.threads import Result, in_parallel
 
 SIZE = 128  # pixels along a square of the piece's area, in the view where the work is done
 REACH = 0.55 * SIZE  # how far beyond its outline a piece can turn out to go
-BINS = 24  # for each of red, green and blue
-MOST_SAMPLED = 60  # pieces from which the colours are learnt
-CLEAR = 1.5  # log-odds from which a colour is surely a piece's
-THINNEST = 5  # pixels: anything thinner that is gained or lost is a matter of sharpening
-PULL = 0.5  # log-odds for each pixel of distance from the outline
-SMOOTH = 1.3  # pixels
-CAP = 2.0  # log-odds that one pixel can give
-NEAR = 10  # pixels round a face from which the table's colours are learnt; no colour can pull the outline so far
 
 
 @dataclass
@@ -41,8 +34,8 @@ class _View:
     def close_round(self, face: Array) -> "_View":
         """The part that lies NEAR another face."""
         x, y, width, height = cv2.boundingRect(face)
-        low = np.maximum([x - NEAR, y - NEAR], 0)
-        part = np.s_[low[1] : y + height + NEAR, low[0] : x + width + NEAR]
+        low = np.maximum([x - FINDING.table_band_px, y - FINDING.table_band_px], 0)
+        part = np.s_[low[1] : y + height + FINDING.table_band_px, low[0] : x + width + FINDING.table_band_px]
         return _View(self.bins[part], face[part], self.others[part], self.origin + low / self.scale, self.scale)
 
 
@@ -65,8 +58,9 @@ def refine_outlines(photo: Pixels, outlines: Sequence[Points], report: Callable[
         view = sampled.get(index) or _view(photo, outlines, boxes, index)
         return _sharpened(view.close_round(_mended(view, odds)), odds)
 
-    every, sampled = range(len(outlines)), dict[int, _View]()
-    counts = everywhere(first_look, every[:: len(outlines) // MOST_SAMPLED + 1])
+    every = range(len(outlines))
+    sampled = dict[int, _View]()
+    counts = everywhere(first_look, every[:: len(outlines) // FINDING.colour_samples + 1])
     odds = _colour_odds(counts.values())
     odds = _colour_odds(everywhere(second_look, counts).values())
     return list(everywhere(refined, every).values())
@@ -91,9 +85,11 @@ def _view(photo: Pixels, outlines: Sequence[Points], boxes: Array, index: int) -
     table = np.median(around, axis=0) if len(around) else np.zeros(3)
     # The bins are finest near the table's own colour, where dark on dark and pale on pale are decided.
     contrast = np.arcsinh(np.log((np.arange(256)[:, None] + 25) / (table + 25)) / 0.12)
-    levels = (contrast * BINS / 7 + BINS / 2).clip(0, BINS - 1).astype(np.uint8)
+    levels = (
+        (contrast * FINDING.colour_bins / 7 + FINDING.colour_bins / 2).clip(0, FINDING.colour_bins - 1).astype(np.uint8)
+    )
     red, green, blue = map(cv2.LUT, cv2.split(pixels), levels.T.copy())
-    bins = (red * np.int16(BINS) + green) * BINS + blue
+    bins = (red * np.int16(FINDING.colour_bins) + green) * FINDING.colour_bins + blue
     return _View(bins, face, others, low, scale)
 
 
@@ -107,14 +103,18 @@ def _resized(pixels: Pixels, size: Array, halvings: int) -> Pixels:
 
 def _colour_counts(view: _View) -> Array:
     """(2, bins): the pixels of the face, and of the table close by."""
-    outside = (_dilated(view.face, 2 * NEAR + 1) > view.face) & (view.others == 0)
-    return np.stack([np.bincount(view.bins[region], minlength=BINS**3) for region in (view.face > 0, outside)])
+    outside = (_dilated(view.face, 2 * FINDING.table_band_px + 1) > view.face) & (view.others == 0)
+    return np.stack(
+        [np.bincount(view.bins[region], minlength=FINDING.colour_bins**3) for region in (view.face > 0, outside)]
+    )
 
 
 def _colour_odds(each_view: Iterable[Array]) -> Array:
     """For each bin, log-odds that it is a piece's colour rather than that of the table close by."""
-    counts = sum(each_view, np.zeros((2, BINS**3)))
-    inside, beyond = gaussian_filter(counts.reshape(2, BINS, BINS, BINS), (0, 0.6, 0.6, 0.6)).reshape(2, -1)
+    counts = sum(each_view, np.zeros((2, FINDING.colour_bins**3)))
+    inside, beyond = gaussian_filter(
+        counts.reshape(2, FINDING.colour_bins, FINDING.colour_bins, FINDING.colour_bins), (0, 0.6, 0.6, 0.6)
+    ).reshape(2, -1)
     # A colour never seen is a piece's, since the table is the less varied of the two.
     return np.log((inside / max(inside.sum(), 1) + 3e-5) / (beyond / max(beyond.sum(), 1) + 3e-6)).astype(np.float32)
 
@@ -127,7 +127,7 @@ def _mended(view: _View, odds: Array) -> Array:
     count, labels = cv2.connectedComponents(_thick(spare := _spare(view, odds)))
     patch = labels > 0
     areas = np.bincount(labels[patch], minlength=count)
-    sure = np.bincount(labels[patch], odds[view.bins[patch]], count) > CLEAR * areas
+    sure = np.bincount(labels[patch], odds[view.bins[patch]], count) > FINDING.piece_colour_odds * areas
     touching = (labels[patch & (_dilated(mask, 5) > 0)] for mask in (view.face, view.others))
     own, foreign = (np.bincount(each, minlength=count) for each in touching)
     gained = sure & (own > 2 * foreign) & (areas < 0.4 * SIZE**2)
@@ -141,20 +141,20 @@ def _mended(view: _View, odds: Array) -> Array:
 
 def _spare(view: _View, odds: Array) -> Array:
     """Where the colour is a piece's, but no outline has it."""
-    likely = cv2.blur(odds.clip(-CAP, CAP).take(view.bins), (3, 3)) > 0
+    likely = cv2.blur(odds.clip(-FINDING.most_pixel_odds, FINDING.most_pixel_odds).take(view.bins), (3, 3)) > 0
     return (likely & ((view.face | view.others) == 0)).view(np.uint8)
 
 
 def _thick(mask: Array) -> Array:
-    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, _disc(THINNEST))
+    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, _disc(FINDING.thinnest_patch_px))
 
 
 def _sharpened(view: _View, odds: Array) -> Points:
     """The outline, in the photo's pixels."""
     depth = signed_depth(view.face > 0)
-    colour = odds.clip(-CAP, CAP).take(view.bins)
+    colour = odds.clip(-FINDING.most_pixel_odds, FINDING.most_pixel_odds).take(view.bins)
     colour[view.others > 0] = 0
-    score = cv2.GaussianBlur(colour + PULL * depth, (0, 0), SMOOTH)
+    score = cv2.GaussianBlur(colour + FINDING.outline_pull * depth, (0, 0), FINDING.smoothing_px)
     inside = (score > 0).astype(np.uint8)
     contour = _largest_contour(inside if inside.any() else view.face)
     # One Newton step from each pixel of the contour to where the score crosses zero

@@ -9,25 +9,22 @@ import numpy as np
 from models.arrays import Array, Pixels, Points
 from pipeline.core.lattice import warped
 from pipeline.finding.outlines import Traced
+from pipeline.finding.settings import FINDING
 
 RINGS = np.linspace(0.25, 1.5, 6)  # deviations of a piece's area from its middle, at which its print is read
 SPOKES = 48
 VIEW_PX = 24  # along a piece, where that is done
-ALIKE = 0.8  # the correlation from which two prints may be mirror images
-FAINTER = 0.8  # the most contrast that a reflection keeps
-FEWEST = 4  # pairs that must agree on one mirror
-SAME_PLACE = 0.4  # piece sides
-MOST_PIECES = 400  # a photo of more is taken from too far above for a mirror to show any
 
 
 def without_reflections(pieces: list[Traced], photo: Pixels) -> list[Traced]:
-    if not 2 * FEWEST <= len(pieces) <= MOST_PIECES:
+    if not 2 * FINDING.fewest_reflections <= len(pieces) <= FINDING.most_reflected:
         return pieces
     middles, prints = map(np.array, zip(*(_print_of(piece, photo) for piece in pieces), strict=True))
-    contrasts, likeness = prints.std(axis=(1, 2)), _mirrored_likeness(prints)
-    if_fainter = likeness * (contrasts[:, None] < FAINTER * contrasts)
-    faint = np.flatnonzero(if_fainter.max(axis=1) > ALIKE)
-    slack = SAME_PLACE * np.median([piece.area for piece in pieces]) ** 0.5
+    contrasts = prints.std(axis=(1, 2))
+    likeness = _mirrored_likeness(prints)
+    if_fainter = likeness * (contrasts[:, None] < FINDING.mirror_contrast * contrasts)
+    faint = np.flatnonzero(if_fainter.max(axis=1) > FINDING.mirror_correlation)
+    slack = FINDING.mirror_slack * np.median([piece.area for piece in pieces]) ** 0.5
     if (mirror := _mirror(middles[faint], middles[if_fainter[faint].argmax(axis=1)], slack)) is None:
         return pieces
     # Those too faint to be known by their print still lie where the mirror puts them.
@@ -36,7 +33,10 @@ def without_reflections(pieces: list[Traced], photo: Pixels) -> list[Traced]:
     inwards = (ends - middles)[faint].mean(axis=0)
     reflections = np.flatnonzero((misses.min(axis=1) < slack) & ((ends - middles) @ inwards > 0))
     # Pieces in tidy rows also lie where a mirror would put them, but do not look alike.
-    if not len(reflections) or np.median(if_fainter[reflections, misses[reflections].argmin(axis=1)]) < ALIKE:
+    if (
+        not len(reflections)
+        or np.median(if_fainter[reflections, misses[reflections].argmin(axis=1)]) < FINDING.mirror_correlation
+    ):
         return pieces
     return [piece for index, piece in enumerate(pieces) if index not in reflections]
 
@@ -65,8 +65,9 @@ def _mirrored_likeness(prints: Array) -> Array:
 
 def _mirror(reflections: Points, originals: Points, slack: float) -> Array | None:
     """(3, 3): a warp that swaps most of these pairs. None if there is none, as with likenesses by chance."""
-    if len(reflections) < FEWEST:
+    if len(reflections) < FINDING.fewest_reflections:
         return None
-    there, back = np.vstack([reflections, originals]), np.vstack([originals, reflections])
+    there = np.vstack([reflections, originals])
+    back = np.vstack([originals, reflections])
     warp, agreed = cv2.findHomography(there, back, cv2.RANSAC, slack / 2)
-    return warp if warp is not None and agreed.sum() >= max(2 * FEWEST, len(there) / 2) else None
+    return warp if warp is not None and agreed.sum() >= max(2 * FINDING.fewest_reflections, len(there) / 2) else None

@@ -16,20 +16,17 @@ from pipeline.core.table import Group
 from pipeline.finding.attempts import best_attempt
 from pipeline.finding.lattices import fit_lattice
 from pipeline.finding.levelling import Overhead
-from pipeline.finding.outlines import CLEAR_ODDS, Traced, likely_pieces, trace_boxes
+from pipeline.finding.outlines import Traced, likely_pieces, trace_boxes
 from pipeline.finding.refine import refine_outlines
 from pipeline.finding.reflections import without_reflections
 from pipeline.finding.regions import Region, other_card
+from pipeline.finding.settings import FINDING
 from pipeline.finding.survey import Survey
 from pipeline.system.job import Job
 from pipeline.system.loading import loaded
 
 Report = Callable[[], None]  # called often, and may cancel
 
-DRAWN = 0.9  # the chance that a box that the person has drawn holds a piece, before it is looked at
-LEAST_HEAP = 2.5  # pieces' worth of unread card; less, at the photo's edge, is a piece cut off
-CUT_OFF = 0.12  # share of an outline that may run along the photo's edge
-EDGE_SLACK = 0.01  # share of its extent by which it may then miss that edge
 GLIMPSE_SECONDS = 0.4
 
 
@@ -59,12 +56,14 @@ def read_table(photo: Pixels, job: Job, report: Report, glimpse: Callable[[list[
         nonlocal due
         report()
         if glimpse and time.monotonic() >= due:
-            glimpse([each.moved(table.to_photo) for each in so_far if each.log_odds > CLEAR_ODDS])
+            glimpse([each.moved(table.to_photo) for each in so_far if each.log_odds > FINDING.clear_odds])
             due = time.monotonic() + GLIMPSE_SECONDS
 
     if (best := best_attempt(photo, detect, outliner, on_traced)) is None:
         return Found()
-    table, to_photo, seen = best.table.pixels, best.table.to_photo, best.table.seen
+    table = best.table.pixels
+    to_photo = best.table.to_photo
+    seen = best.table.seen
     pieces = [_with_back(each, seen) for each in _refined(table, best.pieces, report)]
     pieces = [each for each in pieces if not is_cut_off(warped(to_photo, each.outline), photo)]
     joined, unread = other_card(seen, [each.outline for each in pieces])
@@ -72,7 +71,7 @@ def read_table(photo: Pixels, job: Job, report: Report, glimpse: Callable[[list[
 
     groups = [_group(region, seen.piece_px, to_photo) for region in joined]
     unread = [region.moved(to_photo) for region in unread]
-    cut_off = [r for r in unread if r.pieces < LEAST_HEAP and _at_edge(r.outlines[0], photo, seen.step).any()]
+    cut_off = [r for r in unread if r.pieces < FINDING.least_heap and _at_edge(r.outlines[0], photo, seen.step).any()]
     heaps = [region for region in unread if region not in cut_off]
     return Found(
         _in_reading_order([each.moved(to_photo) for each in pieces]), groups, heaps, cut_off, best.table.degrees
@@ -82,13 +81,13 @@ def read_table(photo: Pixels, job: Job, report: Report, glimpse: Callable[[list[
 def read_box(photo: Pixels, box: Array, job: Job, report: Report) -> Traced | None:
     """The piece in a box that the person has drawn."""
     outliner = loaded("outline", Outliner, job)
-    traced = trace_boxes(photo, Boxes(box[None], np.array([DRAWN])), outliner, lambda _: report())
+    traced = trace_boxes(photo, Boxes(box[None], np.array([FINDING.drawn_box_chance])), outliner, lambda _: report())
     return next(iter(_refined(photo, likely_pieces(traced, photo), report)), None)
 
 
 def is_cut_off(outline: Points, photo: Pixels) -> bool:
-    margin = max(1, EDGE_SLACK * np.ptp(outline, axis=0).max())
-    return bool(_at_edge(outline, photo, margin).mean() > CUT_OFF)
+    margin = max(1, FINDING.edge_slack * np.ptp(outline, axis=0).max())
+    return bool(_at_edge(outline, photo, margin).mean() > FINDING.cut_off_share)
 
 
 def _at_edge(points: Points, photo: Pixels, margin: float) -> Array:
@@ -96,7 +95,8 @@ def _at_edge(points: Points, photo: Pixels, margin: float) -> Array:
 
 
 def _group(region: Region, piece_px: float, to_photo: Array) -> Group:
-    lattice, seen = fit_lattice(region.outlines, region.centres, piece_px), region.moved(to_photo)
+    lattice = fit_lattice(region.outlines, region.centres, piece_px)
+    seen = region.moved(to_photo)
     lattice = Lattice(lattice.cells, to_photo @ lattice.to_photo)
     x, y = lattice.in_photo(centres_of(lattice.cells).mean(axis=0)).tolist()
     return Group(0, "", seen.outlines, (x, y), lattice, seen.centres)

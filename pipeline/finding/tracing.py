@@ -9,13 +9,11 @@ from scipy.ndimage import map_coordinates, maximum_filter1d
 from scipy.special import log_expit
 
 from models.arrays import Array, Points
+from pipeline.finding.settings import FINDING
 from pipeline.geometry.shape import resample
 
 RING = 400  # points at which the outline is searched for corners
-CANDIDATES = 9
-FOURS = np.array(list(combinations(range(CANDIDATES), 4)))
-ASKEW_COST, OBLONG_COST = 10, 3  # log-odds, per squared cosine of an angle and per squared logarithm of the aspect
-LEAST_AREA = 0.06  # of the view
+FOURS = np.array(list(combinations(range(FINDING.corner_candidates), 4)))
 
 
 def trace_outline(face: Array) -> Points | None:
@@ -23,7 +21,7 @@ def trace_outline(face: Array) -> Points | None:
     lines = contour_generator(z=np.pad(face, 1, constant_values=-20), line_type="Separate").lines(0)
     rings = [np.asarray(line, np.float32)[:-1] - 1 for line in lines]
     largest = max(rings, key=cv2.contourArea, default=None)
-    return None if largest is None or cv2.contourArea(largest) < LEAST_AREA * face.size else largest
+    return None if largest is None or cv2.contourArea(largest) < FINDING.least_area * face.size else largest
 
 
 def trace_corners(outline: Points, heat: Array) -> tuple[Points, float]:
@@ -31,7 +29,7 @@ def trace_corners(outline: Points, heat: Array) -> tuple[Points, float]:
     ring = resample(np.vstack([outline, outline[:1]]), RING + 1)[:-1]
     along = map_coordinates(heat, ring.T[::-1], order=1, mode="nearest")
     peaks = np.flatnonzero(along == maximum_filter1d(along, RING // 25, mode="wrap"))
-    peaks = peaks[np.argsort(-along[peaks])[:CANDIDATES]]
+    peaks = peaks[np.argsort(-along[peaks])[: FINDING.corner_candidates]]
     if len(peaks) < 4:
         peaks = np.union1d(peaks, np.arange(4) * RING // 4)
     choices = np.sort(peaks)[FOURS[FOURS[:, -1] < len(peaks)]]
@@ -40,6 +38,10 @@ def trace_corners(outline: Points, heat: Array) -> tuple[Points, float]:
     askew = np.cos(np.angle(sides / np.roll(sides, 1, axis=1))) ** 2
     oblong = np.log(np.abs(sides).max(axis=1) / np.abs(sides).min(axis=1)) ** 2
     best = choices[
-        np.argmax(log_expit(along[choices]).sum(axis=1) - ASKEW_COST * askew.sum(axis=1) - OBLONG_COST * oblong)
+        np.argmax(
+            log_expit(along[choices]).sum(axis=1)
+            - FINDING.askew_cost * askew.sum(axis=1)
+            - FINDING.oblong_cost * oblong
+        )
     ]
     return ring[best], float(along[best].mean())

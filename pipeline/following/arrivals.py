@@ -50,7 +50,8 @@ def _recognised(before: Puzzle, new: Puzzle, job: Job) -> Puzzle:
     links = second_shots(new.table, {}, lambda: patches, job)
     fresh = replace(new if new.picture else with_table(new, with_groups_once(new.table)), second_shots=links)
     distinct = [piece for piece in fresh.pieces if piece.id not in fresh.second_shots]
-    known, shown = descriptors_of(before, job), {}
+    known = descriptors_of(before, job)
+    shown = {}
     if distinct and known.pieces:
         own = patches.take(np.flatnonzero([piece.id not in fresh.second_shots for piece in fresh.pieces]))
         shown = recognise(Descriptors(distinct, own), known, partial(job.report, STAGE))

@@ -28,7 +28,8 @@ def laid_by_picture(puzzle: Puzzle, unseen: Collection[int], built_before: Colle
 
     One that the person pinned keeps its cell. One that they put in the tray leaves it only for a cell that is sure.
     """
-    board, held = puzzle.board, puzzle.constraints
+    board = puzzle.board
+    held = puzzle.constraints
     unseen = {i for i in unseen if not (i in board.laid and i in held.held)}
     if not unseen:
         return puzzle
@@ -43,7 +44,9 @@ def laid_by_picture(puzzle: Puzzle, unseen: Collection[int], built_before: Colle
 
 def laid_by_print(puzzle: Puzzle, unseen: Sequence[Piece], job: Job) -> Puzzle:
     """With no picture, each group's own photo serves as one. A group goes where its pieces were on the main board."""
-    patches, groups, board = Patches.of(unseen if puzzle.groups else (), job), [], puzzle.board
+    patches = Patches.of(unseen if puzzle.groups else (), job)
+    groups = []
+    board = puzzle.board
     for group in puzzle.groups:
         members = _members(puzzle, group, unseen, patches, job) if unseen else {}
         board = replace(board, laid=board.laid.union(members))
@@ -64,7 +67,8 @@ def laid_by_print(puzzle: Puzzle, unseen: Sequence[Piece], job: Job) -> Puzzle:
 
 def _members(puzzle: Puzzle, group: Group, pieces: Sequence[Piece], patches: Patches, job: Job) -> dict[int, Spot]:
     """Those that are seen in the group, in its own rows and columns."""
-    photo, lattice = puzzle.table.photo_of(group), group.lattice
+    photo = puzzle.table.photo_of(group)
+    lattice = group.lattice
     grid = Grid(*np.add(lattice.top_left, lattice.extent).tolist())
     corners = lattice.in_photo(SQUARE * grid[::-1])
     top, right, bottom, left = np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1)
@@ -82,7 +86,8 @@ def _members(puzzle: Puzzle, group: Group, pieces: Sequence[Piece], patches: Pat
 
 def _agreed_move(group: Group, members: dict[int, Spot], puzzle: Puzzle) -> tuple[Cell, int] | None:
     """The top-left bound and the turns that put most of the members where they were."""
-    votes, grid = Counter[tuple[Cell, int]](), puzzle.board.grid
+    votes = Counter[tuple[Cell, int]]()
+    grid = puzzle.board.grid
     for piece_id, own in members.items():
         if (spot := puzzle.board.spots.get(piece_id)) and not spot.island:
             turns = (spot.turn - own.turn) % 4

@@ -54,7 +54,8 @@ def as_table_now(before: Puzzle, added: Puzzle, job: Job | None = None) -> Puzzl
     name = any_of(fresh.photos)
     if not (fresh.pieces or fresh.groups):
         raise InputError(f"No pieces were found in {name}, so nothing was changed. Photograph the table from above.")
-    puzzle, by_picture = _merged(before, fresh), before.evidence.placement is not None
+    puzzle = _merged(before, fresh)
+    by_picture = before.evidence.placement is not None
     gone = [piece for piece in puzzle.pieces if puzzle.photos[piece.photo].past]
     if not by_picture:
         puzzle = laid_by_print(puzzle, gone, job)
@@ -84,7 +85,8 @@ def as_table_now(before: Puzzle, added: Puzzle, job: Job | None = None) -> Puzzl
 def _merged(before: Puzzle, fresh: Puzzle) -> Puzzle:
     """The known pieces in their new sightings, with the new groups alone."""
     old = without_pieces(before, {piece.id for piece in before.pieces if before.same_as(piece.id)})
-    first, board = len(old.photos), old.board
+    first = len(old.photos)
+    board = old.board
     pieces = old.by_id | {piece.id: replace(piece, photo=piece.photo + first) for piece in fresh.pieces}
     loose_cells = {spot.row_col for i, spot in board.spots.items() if i in fresh.by_id and not spot.island}
     # A mark gives way to the photo: "open" unless that cell's piece is still loose, and "filled" if it is.
@@ -114,7 +116,8 @@ def _is_same_puzzle(before: Puzzle, fresh: Puzzle, merged: Puzzle, job: Job) -> 
 
 def _shows_nothing_new(before: Puzzle, fresh: Puzzle) -> bool:
     """Nothing is built, and each piece was sure already. Its sides are counted as before, so its evidence holds."""
-    board, compared = before.board, set(before.evidence.ids)
+    board = before.board
+    compared = set(before.evidence.ids)
     is_built = before.groups or fresh.groups or board.laid or board.marks
     is_current = not before.picture or before.evidence.source == source_of(before.picture, before.hints)
     return is_current and not is_built and all(p.id in compared and board.is_sure(p.id) for p in fresh.in_play)
@@ -122,7 +125,8 @@ def _shows_nothing_new(before: Puzzle, fresh: Puzzle) -> bool:
 
 def _still_built(before: Puzzle, now: Puzzle) -> list[Group]:
     """What the new photos do not show of the old groups. A cell whose piece is surely loose has been taken out."""
-    board, loose = now.board, {piece.id for piece in now.on_table}
+    board = now.board
+    loose = {piece.id for piece in now.on_table}
     taken = {cell for group in now.groups for cell in group.cells or ()}
     taken.update(spot.row_col for i, spot in board.spots.items() if i in loose and not spot.island and board.is_sure(i))
     same_grid = board.grid == before.board.grid

@@ -26,7 +26,10 @@ class Equations(NamedTuple):
 def solve_sparse(count: int, *systems: Equations) -> Array:
     """The `count` unknowns that best meet all the equations, which must determine them."""
     # Imported here, because the window loads this module and must appear at once.
-    values, rows, cols, right = [], [], [], np.zeros(count)
+    values = []
+    rows = []
+    cols = []
+    right = np.zeros(count)
     for unknowns, terms, targets in systems:
         width = unknowns.shape[1]
         values.append((terms.swapaxes(1, 2) @ terms).ravel())
@@ -44,7 +47,8 @@ def solve_sparse(count: int, *systems: Equations) -> Array:
 
 def solve_iteratively(start: Array, *systems: Equations, on_step: Callable[[], None]) -> Array:
     """The same by conjugate gradients, for unknowns that are tied at random, whose factors would fill all memory."""
-    count, places = len(start), np.concatenate([system.unknowns.ravel() for system in systems])
+    count = len(start)
+    places = np.concatenate([system.unknowns.ravel() for system in systems])
     normals = [(unknowns, terms.swapaxes(1, 2) @ terms) for unknowns, terms, _ in systems]
 
     def summed(parts: list[Array]) -> Array:

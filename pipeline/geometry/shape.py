@@ -36,7 +36,8 @@ def side_kinds(sides: Array) -> Array:
     outward = -((line - line[:, :1]) / (line[:, -1:] - line[:, :1])).imag
     # A tab can rise from a hollow side and a blank sink into a bulging one, so the middle decides.
     middle = outward[:, SIDE_POINTS // 4 : -SIDE_POINTS // 4]
-    reach, lean = np.abs(outward).max(axis=1), middle.max(axis=1) + middle.min(axis=1)
+    reach = np.abs(outward).max(axis=1)
+    lean = middle.max(axis=1) + middle.min(axis=1)
     # The edge of a round puzzle is an arc, with no neck.
     along = ((line - line[:, :1]) / (line[:, -1:] - line[:, :1])).real
     arc = along * (1 - along)

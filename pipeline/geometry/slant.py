@@ -14,7 +14,8 @@ from pipeline.piece import Piece
 
 SKEW_SPREAD, SIZE_SPREAD = 0.05, 0.05  # within a cut: of the cosine of a piece's corners, and of its size's logarithm
 # What the pieces cannot show, as when they are few or all lie the same way up, is held near these.
-LEAN_DOUBT, SQUASH_DOUBT = 0.12, 0.025
+LEAN_DOUBT = 0.12
+SQUASH_DOUBT = 0.025
 LEAST_RADIUS = 3  # piece sizes
 FOCAL = 2.0  # a phone's usual focal length, in radii
 
@@ -41,8 +42,10 @@ class Slant:
     def looks(self, points: Array) -> tuple[Array, Array]:
         """At points of the photo: a typical piece's side in pixels, and its flattening, as in `Detection.slants`."""
         here = self.level(points)
-        across, down = self.level(points + 1) - here, self.level(points + 1j) - here
-        even, uneven = (across - 1j * down) / 2, (across + 1j * down) / 2
+        across = self.level(points + 1) - here
+        down = self.level(points + 1j) - here
+        even = (across - 1j * down) / 2
+        uneven = (across + 1j * down) / 2
         skew = -uneven / even
         share = np.clip(np.abs(skew), 1e-9, 0.99)
         return 1 / (np.abs(even) * (1 - share**2) ** 0.5), skew * 2 * np.arctanh(share) / share
@@ -51,7 +54,8 @@ class Slant:
     def homography(self) -> Array:
         """`level` as a (3, 3) matrix."""
         offset = np.array([[1, 0, -self.middle.real], [0, 1, -self.middle.imag], [0, 0, self.radius]])
-        a, b = self.squash.real, self.squash.imag
+        a = self.squash.real
+        b = self.squash.imag
         return (
             np.array([[1 - a, -b, 0], [-b, 1 + a, 0], self.size * np.array([self.lean.real, self.lean.imag, 1])])
             @ offset
@@ -66,7 +70,8 @@ class Slant:
 def fit_slant(pieces: Sequence[Piece]) -> Slant:
     """From the pieces of one photo."""
     corners = np.array([piece.corners for piece in pieces]) @ np.array([1, 1j])
-    centres, size = corners.mean(axis=1), max(float(np.median([piece.size for piece in pieces])), 1)
+    centres = corners.mean(axis=1)
+    size = max(float(np.median([piece.size for piece in pieces])), 1)
     overhead = Slant(centres.mean(), max(np.abs(centres - centres.mean()).max(), LEAST_RADIUS * size))
 
     def slant_of(terms: Array) -> Slant:

@@ -14,7 +14,8 @@ MOST_CUTS = 0.7  # the share of a size's cuts that must jump; tiles that were ne
 
 def tile_size(pixels: Pixels) -> int | None:
     """The smallest size that divides the sheet at lines where the colours jump, if any does."""
-    across, down = _jumps(pixels), _jumps(np.ascontiguousarray(pixels.swapaxes(0, 1)))
+    across = _jumps(pixels)
+    down = _jumps(np.ascontiguousarray(pixels.swapaxes(0, 1)))
     common = math.gcd(*pixels.shape[:2])
     for size in range(SMALLEST_TILE, common + 1):
         if common % size == 0:

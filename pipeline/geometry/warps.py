@@ -16,8 +16,10 @@ def refitted(to_photo: Array, cells: Points, seen: Points) -> Array:
     So two points, or a single row of them, are enough. Points that lie far out count less.
     """
     middle = cells.mean(axis=0)
-    (x, y), (u, v) = (cells - middle).T, (warped(np.linalg.inv(to_photo), seen) - middle).T
-    zero, one = np.zeros_like(x), np.ones_like(x)
+    x, y = (cells - middle).T
+    u, v = (warped(np.linalg.inv(to_photo), seen) - middle).T
+    zero = np.zeros_like(x)
+    one = np.ones_like(x)
     design = np.hstack([[x, y, one, zero, zero, zero, -u * x, -u * y], [zero, zero, zero, x, y, one, -v * x, -v * y]]).T
     misses = np.concatenate([u - x, v - y])
     ridge = np.diag(SCATTER / np.array([STRETCH_SPREAD, STRETCH_SPREAD, 10] * 2 + [LEAN_SPREAD] * 2)) ** 2

@@ -29,7 +29,8 @@ class Stock:
 
 
 def take_stock(puzzle: Puzzle) -> Stock:
-    board, empty = puzzle.board, tuple(puzzle.empty_cells())
+    board = puzzle.board
+    empty = tuple(puzzle.empty_cells())
     cells = board.grid.cell_count
     reasons = [puzzle.aside.get(piece.id) for piece in puzzle.tray if not _is_counted_elsewhere(puzzle, piece.id)]
     strays = reasons.count(Aside.STRAY)
@@ -41,7 +42,8 @@ def take_stock(puzzle: Puzzle) -> Stock:
 
 def _joined_since(puzzle: Puzzle) -> int:
     """Pieces that are counted at their spots, and that have since gone into a group with no place."""
-    gone, filled = puzzle.board.laid.difference(piece.id for piece in puzzle.on_table), puzzle.constraints.filled
+    gone = puzzle.board.laid.difference(piece.id for piece in puzzle.on_table)
+    filled = puzzle.constraints.filled
     return sum(i in gone and (spot.island > 0 or spot.row_col not in filled) for i, spot in puzzle.board.spots.items())
 
 

@@ -10,17 +10,13 @@ import numpy as np
 
 from models.arrays import Array, Pixels
 from pipeline.core.table import Photo
+from pipeline.identity.settings import IDENTITY
 from pipeline.images import decode
 from pipeline.notes import Kind, Note
 from pipeline.piece import Piece
 from pipeline.system.job import Job
 
-SAMPLES = 20  # colours read along a piece's body
-RIM = 2  # samples left out along the outline
-PRINTED = 4.0  # the Lab spread from which a piece is surely printed
-NEAR = 9.0  # Lab distance within which two colours may be one under different light
 PICTURE_PX = 512  # along its longer side; only its colours are compared with the backs'
-MOSTLY_BARE = 0.7  # the share of pieces that look like bare card, above which the person is warned
 LIGHT_WEIGHT = np.array([0.4, 1, 1], np.float32)  # lightness changes most across a table
 
 
@@ -36,21 +32,32 @@ def face_down(pieces: Sequence[Piece], picture: Photo | None = None, job: Job | 
     The networks take plain sky for bare card too. But sky runs on into pieces that show something else, and into the
     picture, and the colour of a back does neither.
     """
-    job, parts = job or Job(), list[Array]()
+    job = job or Job()
+    parts = list[Array]()
 
     @cache
     def surface_of(piece: Piece) -> Surface:
         job.check()
         return _surface(piece)
 
-    suspects = [piece for piece in pieces if piece.back > 0.5 and surface_of(piece).spread < PRINTED]
+    suspects = [piece for piece in pieces if piece.back > 0.5 and surface_of(piece).spread < IDENTITY.printed_spread]
     if suspects and picture is not None:
-        small = _lab(cv2.resize(decode(picture, longest=PICTURE_PX), (12 * SAMPLES,) * 2, interpolation=cv2.INTER_AREA))
-        parts += list(small.reshape(12, SAMPLES, 12, SAMPLES, 3).swapaxes(1, 2).reshape(-1, SAMPLES**2, 3))
+        small = _lab(
+            cv2.resize(
+                decode(picture, longest=PICTURE_PX), (12 * IDENTITY.colour_samples,) * 2, interpolation=cv2.INTER_AREA
+            )
+        )
+        parts += list(
+            small.reshape(12, IDENTITY.colour_samples, 12, IDENTITY.colour_samples, 3)
+            .swapaxes(1, 2)
+            .reshape(-1, IDENTITY.colour_samples**2, 3)
+        )
 
     def printed() -> Iterator[Array]:
         """Lazily, since a colour that is printed at all is soon met."""
-        return chain(parts, (surface.colours for surface in map(surface_of, pieces) if surface.spread > PRINTED))
+        return chain(
+            parts, (surface.colours for surface in map(surface_of, pieces) if surface.spread > IDENTITY.printed_spread)
+        )
 
     def is_back(piece: Piece) -> bool:
         job.check()
@@ -63,22 +70,28 @@ def face_down(pieces: Sequence[Piece], picture: Photo | None = None, job: Job | 
 
 def bare_card_noted(pieces: Sequence[Piece]) -> list[Note]:
     """With nothing printed to compare them with, backs cannot be set aside."""
-    is_bare = sum(piece.back > 0.5 for piece in pieces) > MOSTLY_BARE * len(pieces)
+    is_bare = sum(piece.back > 0.5 for piece in pieces) > IDENTITY.mostly_bare * len(pieces)
     return [Note(Kind.BARE_CARD)] if is_bare else []
 
 
 def _appears(colour: Array, printed: Iterable[Array]) -> bool:
     """Whether a good part of any printed surface has this colour."""
-    return any(np.mean(np.linalg.norm((own - colour) * LIGHT_WEIGHT, axis=1) < NEAR) > 0.3 for own in printed)
+    return any(
+        np.mean(np.linalg.norm((own - colour) * LIGHT_WEIGHT, axis=1) < IDENTITY.same_colour) > 0.3 for own in printed
+    )
 
 
 def _surface(piece: Piece) -> Surface:
     height, width = piece.crop.shape[:2]
-    size = max(1, round(width * SAMPLES / piece.size)), max(1, round(height * SAMPLES / piece.size))
+    size = (
+        max(1, round(width * IDENTITY.colour_samples / piece.size)),
+        max(1, round(height * IDENTITY.colour_samples / piece.size)),
+    )
     small = cv2.resize(piece.crop, size, interpolation=cv2.INTER_AREA)
-    inside = cv2.erode(small[..., 3], np.ones((2 * RIM + 1,) * 2, np.uint8), borderValue=0)
+    inside = cv2.erode(small[..., 3], np.ones((2 * IDENTITY.rim_samples + 1,) * 2, np.uint8), borderValue=0)
     ys, xs = np.nonzero(inside >= min(128, inside.max()))
-    colours, design = _lab(small[..., :3])[ys, xs], np.column_stack([xs, ys, np.ones(len(xs))])
+    colours = _lab(small[..., :3])[ys, xs]
+    design = np.column_stack([xs, ys, np.ones(len(xs))])
     rest = colours - design @ np.linalg.lstsq(design, colours)[0]
     return Surface(colours, colours.mean(axis=0), float(np.sqrt(np.square(rest).sum(axis=1).mean())))
 

@@ -14,6 +14,7 @@ from pipeline.errors import InputError
 from pipeline.finding.photos import FINDING, Reading, read_photos
 from pipeline.identity.lid import Lid, lid_among, picture_among, swap_noted
 from pipeline.identity.removal import without_pieces
+from pipeline.identity.settings import IDENTITY
 from pipeline.images import decode
 from pipeline.inputs.checks import check_totals
 from pipeline.matching.built.overlays import overlays_in
@@ -25,8 +26,6 @@ from pipeline.system.job import Job
 from pipeline.system.spill import Spill
 
 STAGES = ("YOLO", "Crops")
-SMALLEST_BOX_PX = 8
-SAME_PLACE = 0.3  # piece sides
 
 
 class SwappedError(InputError):
@@ -56,7 +55,8 @@ def add_photos(puzzle: Puzzle, photos: Sequence[Photo], job: Job | None = None) 
     held = sum(piece.crop.nbytes for piece in puzzle.pieces)
     with closing(read_photos(photos, job, glimpse if job.on_preview else None)) as readings, Spill(held) as spill:
         for reading in readings:
-            puzzle, index = _with_reading(puzzle, index, reading, spill), index + 1
+            puzzle = _with_reading(puzzle, index, reading, spill)
+            index = index + 1
             numbered.cache_clear()
             check_totals(puzzle.photos[:index], len(puzzle.pieces))
             job.preview(puzzle)
@@ -115,7 +115,8 @@ def _show_the_picture(photos: Sequence[Photo], puzzle: Puzzle) -> bool:
 
 
 def _with_reading(puzzle: Puzzle, index: int, reading: Reading, spill: Spill) -> Puzzle:
-    (found, new, notes), photo = reading, puzzle.photos[index]
+    found, new, notes = reading
+    photo = puzzle.photos[index]
     pieces = [
         replace(piece, id=piece_id, photo=index, crop=spill.kept(piece.crop))
         for piece_id, piece in enumerate(new, puzzle.next_piece_id)
@@ -138,26 +139,37 @@ def add_piece(puzzle: Puzzle, photo_index: int, box: Box, job: Job | None = None
     """Trace a piece that the detector missed, from a box drawn round it."""
     photo = puzzle.photos[photo_index]
     pixels = decode(photo)
-    job, usable = job or Job(), min(box[2] - box[0], box[3] - box[1]) >= SMALLEST_BOX_PX
+    job = job or Job()
+    usable = min(box[2] - box[0], box[3] - box[1]) >= IDENTITY.smallest_box_px
     traced = lazy.read_box(pixels, np.array(box, float), job, lambda: job.report(FINDING)) if usable else None
     if traced is None:
         raise InputError(f"No piece was found in that part of {photo.name}. Draw a box closely round one whole piece.")
     piece = traced.as_piece(pixels, puzzle.next_piece_id, photo_index)
     for other in puzzle.pieces:
-        if other.photo == photo_index and np.hypot(*np.subtract(other.center, piece.center)) < SAME_PLACE * piece.size:
+        if (
+            other.photo == photo_index
+            and np.hypot(*np.subtract(other.center, piece.center)) < IDENTITY.known_piece_distance * piece.size
+        ):
             raise InputError(f"That is piece {other.id}, which is already known. Delete it first to trace it again.")
     unread = tuple(card for card in puzzle.unread if card.photo_id != photo.id or not _is_all_of(piece, card))
     return replace(puzzle, pieces=(*puzzle.pieces, piece), unread=unread)
 
 
 def _is_all_of(piece: Piece, card: UnreadCard) -> bool:
-    edge, (low, high) = card.outlines[0], np.reshape(piece.box, (2, 2))
-    return bool(((edge > low - SAME_PLACE * piece.size) & (edge < high + SAME_PLACE * piece.size)).all())
+    edge = card.outlines[0]
+    low, high = np.reshape(piece.box, (2, 2))
+    return bool(
+        (
+            (edge > low - IDENTITY.known_piece_distance * piece.size)
+            & (edge < high + IDENTITY.known_piece_distance * piece.size)
+        ).all()
+    )
 
 
 def _with_own_ids(known: Sequence[Photo], added: Sequence[Photo]) -> tuple[Photo, ...]:
     """All the photos. One image may be given twice, and then needs a second id."""
-    photos, taken = list(known), {photo.id for photo in known}
+    photos = list(known)
+    taken = {photo.id for photo in known}
     for photo in added:
         copies = (replace(photo, id=f"{photo.id}-{copy}") for copy in count(2))
         photos.append(next(each for each in chain([photo], copies) if each.id not in taken))

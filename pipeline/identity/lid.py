@@ -11,6 +11,7 @@ from pipeline.core.table import Photo, Table
 from pipeline.finding.photos import count_loose_pieces
 from pipeline.geometry.warps import SQUARE
 from pipeline.hints import Corners, Hints
+from pipeline.identity.settings import IDENTITY
 from pipeline.images import decode
 from pipeline.matching.belonging import are_plain, is_in_picture
 from pipeline.matching.built.overlooked import overlays_of
@@ -22,13 +23,7 @@ from pipeline.matching.queries import Queries
 from pipeline.notes import Kind, Note
 from pipeline.system.job import Job
 
-FALSE_PIECES = 2  # that a box picture may seem to show
-MOST_TRIED = 3  # photos
-FEW_PIECES = 0.1  # the share of all the pieces that may lie beside a lid
-FEW_PIECES_AREA = 0.02  # the share of its photo that they may cover
 THUMBNAIL_PX = 48
-SAME_SHAPE = 0.02  # by which two copies' ratios of width to height may differ
-SAME_COLOUR = 20  # levels, by which shrinking and compressing may change any pixel of a thumbnail
 
 
 class Lid(NamedTuple):
@@ -43,7 +38,7 @@ class Lid(NamedTuple):
 def lid_among(table: Table, hints: Hints, passed_over: set[str | None], job: Job) -> Lid | None:
     """A photo with few pieces of its own or none, in which those of the others are found."""
     tried = [i for i, photo in enumerate(table.photos) if photo.id not in passed_over and _may_be_lid(table, i)]
-    for index in tried[:MOST_TRIED]:
+    for index in tried[: IDENTITY.most_lids_tried]:
         if pieces := [piece for piece in table.pieces if piece.photo != index]:
             queries = Queries.of(pieces, Patches.of(pieces, job))
             picture = Picture.of(table.photos[index])
@@ -66,20 +61,24 @@ def copies_of(picture: Photo, corners: Corners | None, table: Table) -> list[int
         scale = picture.size[0] / table.photos[index].size[0]
         return sum(_is_beside(np.multiply(piece.center, scale), corners) for piece in table.pieces_in(index))
 
-    return [i for i, photo in enumerate(table.photos) if _is_copy(photo, picture) and pieces_beside(i) <= FALSE_PIECES]
+    return [
+        i
+        for i, photo in enumerate(table.photos)
+        if _is_copy(photo, picture) and pieces_beside(i) <= IDENTITY.false_pieces
+    ]
 
 
 def own_photo_noted(table: Table, picture: Photo, hints: Hints) -> tuple[Note, ...]:
     """If the picture is a photo of these very pieces. With corners, the lid may well lie among them."""
     same = [index for index, photo in enumerate(table.photos) if photo.data == picture.data]
-    if hints.corners or sum(piece.photo in same for piece in table.pieces) <= FALSE_PIECES:
+    if hints.corners or sum(piece.photo in same for piece in table.pieces) <= IDENTITY.false_pieces:
         return ()
     return (Note(Kind.OWN_PHOTO, {"picture": picture.name}, hints=hints, picture="drop"),)
 
 
 def swap_noted(table: Table, picture: Photo | None, hints: Hints, job: Job) -> tuple[Note, ...]:
     """If the picture shows more loose pieces than the photos do."""
-    if picture is None or count_loose_pieces(picture, job) <= max(len(table.pieces), FALSE_PIECES):
+    if picture is None or count_loose_pieces(picture, job) <= max(len(table.pieces), IDENTITY.false_pieces):
         return ()
     return (Note(Kind.SWAPPED, {"picture": picture.name}, hints=replace(hints, corners=None), picture="swap"),)
 
@@ -101,18 +100,18 @@ def wrong_picture_noted(
 def _may_be_lid(table: Table, index: int) -> bool:
     photo = table.photos[index]
     pieces = table.pieces_in(index)
-    are_few = len(pieces) <= max(FALSE_PIECES, FEW_PIECES * len(table.pieces))
-    are_small = sum(piece.size**2 for piece in pieces) < FEW_PIECES_AREA * np.prod(photo.size)
+    are_few = len(pieces) <= max(IDENTITY.false_pieces, IDENTITY.share_beside_lid * len(table.pieces))
+    are_small = sum(piece.size**2 for piece in pieces) < IDENTITY.area_beside_lid * np.prod(photo.size)
     return bool(not photo.past and are_few and are_small)
 
 
 def _is_copy(photo: Photo, picture: Photo) -> bool:
     """It may have been shrunk on its way from a phone, and the picture may have been flipped since."""
-    if abs(photo.size[0] * picture.size[1] / (photo.size[1] * picture.size[0]) - 1) > SAME_SHAPE:
+    if abs(photo.size[0] * picture.size[1] / (photo.size[1] * picture.size[0]) - 1) > IDENTITY.copy_aspect_slack:
         return False
     seen = _thumbnail(photo)
     known = _thumbnail(picture)
-    return any(np.abs(seen - each).max() <= SAME_COLOUR for each in (known, known[:, ::-1]))
+    return any(np.abs(seen - each).max() <= IDENTITY.copy_colour_slack for each in (known, known[:, ::-1]))
 
 
 def _thumbnail(photo: Photo) -> Array:

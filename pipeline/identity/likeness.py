@@ -11,30 +11,13 @@ from models.arrays import Array
 from models.tiling.shortlist import ranked_columns
 from pipeline.core.shortlists import batches
 from pipeline.geometry.slant import levelled_sides
+from pipeline.identity.settings import IDENTITY
 from pipeline.matching.alignment import Fits, align
 from pipeline.matching.patches import FINE, WINDOW, Patches
 from pipeline.matching.picture import PAD
 from pipeline.piece import Piece
 
-CANDIDATES = 6  # known sightings that each new one is closely compared with
-COARSE_PX = 8  # to a unit, when candidates are chosen
-PLAIN = 30.0  # squared Lab units, against which a print's variance counts
-ROUGH_SHAPE = 0.03  # sides: the spread of the distance between two outlines of one piece, roughly laid together
-ROUGH_PRINT = 5.0  # log-odds for a correlation of 1 between coarse prints
-COLOUR_SPREAD = 25.0  # Lab units, from one day's light to another's
-OTHER_SHAPE = 0.015  # the distance in sides to the most alike of other outlines, where no two are cut the same
-TRACING = 0.002  # sides: the least error in that
-SHAPE_ODDS = 7.0  # log-odds for each e-fold nearer than that
-SHAPE_RANGE = (-4, 7)  # log-odds
-CHANCE_PRINT = 0.6  # the strength of correlation that says nothing
-PRINT_ODDS = 8.0  # log-odds for each unit beyond it
-PRINT_RANGE = (-4, 14)  # log-odds
-TEXTURES = (1.0, 4.0)  # from a piece whose print says nothing, to one whose print must be found again
-SAME_PRINT = 2.0  # the strength that leaves no doubt, with the same outline
-SAME_OUTLINE = 0.01  # sides
-RIVALS_MEASURED = 60  # sightings whose other candidates' outlines are measured in any case
 UNLIKE = 1.0  # the distance that stands for one that was not measured
-NEAREST_FITS = 3  # rounds of pairing points and fitting a slant
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +43,9 @@ class Descriptors:
     @cached_property
     def prints(self) -> Array:
         """(pieces, side, side, 3), less their mean. Their length is near 1, or near 0 for a plain piece."""
-        lab, mask = self.patches.at(COARSE_PX)
+        lab, mask = self.patches.at(IDENTITY.coarse_px)
         prints = (lab - self.patches.colours[:, None, None]) * mask[..., None]
-        energy = np.square(prints).sum(axis=(1, 2, 3)) + PLAIN * np.square(mask).sum(axis=(1, 2))
+        energy = np.square(prints).sum(axis=(1, 2, 3)) + IDENTITY.plain_variance * np.square(mask).sum(axis=(1, 2))
         return (prints / np.sqrt(energy)[:, None, None, None]).astype(np.float32)
 
 
@@ -98,10 +81,10 @@ def likely_pairs(
         turned = np.stack([np.rot90(new.prints[rows], -turn, axes=(1, 2)) for turn in range(4)])
         prints = turned.reshape(4, len(rows), -1) @ known.prints[columns].reshape(len(columns), -1).T
         colour = _squared_distances(new.patches.colours[rows], known.patches.colours[columns])
-        scores = ROUGH_PRINT * prints - 2 * np.log1p(shape[..., columns] / ROUGH_SHAPE**2)
-        scores -= np.log1p(colour / COLOUR_SPREAD**2)
+        scores = IDENTITY.rough_print_odds * prints - 2 * np.log1p(shape[..., columns] / IDENTITY.rough_shape_spread**2)
+        scores -= np.log1p(colour / IDENTITY.colour_spread**2)
         table = np.where(near[..., columns], scores, -np.inf).transpose(1, 2, 0).reshape(len(rows), -1)
-        ranked = ranked_columns(table, CANDIDATES)
+        ranked = ranked_columns(table, IDENTITY.candidates)
         row, rank = np.nonzero(np.isfinite(np.take_along_axis(table, ranked, axis=1)))
         column, turn = np.divmod(ranked[row, rank], 4)
         found.append(np.stack([rows[row], columns[column], turn]))
@@ -120,13 +103,15 @@ def pair_odds(
         measured = distance < UNLIKE
         by_sighting = (distance[measured & (pairs.new == row)] for row in set(pairs.new))
         rivals = [np.sort(own)[1] for own in by_sighting if len(own) > 1]
-        level = min(OTHER_SHAPE, 0.8 * float(np.median(rivals))) if rivals else OTHER_SHAPE
-    shape = (SHAPE_ODDS * np.log((level + TRACING) / (distance + TRACING))).clip(*SHAPE_RANGE)
+        level = min(IDENTITY.other_shape, 0.8 * float(np.median(rivals))) if rivals else IDENTITY.other_shape
+    shape = (IDENTITY.shape_odds * np.log((level + IDENTITY.tracing_error) / (distance + IDENTITY.tracing_error))).clip(
+        *IDENTITY.shape_range
+    )
     texture = np.maximum(new.patches.texture[pairs.new], known.patches.texture[pairs.known])
-    printed = (PRINT_ODDS * (strength - CHANCE_PRINT)).clip(*PRINT_RANGE)
-    printed = np.where(printed > 0, printed, printed * np.interp(texture, TEXTURES, (0, 1)))
+    printed = (IDENTITY.print_odds * (strength - IDENTITY.chance_strength)).clip(*IDENTITY.print_range)
+    printed = np.where(printed > 0, printed, printed * np.interp(texture, IDENTITY.textures, (0, 1)))
     change = new.patches.colours[pairs.new] - known.patches.colours[pairs.known]
-    return shape + printed - np.log1p(np.square(change).sum(axis=1) / COLOUR_SPREAD**2), level
+    return shape + printed - np.log1p(np.square(change).sum(axis=1) / IDENTITY.colour_spread**2), level
 
 
 def _compared(new: Descriptors, known: Descriptors, pairs: Pairs, report: Callable[[], None]) -> tuple[Array, Array]:
@@ -137,7 +122,7 @@ def _compared(new: Descriptors, known: Descriptors, pairs: Pairs, report: Callab
     distances = np.full(len(pairs.new), UNLIKE)
     strengths = np.zeros(len(pairs.new))
     settled: set[int] = set()
-    step = len(new.pieces) // RIVALS_MEASURED + 1
+    step = len(new.pieces) // IDENTITY.rivals_measured + 1
     for index, (own, other, turn) in enumerate(zip(*pairs, strict=True)):
         report()
         if own not in settled or own % step == 0:
@@ -145,21 +130,25 @@ def _compared(new: Descriptors, known: Descriptors, pairs: Pairs, report: Callab
             distances[index] = _distance(outline, known.outlines[other].ravel())
         if own not in settled:
             strengths[index] = _print_fit(new.patches, known.patches, own, other, turn).strength[0]
-            if strengths[index] > SAME_PRINT and distances[index] < SAME_OUTLINE:
+            if strengths[index] > IDENTITY.same_print and distances[index] < IDENTITY.same_outline:
                 settled.add(own)
     return distances, strengths
 
 
 def _distance(own: Array, other: Array) -> float:
     """A traced corner slides along the outline from photo to photo, so points are paired anew with their nearest."""
-    own, along = own[::3], np.roll(other, -1) - np.roll(other, 1)
-    normals, basis = 1j * along / (np.abs(along) + 1e-9), np.stack([own, own.conj(), np.ones_like(own)], axis=1)
+    own = own[::3]
+    along = np.roll(other, -1) - np.roll(other, 1)
+    normals = 1j * along / (np.abs(along) + 1e-9)
+    basis = np.stack([own, own.conj(), np.ones_like(own)], axis=1)
     fit = np.linalg.solve(basis.T.conj() @ basis, basis.T.conj() @ other[::3])
-    targets, halves = other.view(float).reshape(-1, 2).T, np.abs(other) ** 2 / 2
-    for _ in range(NEAREST_FITS):
+    targets = other.view(float).reshape(-1, 2).T
+    halves = np.abs(other) ** 2 / 2
+    for _ in range(IDENTITY.outline_fits):
         nearest = ((basis @ fit).view(float).reshape(-1, 2) @ targets - halves).argmax(axis=1)
         facing = normals[nearest].conj()
-        misses, slopes = ((other[nearest] - basis @ fit) * facing).real, basis * facing[:, None]
+        misses = ((other[nearest] - basis @ fit) * facing).real
+        slopes = basis * facing[:, None]
         design = np.hstack([slopes.real, -slopes.imag])
         step = np.linalg.solve(design.T @ design + 1e-3 * np.eye(6), design.T @ misses)
         fit = fit + step[:3] + 1j * step[3:]
@@ -167,7 +156,8 @@ def _distance(own: Array, other: Array) -> float:
 
 
 def _print_fit(new: Patches, known: Patches, own: int, other: int, turn: int) -> Fits:
-    shared, margin = new.mask[own] * np.rot90(known.mask[other], turn), round(PAD * FINE)
+    shared = new.mask[own] * np.rot90(known.mask[other], turn)
+    margin = round(PAD * FINE)
     picture = np.pad(known.lab[other], ((margin, 0), (margin, 0), (0, 0)))
     return align(new.lab[own], shared, picture, np.full((1, 2), WINDOW / 2), np.array([turn]))
 

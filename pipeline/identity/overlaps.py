@@ -13,16 +13,10 @@ from models.arrays import Array, Points
 from pipeline.core.lattice import centres_of, warped
 from pipeline.core.table import Group, Photo, Table
 from pipeline.geometry.cover import Cover
+from pipeline.identity.settings import IDENTITY
 from pipeline.images import decode
 from pipeline.piece import Piece
 from pipeline.puzzle import SecondShot
-
-SAME_PLACE, SAME_PLACE_PER_SIDE = 0.25, 0.04  # piece sides; and more for each side away, since the view changes
-MARGIN = 1.2  # piece sides from a photo's edge, within which a piece may have been cut off
-MOSTLY = 0.7  # the share of the pieces in the overlap that must be in both photos
-CELL_PX, MOST_FEATURES = 64, 4000  # at which a group's features are found, and how many
-NEXT_BEST = 0.75  # a feature's distance to its match, over that to the next
-FEWEST_FEATURES = 12  # that agree on one view
 
 
 def in_overlap(
@@ -38,14 +32,17 @@ def in_overlap(
         return {}
     own, theirs = (np.concatenate([pair[which].corners for pair in agreed]) for which in range(2))
     view = np.linalg.lstsq(np.column_stack([theirs, np.ones(len(theirs))]), own)[0]
-    corners, size = np.array([piece.corners for piece in seconds]) @ view[:2] + view[2], agreed[0][0].size
+    corners = np.array([piece.corners for piece in seconds]) @ view[:2] + view[2]
+    size = agreed[0][0].size
     places = corners.mean(axis=1)
-    within = ((places > MARGIN * size) & (places < np.subtract(photo.size, MARGIN * size))).all(axis=1)
-    if len(agreed) < MOSTLY * within.sum():
+    within = (
+        (places > IDENTITY.edge_margin * size) & (places < np.subtract(photo.size, IDENTITY.edge_margin * size))
+    ).all(axis=1)
+    if len(agreed) < IDENTITY.overlap_share * within.sum():
         return {}
     distances, nearest = KDTree([piece.center for piece in firsts]).query(places)
     shots = {}
-    for index in np.flatnonzero(distances < SAME_PLACE * size).tolist():
+    for index in np.flatnonzero(distances < IDENTITY.same_place * size).tolist():
         first = firsts[nearest[index]]
         if first.id < seconds[index].id:
             side = int(np.linalg.norm(corners[index] - first.corners[0], axis=1).argmin())
@@ -61,8 +58,8 @@ def _agreeing(pairs: Sequence[tuple[Piece, Piece]]) -> list[tuple[Piece, Piece]]
     turns = (own * theirs.conj()).sum(axis=1) / np.square(np.abs(theirs)).sum(axis=1)
     steps = centres[None] - centres[:, None]
     misses = np.abs(turns[:, None] * steps[..., 1] - steps[..., 0])
-    agreeing = misses < SAME_PLACE * pairs[0][0].size + SAME_PLACE_PER_SIDE * np.abs(steps[..., 0])
-    agreeing &= np.abs(np.log(turns[None] / turns[:, None])) < SAME_PLACE
+    agreeing = misses < IDENTITY.same_place * pairs[0][0].size + IDENTITY.same_place_per_side * np.abs(steps[..., 0])
+    agreeing &= np.abs(np.log(turns[None] / turns[:, None])) < IDENTITY.same_place
     return list(compress(pairs, agreeing[agreeing.sum(axis=1).argmax()]))
 
 
@@ -101,10 +98,10 @@ def _features(group: Group, photo: Photo) -> tuple[Points, Array]:
     x1, y1 = points.max(axis=0).astype(int) + 1
     middle = centres_of(group.lattice.cells).mean(axis=0)
     cell_px = np.linalg.norm(group.lattice.in_photo(middle + np.array([1, 0])) - group.lattice.in_photo(middle))
-    zoom = min(1.0, CELL_PX / float(cell_px))
+    zoom = min(1.0, IDENTITY.feature_cell_px / float(cell_px))
     grey = cv2.cvtColor(decode(photo)[y0:y1, x0:x1], cv2.COLOR_RGB2GRAY)
     grey = cv2.resize(grey, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-    keys, descriptors = cv2.SIFT.create(MOST_FEATURES, contrastThreshold=0.015).detectAndCompute(grey, None)
+    keys, descriptors = cv2.SIFT.create(IDENTITY.most_features, contrastThreshold=0.015).detectAndCompute(grey, None)
     if not keys:
         return np.zeros((0, 2)), np.zeros((0, 128), np.float32)
     places = np.array([key.pt for key in keys]) / zoom + (x0, y0)
@@ -114,12 +111,16 @@ def _features(group: Group, photo: Photo) -> tuple[Points, Array]:
 
 def _view(own: tuple[Points, Array], other: tuple[Points, Array]) -> Array | None:
     """The homography from one photo to the other."""
-    if min(len(own[0]), len(other[0])) < FEWEST_FEATURES:
+    if min(len(own[0]), len(other[0])) < IDENTITY.fewest_inliers:
         return None
     nearest = cv2.BFMatcher().knnMatch(own[1], other[1], k=2)
-    clear = {best.trainIdx: best.queryIdx for best, second in nearest if best.distance < NEXT_BEST * second.distance}
-    if len(clear) < FEWEST_FEATURES:
+    clear = {
+        best.trainIdx: best.queryIdx
+        for best, second in nearest
+        if best.distance < IDENTITY.lowe_ratio * second.distance
+    }
+    if len(clear) < IDENTITY.fewest_inliers:
         return None
     spread = float(np.ptp(other[0], axis=0).max())
     view, agreed = cv2.findHomography(own[0][[*clear.values()]], other[0][[*clear]], cv2.RANSAC, max(3, spread / 200))
-    return view if view is not None and agreed.sum() >= FEWEST_FEATURES else None
+    return view if view is not None and agreed.sum() >= IDENTITY.fewest_inliers else None

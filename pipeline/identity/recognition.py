@@ -10,23 +10,18 @@ from models.arrays import Array
 from pipeline.core.table import Table
 from pipeline.identity.likeness import Descriptors, Pairs, likely_pairs, pair_odds
 from pipeline.identity.overlaps import in_overlap
+from pipeline.identity.settings import IDENTITY
 from pipeline.matching.patches import Patches
 from pipeline.piece import Piece
 from pipeline.puzzle import SecondShot
 from pipeline.system.job import Job
-
-PRIOR = -1.5  # log-odds of a pair among the few that look most alike, where most pieces are known
-UNEXPECTED = -7.5  # and where few are: more than an outline alone can outweigh, as one die cuts many alike
-NEAR_SHAPE = 0.04  # sides between two outlines, roughly laid together, beyond which such a pair is not looked at
-LOOK_ALIKE = -2.0  # log-odds from which the places of two pieces in their photos may settle it
-FEW_PIECES = 8  # in a photo, beyond which a lone likeness is put down to chance
 
 
 def recognise(new: Descriptors, known: Descriptors, report: Callable[[], None]) -> dict[int, SecondShot]:
     """Where the new sightings are mostly of known pieces. By their ids; no known piece is given twice."""
     found: dict[int, SecondShot] = {}
     allowed = np.ones((len(new.pieces), len(known.pieces)), bool)
-    prior = PRIOR
+    prior = IDENTITY.expected_odds
     level = None
     for _ in range(2):
         if not allowed.any():
@@ -37,7 +32,7 @@ def recognise(new: Descriptors, known: Descriptors, report: Callable[[], None]) 
             found[new.pieces[own].id] = SecondShot(known.pieces[other].id, -turn % 4)
             allowed[own] = allowed[:, other] = False
         # Where nearly all were known, the last few are known by elimination, however badly they show.
-        prior = np.log((len(found) + 1) / (allowed.sum() + 1)).clip(PRIOR, 4)
+        prior = np.log((len(found) + 1) / (allowed.sum() + 1)).clip(IDENTITY.expected_odds, 4)
     return found
 
 
@@ -58,21 +53,21 @@ def second_shots(
 def _repeats(table: Table, seen: Descriptors, job: Job) -> dict[int, SecondShot]:
     pieces = table.pieces
     photos, ids = np.array([(piece.photo, piece.id) for piece in pieces]).T
-    pairs = likely_pairs(seen, seen, (photos[:, None] != photos) & (ids[:, None] > ids), job.check, NEAR_SHAPE)
+    pairs = likely_pairs(seen, seen, (photos[:, None] != photos) & (ids[:, None] > ids), job.check, IDENTITY.near_shape)
     odds, _ = pair_odds(seen, seen, pairs, None, job.check)
 
     shots: dict[int, SecondShot] = {}
     held = Counter(photos.tolist())
-    for photo in np.unique(photos[pairs.new[odds + UNEXPECTED > 0]]):
+    for photo in np.unique(photos[pairs.new[odds + IDENTITY.unexpected_odds > 0]]):
         own = photos[pairs.new] == photo
-        matches = _best_matching(pairs.take(own), odds[own] + UNEXPECTED)
+        matches = _best_matching(pairs.take(own), odds[own] + IDENTITY.unexpected_odds)
         # A die that is the same upside down cuts twins, and now and then a border stripe gives both the same print.
-        if len(matches) > 1 or held[photo] <= FEW_PIECES:
+        if len(matches) > 1 or held[photo] <= IDENTITY.few_pieces:
             shots |= {pieces[new].id: SecondShot(pieces[first].id, -turn % 4) for new, first, turn in matches}
 
     # Where the print cannot tell, it takes several look-alikes that lie the same way in both photos.
     look_alikes: dict[tuple[int, int], list[tuple[Piece, Piece]]] = defaultdict(list)
-    for new, first, turn in np.transpose(pairs.take(odds > LOOK_ALIKE)).tolist():
+    for new, first, turn in np.transpose(pairs.take(odds > IDENTITY.look_alike_odds)).tolist():
         later = pieces[new].with_first_side(-turn % 4)
         look_alikes[pieces[first].photo, later.photo].append((pieces[first], later))
     for (first, later_photo), alike in look_alikes.items():

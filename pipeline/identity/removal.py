@@ -22,7 +22,8 @@ def remove_photo(puzzle: Puzzle, index: int) -> Puzzle:
     if not 0 <= index < len(puzzle.photos):
         raise InputError(f"There is no photo {index}. Give an index from 0 into the {len(puzzle.photos)} photos.")
     puzzle = _compared(puzzle)
-    pieces, gone = dict(puzzle.by_id), set()
+    pieces = dict(puzzle.by_id)
+    gone = set()
     for piece in puzzle.pieces:
         if piece.photo == index:
             elsewhere = {i: seen for i, seen in puzzle.sightings(piece.id).items() if seen.photo != index}
@@ -105,7 +106,8 @@ def _renumbered(puzzle: Puzzle, numbers: Mapping[int, int]) -> Puzzle:
     def keyed(values: Mapping[int, Value]) -> dict[int, Value]:
         return {numbers[i]: value for i, value in values.items() if i in numbers}
 
-    old, evidence = puzzle.board, puzzle.evidence
+    old = puzzle.board
+    evidence = puzzle.evidence
     board = replace(
         old,
         spots=keyed(old.spots),

@@ -234,9 +234,11 @@ def _compress(image: Image.Image, name: str, lossy: bool) -> Photo:
 
 def _bare_jpeg(data: bytes) -> bytes:
     """The same pixels, without metadata and without a motion photo's video, in place of a lossy second encoding."""
-    kept, position = [], 0
+    kept = []
+    position = 0
     while marker := JPEG_MARKER.search(data, position):
-        start, kind = marker.start(), data[marker.end() - 1]
+        start = marker.start()
+        kind = data[marker.end() - 1]
         kept.append(data[position:start])
         if kind == 0xD9:  # the end of the image
             break

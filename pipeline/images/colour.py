@@ -19,7 +19,8 @@ def is_srgb(image: Image.Image) -> bool:
 
 def to_srgb(image: Image.Image) -> Image.Image:
     """RGB, or RGBA where any pixel is transparent."""
-    profile, points = _profile(image), None if image.info.get("icc_profile") else code_points(image)
+    profile = _profile(image)
+    points = None if image.info.get("icc_profile") else code_points(image)
     if image.mode.startswith(("I", "F")):
         image = _eight_bits(image)
     alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None

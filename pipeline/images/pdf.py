@@ -47,9 +47,12 @@ def _scan_scale(page: Any) -> float | None:
     """Pixels to a point, in the page's images. A scanner may store a page as many strips."""
     pixels = points = 0.0
     for image in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
-        area, holder = 1.0, image
+        area = 1.0
+        holder = image
         while holder is not None:  # each form round it may scale it
             a, b, c, d, _, _ = holder.get_matrix().get()
-            area, holder = area * abs(a * d - b * c), holder.container
-        pixels, points = pixels + math.prod(image.get_px_size()), points + area
+            area = area * abs(a * d - b * c)
+            holder = holder.container
+        pixels = pixels + math.prod(image.get_px_size())
+        points = points + area
     return math.sqrt(pixels / points) if points > LEAST_SCAN * math.prod(page.get_size()) else None

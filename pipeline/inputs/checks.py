@@ -53,7 +53,8 @@ def check_totals(photos: Sequence[Photo], piece_count: int = 0) -> None:
 
 
 def check_hints(hints: Hints, picture: Photo | None) -> None:
-    grid, count = hints.grid, hints.piece_count
+    grid = hints.grid
+    count = hints.piece_count
     if grid is not None and not (isinstance(grid, Grid) and min(grid) > 0):
         shown = tuple(grid) if isinstance(grid, Grid) else grid
         raise InputError(f"{shown!r} is not a grid. Give rows and then columns, whole numbers from 1, such as (6, 9).")
@@ -97,7 +98,8 @@ def check_pieces(table: Table, aside: Collection[int], in_play: int, hints: Hint
 
 
 def check_corners(corners: Corners, picture: Photo) -> None:
-    points, (width, height) = np.array(corners, float), picture.size
+    points = np.array(corners, float)
+    width, height = picture.size
     if points.shape != (4, 2) or not (np.abs(points / picture.size - 0.5) <= 0.5 + OUTSIDE).all():
         raise InputError(
             f"The corners do not lie in {picture.name}, which is {width} by {height} pixels. "

@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 
 from models.arrays import Array, Points
-from pipeline.matching.correlation import NOISE, strength
+from pipeline.matching.correlation import strength
 from pipeline.matching.patches import FINE
 from pipeline.matching.picture import PAD
+from pipeline.matching.settings import MATCHING
 
 STEP_RADII = (2.0, 2.0, 1.0, 1.0, 1.0)  # a step's reach in pixels: the first ones follow a blurred slope
 REGULARISATION = np.array([3, 3, 0.6, 3, 3, 0.6])  # against stretching, and against sliding
@@ -31,7 +32,9 @@ def align(lab: Array, mask: Array, picture: Array, places: Points, turns: Array)
     """`lab` and `mask` are one patch, and `picture` is flattened at FINE pixels to a unit."""
     inside = np.flatnonzero(mask > 0.5)
     terms = _cubic_terms(len(mask))[:, inside]
-    points, own, floor = terms[:3].astype(np.float32), _pixels_of(lab, inside), NOISE * len(inside)
+    points = terms[:3].astype(np.float32)
+    own = _pixels_of(lab, inside)
+    floor = MATCHING.print_noise * len(inside)
     # What is left after removing smooth shading is detail, which light cannot fake.
     smooth = (np.linalg.inv(np.linalg.cholesky(terms @ terms.T + 1e-9 * np.eye(len(terms)))) @ terms).astype(np.float32)
 
@@ -48,7 +51,8 @@ def align(lab: Array, mask: Array, picture: Array, places: Points, turns: Array)
     target = own.ravel()
     energy = target @ target + floor
     solvers = {reach: _gauss_newton(lab, mask, inside, points, reach, energy) for reach in set(STEP_RADII)}
-    offsets, rotations = np.zeros((len(places), 2, 3)), TURNS[turns]
+    offsets = np.zeros((len(places), 2, 3))
+    rotations = TURNS[turns]
     start = np.concatenate([rotations, places[..., None]], axis=2)
     for reach in STEP_RADII:
         found = seen(start + rotations @ offsets).reshape(len(places), -1)
@@ -92,6 +96,7 @@ def _centred(values: Array) -> Array:
 
 
 def _correlation(own: Array, found: Array) -> Array:
-    floor = NOISE * own.shape[1]
-    own, found = own.ravel(), found.reshape(len(found), -1)
+    floor = MATCHING.print_noise * own.shape[1]
+    own = own.ravel()
+    found = found.reshape(len(found), -1)
     return found @ own / np.sqrt((own @ own + floor) * (np.einsum("ij,ij->i", found, found) + floor))

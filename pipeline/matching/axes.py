@@ -18,7 +18,8 @@ FLAT_WEIGHT = 20  # of a flat side against a cut one, in a piece's tilt
 
 def piece_axes(pieces: Sequence[Piece]) -> tuple[Array, Array]:
     """(pieces, 2, 2) maps from units, square to the piece, to photo pixels; and (pieces, 2) body sizes in units."""
-    axes, bodies = np.zeros((len(pieces), 2, 2)), np.zeros((len(pieces), 2))
+    axes = np.zeros((len(pieces), 2, 2))
+    bodies = np.zeros((len(pieces), 2))
     for chosen, slant in slants_by_photo(pieces):
         axes[chosen], bodies[chosen] = _photo_axes([pieces[i] for i in chosen.tolist()], slant)
     return axes, bodies
@@ -32,6 +33,7 @@ def _photo_axes(pieces: list[Piece], slant: Slant) -> tuple[Array, Array]:
     scales = CELL_PER_BODY * np.exp(OWN_SIZE_WEIGHT * np.log(bodies).mean(axis=1).clip(-0.2, 0.2))
     weights = 1 + FLAT_WEIGHT * np.array([piece.kinds[:, FLAT] for piece in pieces])
     tilts = np.exp(1j * np.angle((weights * chords / 1j ** np.arange(4)).sum(axis=1)))
-    centres, halves = corners.mean(axis=1, keepdims=True), (scales * tilts)[:, None] * np.array([0.5, 0.5j])
+    centres = corners.mean(axis=1, keepdims=True)
+    halves = (scales * tilts)[:, None] * np.array([0.5, 0.5j])
     axes = slant.in_photo(centres + halves) - slant.in_photo(centres - halves)
     return np.stack([axes.real, axes.imag], axis=1), CELL_PER_BODY * bodies / scales[:, None]

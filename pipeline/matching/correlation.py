@@ -7,8 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from models.arrays import Array, Points
 from pipeline.matching.patches import WINDOW, Patches
 from pipeline.matching.picture import PAD
-
-NOISE = 0.4  # squared Lab units: the variance that print and camera add: it keeps plain pieces from matching noise
+from pipeline.matching.settings import MATCHING
 
 
 class Templates:
@@ -18,7 +17,8 @@ class Templates:
         colours, mask = (
             np.stack([np.rot90(a, -t, (1, 2)) for t in range(4)], 1) for a in patches.at(px, detail=detail)
         )
-        self.px, self.detail = px, detail
+        self.px = px
+        self.detail = detail
         self.used = mask.max(axis=(0, 1)) > 0.05
         colours = colours[:, :, self.used].reshape(4 * len(patches), -1, colours.shape[-1]).transpose(0, 2, 1)
         self.weights = mask[:, :, self.used].reshape(len(colours), -1)
@@ -27,7 +27,7 @@ class Templates:
         centred = colours - self.mean[..., None]
         self.variance = np.einsum("ncp,ncp,np->n", centred, centred, self.weights)
         self.kernels = (centred * self.weights[:, None]).reshape(len(colours), -1)
-        self.kernels /= np.sqrt(self.variance + NOISE)[:, None]
+        self.kernels /= np.sqrt(self.variance + MATCHING.print_noise)[:, None]
 
     def windows(self, lab: Array, places: Points) -> Array:
         """(places, channels, pixels) of a flattened picture, about places given in units."""
@@ -42,15 +42,16 @@ class Templates:
 
     def correlate(self, windows: Array, rows: Array | slice = slice(None)) -> Array:
         """(rows, places), from -1 to 1."""
-        spread, products = self.moments(windows, rows)[1], self.kernels[rows] @ windows.reshape(len(windows), -1).T
-        spread += NOISE
+        spread = self.moments(windows, rows)[1]
+        products = self.kernels[rows] @ windows.reshape(len(windows), -1).T
+        spread += MATCHING.print_noise
         products /= np.sqrt(spread, out=spread)
         return products
 
     def evened(self, windows: Array) -> Array:
         """Flat, and scaled under the mean mask, so that their products with `kernels` are nearly correlations."""
         spread = self._moments(windows, self.weights.mean(axis=0, keepdims=True))[1]
-        return windows.reshape(len(windows), -1) / np.sqrt(spread.T + NOISE)
+        return windows.reshape(len(windows), -1) / np.sqrt(spread.T + MATCHING.print_noise)
 
     def correlate_everywhere(self, lab: Array, places: Points) -> Array:
         """As `correlate`, by filtering the whole picture: for a few pieces, far quicker than cutting out windows."""
@@ -61,11 +62,13 @@ class Templates:
             kernel[self.used] = values
             return cv2.matchTemplate(plane, kernel, cv2.TM_CCORR)
 
-        planes, squares, rows = cv2.split(lab), (lab * lab).sum(axis=2), []
+        planes = cv2.split(lab)
+        squares = (lab * lab).sum(axis=2)
+        rows = []
         for weights, kernels in zip(self.weights, self.kernels, strict=True):
             product = sum(map(filtered, planes, kernels.reshape(len(planes), -1)))
             spread = filtered(squares, weights) - sum(filtered(p, weights) ** 2 for p in planes if not self.detail)
-            rows.append((product / np.sqrt(np.maximum(spread, 0) + NOISE))[y, x])
+            rows.append((product / np.sqrt(np.maximum(spread, 0) + MATCHING.print_noise))[y, x])
         return np.array(rows)
 
     def _moments(self, windows: Array, weights: Array) -> tuple[list[Array], Array]:

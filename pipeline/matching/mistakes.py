@@ -7,9 +7,8 @@ from dataclasses import replace
 from pipeline.board import SURE, Board
 from pipeline.hints import Hints
 from pipeline.matching.frame import Registration
+from pipeline.matching.settings import MATCHING
 from pipeline.notes import Kind, Note
-
-WRONG_COUNT = 1.15  # the ratio between the cells and the given count beyond which that is no rounding
 
 
 def mistakes_noted(where: Registration, hints: Hints) -> list[Note]:
@@ -25,7 +24,9 @@ def mistakes_noted(where: Registration, hints: Hints) -> list[Note]:
             return [*notes, Note(Kind.OTHER_GRID, values, hints=replace(hints, grid=where.rather))]
         if hints.grid != grid:
             notes.append(Note(Kind.TURNED_GRID, values))
-    elif hints.piece_count and abs(math.log(grid.cell_count / hints.piece_count)) > math.log(WRONG_COUNT):
+    elif hints.piece_count and abs(math.log(grid.cell_count / hints.piece_count)) > math.log(
+        MATCHING.wrong_count_ratio
+    ):
         values = {**grid._asdict(), "cells": grid.cell_count, "given": hints.piece_count}
         notes.append(Note(Kind.OTHER_COUNT, values, hints=replace(hints, piece_count=grid.cell_count)))
     if where.doubt > 1 - SURE:

@@ -44,7 +44,8 @@ class Patches:
             return Patches(
                 np.zeros((0, SIDE, SIDE, 3), np.float32), np.zeros((0, SIDE, SIDE), np.float32), np.zeros((0, 2))
             )
-        job, (axes, bodies) = job or Job(), piece_axes(pieces)
+        job = job or Job()
+        axes, bodies = piece_axes(pieces)
         cuts = [(p.crop, np.subtract(p.center, p.origin), own, p.size) for p, own in zip(pieces, axes, strict=True)]
         labs, masks = zip(*in_parallel(lambda cut: patch_of(*cut), cuts, lambda _: job.check()), strict=True)
         return Patches(np.stack(labs), np.stack(masks), bodies)
@@ -71,7 +72,8 @@ class Patches:
 
     def at(self, px: int, *, detail: bool = False) -> tuple[Array, Array]:
         """Colours and masks at `px` pixels to a unit; with `detail`, lightness alone, less its surroundings'."""
-        side, small = round(WINDOW * px), []
+        side = round(WINDOW * px)
+        small = []
         for lab, mask in zip(self.lab, self.mask, strict=True):
             weighted = cv2.resize(np.dstack([lab * mask[..., None], mask]), (side, side), interpolation=cv2.INTER_AREA)
             colours = weighted[..., :3] / (weighted[..., 3:] + 1e-6)

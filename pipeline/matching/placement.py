@@ -14,34 +14,23 @@ from pipeline import lazy
 from pipeline.core.evidence import Evidence, rounded
 from pipeline.core.shortlists import Shortlists, batches, list_length
 from pipeline.matching.axes import piece_axes
-from pipeline.matching.belonging import CHANCE_FIT, CLEAR_TEXTURE, are_foreign
+from pipeline.matching.belonging import are_foreign
 from pipeline.matching.built.votes import Votes
-from pipeline.matching.cells import weights
 from pipeline.matching.cells.outlines import shape_odds
 from pipeline.matching.cells.signals import Signals, measure
 from pipeline.matching.frame import Registration
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
 from pipeline.matching.queries import Queries
+from pipeline.matching.settings import MATCHING
 from pipeline.matching.settled import Settled
 from pipeline.notes import Kind, Note
 from pipeline.piece import Piece
 from pipeline.system.heap import trim_heap
 from pipeline.system.job import Job
 
-CORRELATION, CLASSIFIER = "Correlation", "DINOv2 classifier"
-CLASSIFIER_CELL_PX = 80
-FEWEST_ASKED, MOST_ASKED = 8, 150  # pieces that go to the classifier, the most doubtful first
-DOUBTFUL = 0.998  # the chance of its best choice below which a piece is one of those
-CANDIDATES = 6  # choices that the classifier re-ranks, at most
-OUT_OF_REACH = 5.0  # log-odds below the best choice, from which only the runner-up is worth its look
-WEAK_FIT = 0.35  # a share of the median piece's
-UNMATCHED_FIT, UNMATCHED_TEXTURE = 0.3, 0.6  # likewise: a weaker fit, with more texture, is no match
-MOST_SUNK = 4.0  # log-odds
-HIDDEN = 2e-4  # the chance that a logo or glare hides a piece's cell, which then looks like any other
-HIDDEN_IF_UNMATCHED = 0.3
-TAKEN = -3.0  # log-odds of a cell that another piece is sure of: this may be that piece, not recognised
-LEAST_GRID_CHANCE = 0.02  # so that confidences still rank the pieces, and a spot in the picture can still be sure
+CORRELATION = "Correlation"
+CLASSIFIER = "DINOv2 classifier"
 
 
 class PoorFits(NamedTuple):
@@ -79,7 +68,7 @@ def match_picture(
     width = signals.odds.shape[1]
     prior = np.zeros((*where.grid, 4), np.float32)
     for cell in settled.taken:
-        prior[cell] = TAKEN
+        prior[cell] = MATCHING.taken_odds
 
     def placement(rows: Array) -> Array:
         shape = shape_odds(queries.flat[chosen[rows]], patches.bodies[rows], where.grid, where.aspect)
@@ -94,7 +83,7 @@ def match_picture(
             table = Shortlists.of_dense(placement(rows[batch]), list_length(len(pieces)))
             by_id.update((asked[row].id, table.take(np.array([index]))) for index, row in enumerate(rows[batch]))
         table = Shortlists.stacked([by_id[piece.id] for piece in pieces] or [Shortlists.of_dense(np.zeros((0, width)))])
-        grid_chance = max(1 - where.doubt, LEAST_GRID_CHANCE)
+        grid_chance = max(1 - where.doubt, MATCHING.least_grid_chance)
         return Evidence(tuple(piece.id for piece in pieces), where.grid, table, grid_chance=grid_chance)
 
     def ids_of(flags: Array) -> frozenset[int]:
@@ -105,7 +94,7 @@ def match_picture(
         Votes(members.centres, placement(np.arange(*rows)).reshape(-1, *where.grid, 4))
         for members, rows in zip(queries.members, pairwise(ends), strict=True)
     ]
-    weak = (signals.fit < WEAK_FIT * np.median(signals.fit)) & (patches.texture > CLEAR_TEXTURE)
+    weak = (signals.fit < MATCHING.weak_fit_share * np.median(signals.fit)) & (patches.texture > MATCHING.clear_texture)
     poor = PoorFits(ids_of(weak), ids_of(unmatched & where.recognised), ids_of(are_foreign(signals.fit, patches)))
     first = Match(evidence_with(np.arange(len(asked))), votes, poor, is_final=False)
     yield first
@@ -119,18 +108,18 @@ def match_picture(
     except BackboneError as error:
         yield replace(first, is_final=True, notes=(Note(Kind.PIECES_WITHOUT_DINOV2, {"cause": str(error)}),))
         return
-    listed[loose] += weights.CLASSIFIER * logits
+    listed[loose] += MATCHING.classifier_weight * logits
     yield Match(evidence_with(np.flatnonzero(logits.any(axis=1))), votes, poor, True, (CORRELATION, CLASSIFIER))
 
 
 def listed_features(signals: Signals) -> Array:
-    """(pieces, k, features), in the order of `weights.LISTED`."""
+    """(pieces, k, features), in the order of `listed_weights`."""
     aligned = signals.aligned
     return np.dstack([*signals.broad, aligned.detail, aligned.hue, aligned.slide, aligned.strain])
 
 
 def listed_odds(signals: Signals) -> Array:
-    return signals.shape + listed_features(signals) @ np.array(weights.LISTED, np.float32)
+    return signals.shape + listed_features(signals) @ np.array(MATCHING.listed_weights, np.float32)
 
 
 def classifier_logits(
@@ -139,15 +128,18 @@ def classifier_logits(
     """(pieces, k) logits of the classifier about their mean, and 0 for what it was not asked."""
     job.check()
     certainty = softmax(listed, axis=1).max(axis=1)
-    asked = np.argsort(certainty)[: np.clip((certainty < DOUBTFUL).sum(), FEWEST_ASKED, MOST_ASKED)]
-    ranks = np.argsort(-listed[asked], axis=1)[:, :CANDIDATES]
+    asked = np.argsort(certainty)[
+        : np.clip((certainty < MATCHING.doubtful_chance).sum(), MATCHING.fewest_reranked, MATCHING.most_reranked)
+    ]
+    ranks = np.argsort(-listed[asked], axis=1)[:, : MATCHING.reranked_choices]
     odds = listed[asked[:, None], ranks]
-    in_reach = (odds > odds[:, :1] - OUT_OF_REACH) | (np.arange(ranks.shape[1]) < 2)
+    in_reach = (odds > odds[:, :1] - MATCHING.out_of_reach) | (np.arange(ranks.shape[1]) < 2)
     ranks = np.where(in_reach, ranks, ranks[:, :1])
     turn, row, col = np.unravel_index(signals.shortlist[asked[:, None], ranks], (4, *where.grid))
-    flat_picture = picture.flat(where.frame, CLASSIFIER_CELL_PX, pad=0)
+    flat_picture = picture.flat(where.frame, MATCHING.classifier_cell_px, pad=0)
     job.check()
-    choices, axes = np.stack([row, col, turn], axis=-1), piece_axes(pieces)[0][asked]
+    choices = np.stack([row, col, turn], axis=-1)
+    axes = piece_axes(pieces)[0][asked]
     job.check()
     logits = lazy.rerank([pieces[i] for i in asked], axes, flat_picture, where.grid, choices, job)
     centred = np.zeros_like(listed)
@@ -157,17 +149,22 @@ def classifier_logits(
 
 def _placement(signals: Signals, shape: Array, listed: Array, unmatched: Array) -> Array:
     """The aligned fit divides up the shortlist's share. The choices that it did not see sink with the runners-up."""
-    before, after = np.take_along_axis(signals.odds, signals.shortlist, axis=1), log_softmax(listed, axis=1)
-    share, beaten = logsumexp(before, axis=1, keepdims=True), after < after.max(axis=1, keepdims=True)
+    before = np.take_along_axis(signals.odds, signals.shortlist, axis=1)
+    after = log_softmax(listed, axis=1)
+    share = logsumexp(before, axis=1, keepdims=True)
+    beaten = after < after.max(axis=1, keepdims=True)
     was, now = (logsumexp(np.where(beaten, each, -1e3), axis=1, keepdims=True) for each in (before - share, after))
-    odds = signals.odds + (now - was).clip(-MOST_SUNK, 0)
+    odds = signals.odds + (now - was).clip(-MATCHING.most_sunk, 0)
     np.put_along_axis(odds, signals.shortlist, after + share, axis=1)
-    hidden = np.where(unmatched, HIDDEN_IF_UNMATCHED, HIDDEN).astype(np.float32)[:, None]
+    hidden = np.where(unmatched, MATCHING.hidden_if_unmatched, MATCHING.hidden_chance).astype(np.float32)[:, None]
     chances = (1 - hidden) * softmax(odds, axis=1) + hidden * softmax(shape, axis=1)
     odds = np.log(chances * odds.shape[1])
     return rounded(odds.reshape(len(odds), 4, -1).swapaxes(1, 2).reshape(len(odds), -1))
 
 
 def _unmatched(signals: Signals, patches: Patches) -> Array:
-    fit, texture = signals.fit, patches.texture
-    return (fit < min(UNMATCHED_FIT * np.median(fit), CHANCE_FIT)) & (texture > UNMATCHED_TEXTURE * np.median(texture))
+    fit = signals.fit
+    texture = patches.texture
+    return (fit < min(MATCHING.unmatched_fit_share * np.median(fit), MATCHING.chance_fit)) & (
+        texture > MATCHING.unmatched_texture_share * np.median(texture)
+    )

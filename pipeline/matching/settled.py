@@ -10,10 +10,8 @@ from pipeline.core.shortlists import Shortlists
 from pipeline.core.table import Photo
 from pipeline.hints import Hints
 from pipeline.matching.frame import Registration
+from pipeline.matching.settings import MATCHING
 from pipeline.puzzle import Puzzle
-
-FEWEST_SURE = 40  # with fewer, new pieces may well mend the grid, and matching all again is quick
-REFERENCE_PIECES = 20  # sure pieces that are matched again, to show what a good fit looks like
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +42,16 @@ def has_new_pieces(puzzle: Puzzle) -> bool:
 
 def settled_by(puzzle: Puzzle) -> Settled | None:
     """None unless the puzzle was matched to a picture, and that and its hints are still the same."""
-    evidence, board, fixed = puzzle.evidence, puzzle.board, puzzle.constraints.fixed
+    evidence = puzzle.evidence
+    board = puzzle.board
+    fixed = puzzle.constraints.fixed
     sure = [(index, i) for index, i in enumerate(evidence.ids) if board.is_sure(i) and i not in fixed]
     is_stale = evidence.source != source_of(puzzle.picture, puzzle.hints)
     if is_stale or evidence.placement is None or not (where := registration_of(puzzle)):
         return None
-    if len(sure) + len(fixed) + len(puzzle.constraints.filled) < FEWEST_SURE or evidence.grid_chance < SURE:
+    if len(sure) + len(fixed) + len(puzzle.constraints.filled) < MATCHING.fewest_settled or evidence.grid_chance < SURE:
         return Settled(where, firm=False)
-    del sure[:: max(1, len(sure) // REFERENCE_PIECES)]
+    del sure[:: max(1, len(sure) // MATCHING.reference_pieces)]
     sure += [(index, i) for index, i in enumerate(evidence.ids) if i in board.laid]
     placement = {piece_id: evidence.placement.take(np.array([index])) for index, piece_id in sure}
     return Settled(where, placement)

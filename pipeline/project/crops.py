@@ -32,5 +32,6 @@ def remember(piece: Piece, photo: Photo, stored: Array) -> None:
 
 
 def _cut(pixels: Pixels, origin: tuple[int, int], like: Array) -> Pixels:
-    (x, y), (height, width) = origin, like.shape[:2]
+    x, y = origin
+    height, width = like.shape[:2]
     return pixels[y : y + height, x : x + width]

@@ -67,12 +67,14 @@ class Manifest1(Versioned):
 
 def upgrade_manifest(old: Manifest1) -> Manifest:
     """All that can be carried over without unpacking anything. `upgrade_puzzle` adds the rest."""
-    evidence, count = old.evidence, len(old.evidence.ids)
+    evidence = old.evidence
+    count = len(old.evidence.ids)
     shapes = {"placement": evidence.grid and (count, *evidence.grid, 4), "seams": (count, 4, count, 4)}
     if any(table.shape != shapes[name] for name, table in evidence.tables.items()):
         raise ValueError("the evidence has the wrong shape")
     untabled = StoredEvidence(evidence.ids, evidence.grid, evidence.upright, evidence.source)
-    untabled.flat, untabled.tokens = evidence.arrays.get("flat"), evidence.arrays.get("tokens")
+    untabled.flat = evidence.arrays.get("flat")
+    untabled.tokens = evidence.arrays.get("tokens")
     photos = [structs.replace(photo, id=str(number)) for number, photo in enumerate(old.photos, 1)]
     sentences = Sentences(old.notes, _notes_by_name(old) if old.photo_notes is None else old.photo_notes)
     return Manifest(
@@ -112,11 +114,13 @@ def read_planes(file: IO[bytes], stored: StoredArray) -> Array:
     """A zlib stream of the first byte of every number, then the second, and so on. No more than is stated is read."""
     array = np.empty(stored.shape, stored.dtype)
     if array.size:
-        unpacker, data = zlib.decompressobj(), file.read(2 * stored.nbytes + SLACK_BYTES)
+        unpacker = zlib.decompressobj()
+        data = file.read(2 * stored.nbytes + SLACK_BYTES)
         for plane in array.reshape(-1, 1).view(np.uint8).T:
             for start in range(0, len(plane), CHUNK_BYTES):
                 part = plane[start : start + CHUNK_BYTES]
-                raw, data = unpacker.decompress(data, len(part)), unpacker.unconsumed_tail
+                raw = unpacker.decompress(data, len(part))
+                data = unpacker.unconsumed_tail
                 if len(raw) < len(part):
                     raise ValueError("an array is smaller than its stated size")
                 part[:] = np.frombuffer(raw, np.uint8)

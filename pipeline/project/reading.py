@@ -48,7 +48,8 @@ class _Source:
     """An open project. Its two states share their unchanged photos, and one budget of memory for crops."""
 
     def __init__(self, archive: zipfile.ZipFile, spill: Spill) -> None:
-        self.archive, self.spill = archive, spill
+        self.archive = archive
+        self.spill = spill
         self.image = cache(partial(_read, archive, most_bytes=MAX_IMAGE_BYTES))
 
 
@@ -147,7 +148,8 @@ def _read_photo(source: _Source, stored: StoredPhoto) -> Photo:
 
 
 def _read_pieces(manifest: Manifest, photos: tuple[Photo, ...], load: Load, spill: Spill) -> tuple[Piece, ...]:
-    sides, kinds = load(manifest.sides), load(manifest.kinds)
+    sides = load(manifest.sides)
+    kinds = load(manifest.kinds)
     in_photo: list[list[int]] = [[] for _ in photos]
     for index, stored in enumerate(manifest.pieces):
         in_photo[stored.photo].append(index)

@@ -81,7 +81,8 @@ def check_arrays(puzzle: Puzzle) -> None:
 
 def has_readable_tokens(evidence: Evidence) -> bool:
     """Whether the shipped PuzLM, the only one whose tokens are saved, can take these. Seams can do without them."""
-    tokens, (rows, cols) = evidence.tokens, evidence.grid or (0, 0)
+    tokens = evidence.tokens
+    rows, cols = evidence.grid or (0, 0)
     if tokens is None or not (evidence.parts or (rows == cols and rows in SIZES and len(tokens) <= rows * cols)):
         return False
     if evidence.features is not None and evidence.features.shape[1:] != (VIEWS, *FEATURES):
@@ -100,7 +101,8 @@ def _require(rules: Rules) -> None:
 
 
 def _manifest_rules(manifest: Manifest, arrays: list[StoredArray]) -> Rules:
-    hints, ids = manifest.hints, {piece.id for piece in manifest.pieces}
+    hints = manifest.hints
+    ids = {piece.id for piece in manifest.pieces}
     members = [part.member for part in manifest.images] + [part.member for part in arrays]
     yield "each member is used once", len(set(members)) == len(members)
     yield "photos have a size", all(min(photo.size) > 0 for photo in manifest.images)
@@ -136,8 +138,10 @@ def _piece_rules(manifest: Manifest, ids: set[int]) -> Rules:
 
 
 def _card_rules(manifest: Manifest) -> Rules:
-    groups, photo_ids = manifest.groups, {photo.id for photo in manifest.photos} - {""}
-    ids, rings = {group.id for group in groups}, list(arrays_in([[g.outlines for g in groups], manifest.unread]))
+    groups = manifest.groups
+    photo_ids = {photo.id for photo in manifest.photos} - {""}
+    ids = {group.id for group in groups}
+    rings = list(arrays_in([[g.outlines for g in groups], manifest.unread]))
     named = {group.photo_id for group in groups} | {card.photo_id for card in manifest.unread}
     yield "each group has an id of its own", len(ids) == len(groups) and all(i in NUMBERS for i in ids)
     yield "groups and unread card have a photo", named <= photo_ids
@@ -170,7 +174,10 @@ def _board_rules(board: Board, ids: set[int]) -> Rules:
 
 
 def _evidence_rules(evidence: StoredEvidence, ids: set[int]) -> Rules:
-    count, (rows, cols), flat, tokens = len(evidence.ids), evidence.grid or (0, 0), evidence.flat, evidence.tokens
+    count = len(evidence.ids)
+    rows, cols = evidence.grid or (0, 0)
+    flat = evidence.flat
+    tokens = evidence.tokens
     features = evidence.features
     yield "the evidence is about the pieces", len(ids.intersection(evidence.ids)) == count
     yield "the grid has a chance", 0 <= evidence.grid_chance <= MOST_CHANCE

@@ -101,7 +101,8 @@ class StoredPiece(Struct):
 
     @classmethod
     def of(cls, piece: Piece, puzzle: Puzzle, crop: StoredArray) -> Self:
-        aside, shot = puzzle.aside.get(piece.id), puzzle.second_shots.get(piece.id)
+        aside = puzzle.aside.get(piece.id)
+        shot = puzzle.second_shots.get(piece.id)
         link = StoredLink(shot.of, shot.first_side) if shot else None
         return cls(piece.id, piece.photo, piece.origin, crop, piece.back, REASONS[aside] if aside else None, link)
 
@@ -188,7 +189,9 @@ class StoredEvidence(Struct):
 
     @classmethod
     def of(cls, evidence: Evidence, store: Store) -> Self:
-        placement, seams, flat = evidence.placement, evidence.seams, evidence.flat
+        placement = evidence.placement
+        seams = evidence.seams
+        flat = evidence.flat
         # A project names no outside file to read them with.
         tokens, features = (None, None) if evidence.own_puzlm else (evidence.tokens, evidence.features)
         return cls(

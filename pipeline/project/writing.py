@@ -71,7 +71,9 @@ def save_project(puzzle: Puzzle, path: Path) -> None:
 
 def write_project(puzzle: Puzzle, file: BinaryIO, path: Path) -> None:
     """`path` is for messages."""
-    main, kept, manifests = _Members(), _Members(), {}
+    main = _Members()
+    kept = _Members()
+    manifests = {}
     manifest = _manifest(puzzle, main)
     if step := puzzle.step:
         kept = _Members(STEP_FOLDER, main)
@@ -106,7 +108,9 @@ def _checked(manifest: Manifest, puzzle: Puzzle, members: _Members, path: Path) 
 
 
 def _manifest(puzzle: Puzzle, members: _Members) -> Manifest:
-    pieces, store, pixels_of = puzzle.pieces, members.add_array, lru_cache(maxsize=1)(decode)
+    pieces = puzzle.pieces
+    store = members.add_array
+    pixels_of = lru_cache(maxsize=1)(decode)
     by_photo = sorted(pieces, key=lambda piece: piece.photo)
     crops = {p.id: store(f"crops/{p.id}", stored_crop(p, puzzle.photos[p.photo], pixels_of)) for p in by_photo}
     return Manifest(

@@ -45,7 +45,8 @@ def render_board(puzzle: Puzzle, cell_px: float | None = None, *, faint_picture:
     It shows the main board, any tab that sticks out, the islands, and below them the groups that have no place.
     Where no piece lies it is clear, or with `faint_picture` shows the picture, mostly transparent.
     """
-    poses, groups = fit_poses(puzzle), _shown_groups(puzzle)
+    poses = fit_poses(puzzle)
+    groups = _shown_groups(puzzle)
     left, top, right, bottom = _extent(puzzle, poses, groups)
     if cell_px is None:
         largest = (MOST_PIXELS / ((right - left) * (bottom - top))) ** 0.5
@@ -124,7 +125,8 @@ def _lay_group(canvas: Canvas, puzzle: Puzzle, group: Group, view: View) -> None
 def _paint_pieces(canvas: Canvas, puzzle: Puzzle, poses: dict[int, Array], match_built: bool) -> None:
     shadings = piece_shading(puzzle)
     if match_built and shadings and poses:
-        pieces, gains = [puzzle.by_id[i] for i in poses], [shadings[i].gain for i in poses]
+        pieces = [puzzle.by_id[i] for i in poses]
+        gains = [shadings[i].gain for i in poses]
         gain = canvas.gain_to_built(pieces, list(poses.values()), gains)
         shadings = {i: shading._replace(gain=shading.gain * gain) for i, shading in shadings.items()}
     for piece_id, pose in poses.items():
@@ -133,7 +135,8 @@ def _paint_pieces(canvas: Canvas, puzzle: Puzzle, poses: dict[int, Array], match
 
 def _solid(puzzle: Puzzle, built: set[Cell], poses: dict[int, Array], view: View) -> Array:
     """True on the cells that have a piece, but for where a blank may open onto a cell that has none."""
-    board, origins = puzzle.board, puzzle.layout.origins
+    board = puzzle.board
+    origins = puzzle.layout.origins
     occupants = board.occupants()
     covered = occupants.keys() | {(0, *cell) for cell in built}
     solid = np.zeros(view.size[::-1], bool)

@@ -30,7 +30,8 @@ class Canvas:
 
     def lay(self, built: Pixels, card: Array, window: tuple[slice, slice]) -> None:
         """Built work, where there is none yet, in the light of any that it overlaps. It comes before the pieces."""
-        pixels, deepest = self.pixels[window], self.deepest[window]
+        pixels = self.pixels[window]
+        deepest = self.deepest[window]
         both = (card & (deepest == BUILT))[::4, ::4]
         if both.sum() >= FEWEST_TOUCHING:
             gain = _ratio(pixels[::4, ::4][both], built[::4, ::4][both])
@@ -48,7 +49,8 @@ class Canvas:
 
     def gain_to_built(self, pieces: list[Piece], poses: list[Array], gains: list[Array]) -> Array:
         """(3,) by which these pieces, after their own gains, match the built work that they touch."""
-        own, built = [], []
+        own = []
+        built = []
         last = np.array(self.deepest.shape[::-1]) - 1
         places = rim_places(pieces, np.array([INSET, -2 * INSET]))
         for piece, pose, gain, rim in zip(pieces, poses, gains, places, strict=True):
@@ -64,7 +66,8 @@ class Canvas:
         outline = piece.outline @ pose[:, :2].T + pose[:, 2]
         reach = (REACH * self.cell_px if shading else 0) + 1
         # The whole piece is worked on, or it would keep its fringe where the canvas cuts it off.
-        start, end = np.floor(outline.min(axis=0) - reach).astype(int), (outline.max(axis=0) + reach + 1).astype(int)
+        start = np.floor(outline.min(axis=0) - reach).astype(int)
+        end = (outline.max(axis=0) + reach + 1).astype(int)
         size = int(end[0] - start[0]), int(end[1] - start[1])
         pose = np.c_[pose[:, :2], pose[:, 2] - start]
         colours = _warp(piece, pose, size)
@@ -74,10 +77,13 @@ class Canvas:
             colours = cv2.multiply(colours, shading.field(pose, size, self.cell_px), dtype=cv2.CV_8U)
         steps = np.clip(np.ceil(depth * (DEPTH_STEPS / self.cell_px)), FAR, 127).astype(np.int8)
 
-        low, high = start.clip(0, self.deepest.shape[::-1]), end.clip(0, self.deepest.shape[::-1])
+        low = start.clip(0, self.deepest.shape[::-1])
+        high = end.clip(0, self.deepest.shape[::-1])
         window, own = (np.s_[y0:y1, x0:x1] for (x0, y0), (x1, y1) in ((low, high), (low - start, high - start)))
-        colours, steps = colours[own], steps[own]
-        deepest, second = self.deepest[window], self.second[window]
+        colours = colours[own]
+        steps = steps[own]
+        deepest = self.deepest[window]
+        second = self.second[window]
         np.copyto(self.pixels[window].view(np.uint32)[..., 0], colours.view(np.uint32)[..., 0], where=steps > deepest)
         np.maximum(second, np.minimum(deepest, steps), out=second)
         np.maximum(deepest, steps, out=deepest)
@@ -105,7 +111,8 @@ def _ratio(wanted: Array, seen: Array) -> Array:
 
 
 def _warp(piece: Piece, pose: Array, size: tuple[int, int]) -> Pixels:
-    crop, scale = piece.crop, abs(np.linalg.det(pose[:, :2])) ** 0.5
+    crop = piece.crop
+    scale = abs(np.linalg.det(pose[:, :2])) ** 0.5
     steps = np.ones(2)
     if scale < 0.7:  # warping alone would alias
         crop = cv2.resize(crop, [max(1, round(n * scale)) for n in crop.shape[1::-1]], interpolation=cv2.INTER_AREA)

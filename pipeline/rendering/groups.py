@@ -39,7 +39,9 @@ def group_in(puzzle: Puzzle, group: Group, view: View) -> Pixels:
 def card_of(group: Group, grid: Grid, view: View) -> Array:
     """True on the group. Its outlines give the tabs and blanks, and its cells whatever the outlines missed."""
     outlined = view.filled([group.lattice.in_cells(ring) for ring in group.outlines])
-    near, bodies, cells = np.zeros_like(outlined), np.zeros_like(outlined), set(group.lattice.cells)
+    near = np.zeros_like(outlined)
+    bodies = np.zeros_like(outlined)
+    cells = set(group.lattice.cells)
     for row, col in cells:
         body = view.box((col, row), (col + 1, row + 1))
         near[view.box((col - TAB_REACH, row - TAB_REACH), (col + 1 + TAB_REACH, row + 1 + TAB_REACH))] = True

@@ -25,7 +25,8 @@ def view_round(puzzle: Puzzle, cell: Cell, cell_px: float) -> View:
 
 def hole_outline(puzzle: Puzzle, cell: Cell, poses: dict[int, Array]) -> Points:
     """In cells, x first. It runs straight along the frame, and beside a cell whose shape is unknown."""
-    view, (row, col) = view_round(puzzle, cell, CELL_PX), cell
+    view = view_round(puzzle, cell, CELL_PX)
+    row, col = cell
     around = {(row + down, col + across) for down in (-1, 0, 1) for across in (-1, 0, 1)} - {cell}
     taken = np.zeros(view.size[::-1], bool)
     known: set[Cell] = set()
@@ -51,9 +52,11 @@ def hole_outline(puzzle: Puzzle, cell: Cell, poses: dict[int, Array]) -> Points:
 
 def unclear_sides(puzzle: Puzzle, cell: Cell, outline: Points) -> list[int]:
     """Where a hole with tabs or blanks runs straight beside built work: print like the table may have hidden one."""
-    points, straight = outline - cell[::-1] - 0.5, []
+    points = outline - cell[::-1] - 0.5
+    straight = []
     for down, across in STEPS:
-        outward, along = points @ (across, down), points @ (down, across)
+        outward = points @ (across, down)
+        along = points @ (down, across)
         middle = outward[np.abs(along) < np.minimum(0.3, 0.7 * outward)]
         straight.append(len(middle) > 0 and np.ptp(middle) < LEAST_TAB)
     built = [moved(cell, step) in puzzle.constraints.filled for step in STEPS]
@@ -109,7 +112,8 @@ def _within_reach(view: View, cell: Cell) -> Array:
     reach = np.zeros(view.size[::-1], bool)
     reach[_body(view, cell, TAB_REACH / 2)] = True
     for down, across in STEPS:
-        x, y = cell[1] + 0.5 + across * TAB_REACH * 1.5, cell[0] + 0.5 + down * TAB_REACH * 1.5
+        x = cell[1] + 0.5 + across * TAB_REACH * 1.5
+        y = cell[0] + 0.5 + down * TAB_REACH * 1.5
         reach[view.box((x - 0.33, y - 0.33), (x + 0.33, y + 0.33))] = True
     return reach
 

@@ -59,7 +59,8 @@ def piece_shading(puzzle: Puzzle) -> dict[int, Shading]:
     doubt = np.abs(jumps).max(axis=2) + 3 * np.abs(ratios - jumps[:, :, None]).mean(axis=(2, 3))
     halves = jumps / 2 / (1 + (doubt[..., None] / LARGEST_JUMP) ** 4)
     extra = np.zeros((len(pieces), 4, STRETCHES, 3))
-    extra[a, side_a], extra[b, side_b] = halves, -halves[:, ::-1]
+    extra[a, side_a] = halves
+    extra[b, side_b] = -halves[:, ::-1]
     middles = places.reshape(len(pieces), 4 * STRETCHES, -1, 2).mean(axis=2)
     return {
         piece.id: Shading(np.exp(logs[at]), middles[at] + piece.origin, extra[at].reshape(-1, 3))
@@ -75,7 +76,8 @@ def _rims(pieces: list[Piece]) -> tuple[Array, Array]:
 
 
 def _log_gains(puzzle: Puzzle, pieces: list[Piece], rims: Array) -> Array:
-    count, photos = len(pieces), len(puzzle.photos) or 1 + max(piece.photo for piece in pieces)
+    count = len(pieces)
+    photos = len(puzzle.photos) or 1 + max(piece.photo for piece in pieces)
     a, side_a, b, side_b = puzzle.layout.seams.T
     ratios = rims[b, side_b, ::-3] - rims[a, side_a, ::3]
     steps = np.median(ratios, axis=1)

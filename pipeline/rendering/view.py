@@ -30,7 +30,8 @@ class View(NamedTuple):
     @property
     def to_cells(self) -> Array:
         """(3, 3), from a pixel's centre."""
-        (x, y), (across, down) = self.origin, self.cell
+        x, y = self.origin
+        across, down = self.cell
         return np.array([[1 / across, 0, x + 0.5 / across], [0, 1 / down, y + 0.5 / down], [0, 0, 1]])
 
     def in_pixels(self, points: Points) -> Points:
@@ -55,7 +56,8 @@ class View(NamedTuple):
         return self.box((x - half_x, y - half_y), (x + half_x, y + half_y))
 
     def cropped(self, window: tuple[slice, slice]) -> "View":
-        rows, cols = range(self.size[1])[window[0]], range(self.size[0])[window[1]]
+        rows = range(self.size[1])[window[0]]
+        cols = range(self.size[0])[window[1]]
         origin = self.origin[0] + cols.start / self.cell[0], self.origin[1] + rows.start / self.cell[1]
         return View(origin, self.cell, (len(cols), len(rows)))
 
@@ -70,7 +72,8 @@ class View(NamedTuple):
 
     def flatten(self, photo: Photo, to_photo: Array) -> Pixels:
         """RGB of a photo whose cells lie as the homography says. Beyond its edge the outermost pixels repeat."""
-        warp, middle = to_photo @ self.to_cells, np.divide(self.size, 2)
+        warp = to_photo @ self.to_cells
+        middle = np.divide(self.size, 2)
         steps = warped(warp, middle + np.eye(2)) - warped(warp, middle)
         zoom = max(1.0, np.linalg.norm(steps, axis=1).min())  # warping alone would alias, so it is shrunk first
         pixels = decode(photo, longest=max(1, round(max(photo.size) / zoom)) if zoom > 1.3 else None)

@@ -16,11 +16,9 @@ from pipeline.matching.fit import PictureFit
 from pipeline.notes import Kind, Note
 from pipeline.puzzle import Aside, Puzzle
 from pipeline.review.built import plain_groups_placed
+from pipeline.review.settings import REVIEW
 from pipeline.review.strays import left_over, misfits, unsupported
 from pipeline.system.job import Job
-
-FILLED = 0.8  # the share of each row and each column that must hold sure pieces to prove a grid
-PROVEN = 0.999  # the grid's chance then
 
 
 @dataclass(frozen=True)
@@ -53,8 +51,10 @@ def review(board: Board, evidence: Evidence, table: Table, constraints: Constrai
 
     grid_chance = evidence.grid_chance
     if grid_chance < SURE and not fit.where.rather and proves_grid(board, evidence, table):
-        board = replace(board, confidence={i: min(1.0, c * PROVEN / grid_chance) for i, c in board.confidence.items()})
-        grid_chance = PROVEN
+        board = replace(
+            board, confidence={i: min(1.0, c * REVIEW.proven_chance / grid_chance) for i, c in board.confidence.items()}
+        )
+        grid_chance = REVIEW.proven_chance
     if grid_chance >= SURE:
         # Their holes stay open: assembled again, those would take the next strangers.
         strays = misfits(board, evidence, table, constraints, fit)
@@ -72,7 +72,7 @@ def proves_grid(board: Board, evidence: Evidence, table: Table) -> bool:
     for piece_id, spot in board.spots.items():
         if not spot.island:
             sure[spot.row_col] = board.confidence[piece_id] >= SURE * evidence.grid_chance
-    is_full = min(sure.mean(axis=0).min(), sure.mean(axis=1).min()) >= FILLED
+    is_full = min(sure.mean(axis=0).min(), sure.mean(axis=1).min()) >= REVIEW.filled_share
     unplaced = set(evidence.ids) - board.spots.keys()
     return bool(is_full and len(unplaced) < min(board.grid) / 2 and is_framed(board, table.by_id))
 

@@ -10,9 +10,10 @@ from pipeline.board import Board
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
 from pipeline.core.table import Group, Table
-from pipeline.matching.built.placing import SHARED, close_cells, shared_out
+from pipeline.matching.built.placing import close_cells, shared_out
 from pipeline.matching.built.votes import Votes, voted
 from pipeline.matching.fit import PictureFit
+from pipeline.matching.settings import MATCHING
 from pipeline.system.job import Job
 
 
@@ -24,7 +25,7 @@ def plain_groups_placed(
         return None
     free = np.zeros(board.grid)
     for piece_id, spot in board.spots.items():
-        free[spot.row_col] = np.log(max(1 - board.confidence[piece_id], SHARED))
+        free[spot.row_col] = np.log(max(1 - board.confidence[piece_id], MATCHING.free_after_all))
     close_cells(free, constraints.filled)
     after = []
     for group in groups:

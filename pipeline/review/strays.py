@@ -7,11 +7,7 @@ from pipeline.core.grid_layout import GridLayout
 from pipeline.core.table import Table
 from pipeline.matching.built.gaps import Gaps, gap_odds
 from pipeline.matching.fit import PictureFit
-
-DECISIVE_SEAMS = 3.0  # log-odds, summed round a piece
-VOUCHING = 1.0  # likewise
-OTHER_PRINT = -3.0  # log-odds by the picture
-LAST_HOLES = 0.02  # the share of cells that may be empty
+from pipeline.review.settings import REVIEW
 
 
 def unsupported(board: Board, evidence: Evidence, table: Table, constraints: Constraints, fit: PictureFit) -> set[int]:
@@ -26,14 +22,14 @@ def unsupported(board: Board, evidence: Evidence, table: Table, constraints: Con
         if piece_id not in board.spots:
             return False
         odds = _seam_odds(piece_id, layout, evidence, table, fit.gaps) or 0
-        return odds > 0 if abs(odds) > DECISIVE_SEAMS else board.confidence[piece_id] > 0.5
+        return odds > 0 if abs(odds) > REVIEW.decisive_seam_odds else board.confidence[piece_id] > 0.5
 
     return {piece_id for piece_id in judged & fit.poor.unmatched if not is_supported(piece_id)}
 
 
 def misfits(board: Board, evidence: Evidence, table: Table, constraints: Constraints, fit: PictureFit) -> set[int]:
     """The last holes take whatever is left. One that has neither the print nor the shape of its hole is a stray."""
-    if len(_empty_cells(board, constraints)) > LAST_HOLES * board.grid.cell_count + 2:
+    if len(_empty_cells(board, constraints)) > REVIEW.last_holes * board.grid.cell_count + 2:
         return set()
     layout = GridLayout(board)
 
@@ -41,10 +37,10 @@ def misfits(board: Board, evidence: Evidence, table: Table, constraints: Constra
         is_weak = piece_id in fit.poor.weak  # then its seams must vouch for it
         if (spot := board.spots.get(piece_id)) is None:
             return is_weak
-        if not is_weak and evidence.picture_odds(piece_id, spot.row_col)[spot.turn] >= OTHER_PRINT:
+        if not is_weak and evidence.picture_odds(piece_id, spot.row_col)[spot.turn] >= REVIEW.other_print_odds:
             return False
         odds = _seam_odds(piece_id, layout, evidence, table, fit.gaps)
-        return odds is not None and odds < (VOUCHING if is_weak else 0)
+        return odds is not None and odds < (REVIEW.vouching_seam_odds if is_weak else 0)
 
     return set(filter(is_misfit, set(evidence.ids) - constraints.held))
 

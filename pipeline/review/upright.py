@@ -8,18 +8,16 @@ from models.upright.network import SIDE, load_upright
 from pipeline import lazy
 from pipeline.puzzle import Puzzle
 from pipeline.rendering import board_extent, main_board, render_board
+from pipeline.review.settings import REVIEW
 from pipeline.system.job import Job
 from pipeline.system.loading import loaded
-
-SURE_ENOUGH = 0.4  # the chance of the best turn: low, since a board left as assembled is wrong three times in four
-PUZLM = 0.1  # the weight of its log-odds, which are summed over nine tiles, against 1 for the upright network's
-LEAST_COVERED = 0.6  # of the main board
 
 
 def upright_turn(puzzle: Puzzle, job: Job | None = None, with_puzlm: bool = False) -> int | None:
     """The `Board.turn` that shows the main board the right way up; None where it is too bare or too hard to tell."""
-    job, (rows, cols) = job or Job(), puzzle.board.grid
-    if not rows or len(puzzle.empty_cells()) > (1 - LEAST_COVERED) * rows * cols:
+    job = job or Job()
+    rows, cols = puzzle.board.grid
+    if not rows or len(puzzle.empty_cells()) > (1 - REVIEW.least_covered) * rows * cols:
         return None
     main = main_board(puzzle)
     left, top, right, bottom = board_extent(main)
@@ -27,7 +25,7 @@ def upright_turn(puzzle: Puzzle, job: Job | None = None, with_puzlm: bool = Fals
     pixels[pixels[..., 3] == 0] = cv2.mean(pixels, np.ascontiguousarray(pixels[..., 3]))  # as holes were in training
     chances = loaded("upright", load_upright, job).chances(pixels[..., :3])
     if with_puzlm:
-        chances = softmax(np.log(chances + 1e-6) + PUZLM * lazy.ways_up(pixels[..., :3], job))
+        chances = softmax(np.log(chances + 1e-6) + REVIEW.upright_puzlm_weight * lazy.ways_up(pixels[..., :3], job))
     if puzzle.is_sheet and rows != cols:  # a sheet has the rows and columns of its picture
         chances = chances * [1, 0, 1, 0] / chances[::2].sum()
-    return int(chances.argmax()) if chances.max() >= SURE_ENOUGH else None
+    return int(chances.argmax()) if chances.max() >= REVIEW.upright_chance else None

@@ -13,16 +13,12 @@ from scipy.optimize import isotonic_regression
 from models.arrays import Array
 from pipeline.assembly import assemble
 from pipeline.board import Board
-from pipeline.core.evidence import Evidence, rounded
+from pipeline.core.evidence import Evidence, rounded, side_number
 from pipeline.core.grid_layout import GridLayout
+from pipeline.seams.settings import SEAMS
 from pipeline.system.job import Job
 
-LIKELY = 0.6  # confidence from which a piece is taken to be in its cell
-FEWEST_SEAMS = 12
-MOST_MISSED = 0.15  # share of true seams that may score below chance
 KNOTS = np.array([-9, -7, -6, -5, -3.5, -2, 0, 3, 7, 12.0])  # log-odds, between which the new ones are interpolated
-PRIOR_SEAMS = 10  # how many seams' worth the uncalibrated scores count for
-SAMPLED = 200_000  # pairs of sides
 
 
 def calibrated(evidence: Evidence, job: Job | None = None) -> Evidence:
@@ -31,12 +27,19 @@ def calibrated(evidence: Evidence, job: Job | None = None) -> Evidence:
     job.report("Assembling")
     seams = evidence.seams
     assert seams is not None
-    true = seams.at(*seams_from(assemble(replace(evidence, seams=None), job=job), evidence.ids, LIKELY))
-    if len(true) < FEWEST_SEAMS or np.mean(true < 0) <= MOST_MISSED:
+    true = seams.at(
+        *seams_from(assemble(replace(evidence, seams=None), job=job), evidence.ids, SEAMS.likely_confidence)
+    )
+    if len(true) < SEAMS.fewest_to_calibrate or np.mean(true < 0) <= SEAMS.most_missed:
         return evidence
-    by_chance = _shares(seams.at(*np.random.default_rng(0).integers(len(seams), size=(2, SAMPLED)))) + 1 / SAMPLED
+    by_chance = (
+        _shares(seams.at(*np.random.default_rng(0).integers(len(seams), size=(2, SEAMS.chance_pairs))))
+        + 1 / SEAMS.chance_pairs
+    )
     claimed = by_chance * np.exp(KNOTS)
-    among_true = (len(true) * _shares(true) + PRIOR_SEAMS * claimed / claimed.sum()) / (len(true) + PRIOR_SEAMS)
+    among_true = (len(true) * _shares(true) + SEAMS.prior_seams * claimed / claimed.sum()) / (
+        len(true) + SEAMS.prior_seams
+    )
     odds = np.log(isotonic_regression(among_true / by_chance, weights=by_chance).x)
     return replace(evidence, seams=seams.mapped(lambda scores: rounded(np.interp(scores, KNOTS, odds))))
 
@@ -46,7 +49,7 @@ def seams_from(board: Board, ids: Sequence[int], least_confidence: float) -> Arr
     likely = {i: board.spots[i] for i in ids if i in board.spots and board.confidence.get(i, 0) >= least_confidence}
     indices = np.flatnonzero([i in likely for i in ids])
     first, first_side, second, second_side = GridLayout(replace(board, spots=likely)).seams.T
-    return np.stack([4 * indices[first] + first_side, 4 * indices[second] + second_side])
+    return np.stack([side_number(indices[first], first_side), side_number(indices[second], second_side)])
 
 
 def _shares(odds: Array) -> Array:

@@ -61,7 +61,8 @@ def has_contents(path: Path) -> bool:
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
     """Refuse, before any long work, an output that cannot be written or would replace an input or another output."""
-    read, written = {identity(path) for path in inputs}, set()
+    read = {identity(path) for path in inputs}
+    written = set()
     for path in outputs:
         file = identity(path)
         if file in read:

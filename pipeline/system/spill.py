@@ -22,7 +22,8 @@ class Spill:
 
     def __init__(self, held: int = 0) -> None:
         """`held` counts the bytes of the arrays that were kept before."""
-        self._held, self._lock = held, Lock()
+        self._held = held
+        self._lock = Lock()
         self._open: tuple[IO[bytes], mmap.mmap] | None = None
 
     def __enter__(self) -> "Spill":
@@ -61,6 +62,7 @@ class Spill:
 
     def _close(self) -> None:
         if self._open:
-            file, self._open = self._open[0], None
+            file = self._open[0]
+            self._open = None
             with suppress(OSError):  # a write that failed has been reported, and would fail again here
                 file.close()

@@ -35,7 +35,8 @@ def in_parallel(
     work: Callable[[Item], Result], items: Iterable[Item], on_result: Callable[[int], object] = lambda done: None
 ) -> list[Result]:
     """`work` of each item, in order. `on_result` runs on the caller's thread, and may raise to drop the rest."""
-    pool, results = thread_pool(threads := useful_threads()), []
+    pool = thread_pool(threads := useful_threads())
+    results = []
     try:
         for result in pool.map(work, items) if threads > 1 else map(work, items):
             results.append(result)

@@ -72,7 +72,8 @@ def read_case(folder: Path) -> Case | None:
             case = json.load(file)
         if not (case.get("picture") and case.get("grid")):
             return None
-        grid, corners = Grid(*map(int, case["grid"])), case.get("picture_corners")
+        grid = Grid(*map(int, case["grid"]))
+        corners = case.get("picture_corners")
         known = [p for p in case["pieces"] if None not in (p.get("row"), p.get("col"), p.get("rotation"))]
         labels = [
             Label(int(p["photo"]), _point(p["center"]), int(p["row"]), int(p["col"]), float(p["rotation"]))
@@ -103,7 +104,8 @@ def labelled_puzzles(folder: Path, sizes: Sizes, job: Job) -> list[LabelledPuzzl
         picture = cv2.resize(case.flat_picture(), size, interpolation=cv2.INTER_AREA)
         key = hashlib.sha256(case.picture.read_bytes()).digest(), case.grid
         if same := by_picture.get(key):
-            pieces, numbers = np.concatenate([same.pieces, pieces]), np.concatenate([same.answers, numbers])
+            pieces = np.concatenate([same.pieces, pieces])
+            numbers = np.concatenate([same.answers, numbers])
         by_picture[key] = LabelledPuzzle(pieces, picture, case.grid, numbers)
     if not by_picture:
         raise InputError(f"{folder} holds no {CASE_FILE} with a picture and labelled pieces. Give a folder that does.")

@@ -19,7 +19,8 @@ from pipeline.system.disk import make_folder
 from pipeline.system.job import Job
 from pipeline.training.teachers import Teachers
 
-SHEET_COLUMNS, THUMBNAIL_PX = 6, 320
+SHEET_COLUMNS = 6
+THUMBNAIL_PX = 320
 WHOLE, PARTLY = (0, 255, 0), (255, 0, 255)  # the colour of the outlines, by whether any card is left without one
 
 
@@ -37,7 +38,8 @@ class _Labels(msgspec.Struct):
 def labelled_photos(photos: Sequence[Pixels], folder: Path) -> list[RealPhoto]:
     """Those with a piece in them. `folder` gets labels for each photo that has none yet, and contact sheets."""
     make_folder(folder)
-    teachers, labelled = cache(lambda: Teachers(Job())), dict[str, RealPhoto]()
+    teachers = cache(lambda: Teachers(Job()))
+    labelled = dict[str, RealPhoto]()
     for number, pixels in enumerate(photos, 1):
         path = folder / f"{hashlib.sha256(pixels.tobytes()).hexdigest()[:8]}.json"
         if not path.exists():
@@ -75,7 +77,8 @@ def _write_sheets(labelled: dict[str, RealPhoto], folder: Path) -> None:
 
 
 def _thumbnail(name: str, photo: RealPhoto) -> Image.Image:
-    marked, scale = photo.pixels.copy(), max(photo.pixels.shape) / THUMBNAIL_PX
+    marked = photo.pixels.copy()
+    scale = max(photo.pixels.shape) / THUMBNAIL_PX
     outlines = [piece.outline.astype(np.int32) for piece in photo.pieces]
     cv2.polylines(marked, outlines, True, WHOLE if photo.is_whole else PARTLY, round(1.5 * scale) + 1)
     cv2.putText(marked, name, (0, int(16 * scale)), cv2.FONT_HERSHEY_SIMPLEX, scale / 2, PARTLY, round(scale) + 1)

@@ -57,7 +57,8 @@ class Teachers:
         """The piece as it is if SAM agrees, or SAM's outline if its bare silhouette is clearly that of a piece."""
         box = box_round(doubtful.outline)
         view, to_view = view_of(photo, box, segmenter.SIDE)
-        zoom, shift = to_view[0, 0], to_view[:, 2]
+        zoom = to_view[0, 0]
+        shift = to_view[:, 2]
         mask = self._segmenter(view, (box.reshape(2, 2) * zoom + shift).ravel())
         if (outline := trace_outline(mask)) is None:
             return None

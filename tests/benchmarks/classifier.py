@@ -34,8 +34,9 @@ from pipeline.matching.cells.rerank import classifier, part_scores, turned_views
 from pipeline.matching.grid.registration import register
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
-from pipeline.matching.placement import CLASSIFIER_CELL_PX, DOUBTFUL, listed_odds
+from pipeline.matching.placement import listed_odds
 from pipeline.matching.queries import Queries
+from pipeline.matching.settings import MATCHING
 from pipeline.training.labelled import read_case
 
 CPU = torch.device("cpu")
@@ -106,7 +107,7 @@ def matched(case, pieces, job):
     picture, patches = Picture(load_pixels(case.picture)), Patches.of(pieces)
     where = register(Queries.of(pieces, patches), picture, Hints(grid=case.grid), case.corners, None, job)
     found = signals.measure(patches, flat_odds(pieces), np.array([p.photo for p in pieces]), picture, where, job)
-    return picture.flat(where.frame, CLASSIFIER_CELL_PX, pad=0), found.shortlist, listed_odds(found)
+    return picture.flat(where.frame, MATCHING.classifier_cell_px, pad=0), found.shortlist, listed_odds(found)
 
 
 def score_doubtful(case, pieces, job, backbone):
@@ -116,7 +117,9 @@ def score_doubtful(case, pieces, job, backbone):
     for piece, spot in case.answers(pieces):
         index = pieces.index(piece)
         is_true[index] = shortlist[index] == np.ravel_multi_index((spot.turn, spot.row, spot.col), (4, *case.grid))
-    if not len(asked := np.flatnonzero(is_true.any(axis=1) & (softmax(odds, axis=1).max(axis=1) < DOUBTFUL))):
+    if not len(
+        asked := np.flatnonzero(is_true.any(axis=1) & (softmax(odds, axis=1).max(axis=1) < MATCHING.doubtful_chance))
+    ):
         return {}
     chosen = asked[:, None], np.argsort(-np.where(is_true, np.inf, odds)[asked], axis=1)[:, :CANDIDATES]
     turn, row, col = np.unravel_index(shortlist[chosen], (4, *case.grid))

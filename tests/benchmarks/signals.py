@@ -16,15 +16,15 @@ from scipy.special import logsumexp, softmax
 from pipeline import Hints, Job, detect
 from pipeline.images import load_pixels
 from pipeline.matching.axes import piece_axes
-from pipeline.matching.cells import weights
 from pipeline.matching.cells.outlines import flat_odds, shape_odds
 from pipeline.matching.cells.rerank import rerank
-from pipeline.matching.cells.signals import REACH, measure, sweep_and_align
+from pipeline.matching.cells.signals import measure, sweep_and_align
 from pipeline.matching.grid.registration import register
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
 from pipeline.matching.placement import classifier_logits, listed_features, listed_odds
 from pipeline.matching.queries import Queries
+from pipeline.matching.settings import MATCHING
 from pipeline.training.labelled import read_case
 
 RIVALS = 200  # choices kept for fitting the broad weights
@@ -73,7 +73,7 @@ def study(case, pieces, alone):
     known, spots = zip(*((pieces.index(piece), spot) for piece, spot in case.answers(pieces)), strict=True)
     known, answers = np.array(known), np.ravel_multi_index(np.array(spots).T[[2, 0, 1]], (4, *case.grid))
 
-    rivals = sweep_and_align(patches, flat, photos, picture, where, RIVALS, REACH, lambda *_: None).take(known)
+    rivals = sweep_and_align(patches, flat, photos, picture, where, RIVALS, MATCHING.reach, lambda *_: None).take(known)
     broad = Choices.among(rivals.shape, np.dstack(rivals.broad), rivals.shortlist, answers)
     logits = classifier_logits(pieces, picture, where, signals, listed_odds(signals), job)
     features = np.dstack([listed_features(signals), logits])[known]
@@ -89,8 +89,8 @@ def study(case, pieces, alone):
 
 def report(studies, puzzles):
     broad, listed, alone = zip(*studies.values(), strict=True)
-    start = [*weights.LISTED, weights.CLASSIFIER]
-    print("BROAD =", fit(broad, weights.BROAD).round(2), " LISTED, CLASSIFIER =", fit(listed, start).round(2))
+    start = [*MATCHING.listed_weights, MATCHING.classifier_weight]
+    print("broad:", fit(broad, MATCHING.broad_weights).round(2), " listed, classifier:", fit(listed, start).round(2))
     print("case, pieces, shortlisted, correlation, classifier, both (weights fitted without that puzzle)")
     for index, name in enumerate(studies):
         others = [choices for choices, puzzle in zip(listed, puzzles, strict=True) if puzzle != puzzles[index]]

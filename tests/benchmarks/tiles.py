@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from pipeline.assembly import assemble
-from pipeline.assembly.sequence.decode import SEAM_COST, SEARCH_WIDTH, weights_for
+from pipeline.assembly.sequence.decode import weights_for
 from pipeline.assembly.sequence.reading import read
 from pipeline.assembly.sequence.search import search
+from pipeline.assembly.settings import ASSEMBLY
 from pipeline.system.job import Job
 from pipeline.system.puzlm import puzlm
 from pipeline.tiles import solve_sheet
@@ -34,11 +35,11 @@ def decoded(evidence):
 def searched(evidence):
     """On the same scores, without BART's decoder."""
     weights, cell_odds = weights_for(evidence), np.zeros((len(evidence.ids), 9))
-    seams = -SEAM_COST + (0 if evidence.seams is None else weights.seams * evidence.seams.by_piece())
+    seams = -ASSEMBLY.seam_cost + (0 if evidence.seams is None else weights.seams * evidence.seams.by_piece())
     if evidence.tokens is not None:
         encoded = read(puzlm(Job(), alone=evidence.is_bare), evidence, np.zeros(len(evidence.ids), int), 9)
         cell_odds, seams = weights.prior * encoded.prior, seams + weights.own_seams * encoded.seams
-    return search(cell_odds[..., None], seams, SEARCH_WIDTH).cells[0]
+    return search(cell_odds[..., None], seams, ASSEMBLY.search_beam).cells[0]
 
 
 def solutions(sheet):

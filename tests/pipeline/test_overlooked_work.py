@@ -10,8 +10,10 @@ from models.scenes.cards import Finish
 from pipeline import Hints, InputError, Puzzle, add_photos, solve_puzzle
 from pipeline.geometry.shape import make_piece
 from pipeline.images import decode, photo_from_pixels
+from pipeline.matching.built import comparison
 from tests.half_built import CELLS, FRAME, as_found, picture
 from tests.laying import COLS, ROWS, Laying
+from tests.made_up import change_settings
 
 NO_CUTS_SHOW = Finish(seam=0, relief=0)
 
@@ -52,7 +54,7 @@ def test_a_lid_beside_a_loose_piece_is_not_built_work():
 
 
 def test_a_member_that_was_also_read_as_loose_joins_its_group(monkeypatch):
-    monkeypatch.setattr("pipeline.matching.built.comparison.AGREES", np.inf)  # as if its print did not line up
+    change_settings(monkeypatch, comparison, shows_print_strength=np.inf)  # as if its print did not line up
     found = as_found([FRAME])
     (group,) = found.groups
     outline = group.lattice.in_photo(np.array([(2, 0), (3, 0), (3, 1), (2, 1)]))

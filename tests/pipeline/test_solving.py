@@ -17,6 +17,7 @@ from pipeline.images import decode, load_pixels, photo_from_pixels
 from pipeline.matching import settled
 from pipeline.puzzle import Aside
 from pipeline.training.labelled import read_case
+from tests.made_up import change_settings
 
 
 @pytest.fixture(scope="module")
@@ -122,8 +123,7 @@ def test_a_photo_of_nothing_but_backs_gets_advice(other_picture):
 
 
 def test_new_pieces_do_not_send_the_sure_ones_to_the_picture_again(twelve, monkeypatch):
-    monkeypatch.setattr(settled, "FEWEST_SURE", 6)
-    monkeypatch.setattr(settled, "REFERENCE_PIECES", 2)
+    change_settings(monkeypatch, settled, fewest_settled=6, reference_pieces=2)
     grown = replace(solved(replace(twelve, pieces=twelve.pieces[:10])), pieces=twelve.pieces)
     totals = {}
     job = Job(on_progress=lambda progress: totals.setdefault(progress.stage, progress.total))

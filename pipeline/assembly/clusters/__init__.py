@@ -10,19 +10,14 @@ from models.arrays import Array
 from pipeline.assembly.clusters.blocks import Blocks
 from pipeline.assembly.clusters.confidence import confidence
 from pipeline.assembly.clusters.growth import grow
-from pipeline.assembly.clusters.layout import NEVER, RULED_OUT, Layout, Problem, joined, ranked_mates
 from pipeline.assembly.clusters.repair import repair
 from pipeline.assembly.clusters.seating import seat, to_board
-from pipeline.board import STEPS, Board, Grid, Spot
+from pipeline.assembly.clusters.state import NEVER, RULED_OUT, Clusters, Problem, joined, ranked_mates
+from pipeline.assembly.settings import ASSEMBLY
+from pipeline.board import STEPS, Board, Grid, Spot, side_facing
 from pipeline.core.constraints import Constraints
-from pipeline.core.evidence import Evidence
+from pipeline.core.evidence import Evidence, side_number
 from pipeline.system.job import Job
-
-MOST_OBLONG = 2.5  # the longer side over the shorter, of a grid of tiles that has to be guessed
-GRIDS_TRIED = 4
-SURE_BLOCK = 2.0  # log-odds
-NEARLY_WHOLE = 0.8  # the share of the pieces that have a spot
-EMPTY_CELL = -2.0  # log-odds for each tile that a guessed grid lacks
 
 
 def assemble_clusters(evidence: Evidence, board: Board, constraints: Constraints, job: Job) -> Board:
@@ -37,24 +32,25 @@ def assemble_clusters(evidence: Evidence, board: Board, constraints: Constraints
     if problem.fills and problem.grid is None and constraints.held and board.grid.cell_count >= cells:
         problem = replace(problem, grid=board.grid)
     if problem.fills and problem.grid is None:
-        layout, problem = _solve_best_grid(problem, _likely_grids(cells, problem.upright))
+        clusters, problem = _solve_best_grid(problem, _likely_grids(cells, problem.upright))
     else:
-        layout = _solve(problem, _nearly_whole(board, problem) if corrected else None)
+        clusters = _solve(problem, _nearly_whole(board, problem) if corrected else None)
     if corrected:
         if problem.grid:
             is_turned = board.grid == problem.grid.transposed or not constraints.fit(problem.grid)
             grid = problem.grid.transposed if is_turned and not problem.upright else problem.grid
             problem = replace(problem, grid=_holding(grid if constraints.fit(grid) else problem.grid, constraints))
-        layout = grow(seat(layout, problem, evidence.ids, board, constraints), problem)
-    solved = to_board(layout, problem, evidence.ids, confidence(layout, problem), board)
+        clusters = grow(seat(clusters, problem, evidence.ids, board, constraints), problem)
+    solved = to_board(clusters, problem, evidence.ids, confidence(clusters, problem), board)
     return constraints.completed(replace(solved, grid=_holding(solved.grid, constraints)))
 
 
 def sure_seams(evidence: Evidence, job: Job) -> tuple[Array, Array]:
-    """The two sides, numbered `4 * piece + side`, of each seam within a block that holds together."""
+    """The two sides, by `side_number`, of each seam within a block that holds together."""
     problem = _clues(evidence, [], job)
-    layout = _solve(problem)
-    labels, (first, second) = Blocks(layout, problem).at(SURE_BLOCK), layout.seams()
+    clusters = _solve(problem)
+    labels = Blocks(clusters, problem).at(ASSEMBLY.sure_block_odds)
+    first, second = clusters.seams()
     within = labels[first // 4] == labels[second // 4]
     return first[within], second[within]
 
@@ -62,42 +58,42 @@ def sure_seams(evidence: Evidence, job: Job) -> tuple[Array, Array]:
 def best_score(evidence: Evidence, job: Job) -> float:
     """Log-odds of the best board that these tiles make, on the grid that suits them."""
     grids = _likely_grids(len(evidence.ids), evidence.upright)
-    layout, problem = _solve_best_grid(_clues(evidence, [], Job(stop=job.stop)), grids)
+    clusters, problem = _solve_best_grid(_clues(evidence, [], Job(stop=job.stop)), grids)
     assert problem.grid is not None
-    return layout.score(problem) + EMPTY_CELL * (problem.grid.cell_count - len(evidence.ids))
+    return clusters.score(problem) + ASSEMBLY.empty_cell_odds * (problem.grid.cell_count - len(evidence.ids))
 
 
 def _holding(grid: Grid, constraints: Constraints) -> Grid:
     return Grid(*map(max, grid, constraints.extent()))
 
 
-def _solve(problem: Problem, start: Layout | None = None) -> Layout:
-    layout = grow(start or Layout.loose(len(problem.ids)), problem)
+def _solve(problem: Problem, start: Clusters | None = None) -> Clusters:
+    clusters = grow(start or Clusters.loose(len(problem.ids)), problem)
     if problem.job.on_board:
-        problem.job.on_board(to_board(layout, problem, problem.ids, confidence(layout, problem), Board()))
-    return repair(layout, problem)
+        problem.job.on_board(to_board(clusters, problem, problem.ids, confidence(clusters, problem), Board()))
+    return repair(clusters, problem)
 
 
-def _nearly_whole(board: Board, problem: Problem) -> Layout | None:
+def _nearly_whole(board: Board, problem: Problem) -> Clusters | None:
     """After a correction such a board needs only mending, which is quicker than a fresh start and moves less."""
     ids = problem.ids
-    if sum(i in board.spots for i in ids) < NEARLY_WHOLE * len(ids):
+    if sum(i in board.spots for i in ids) < ASSEMBLY.nearly_whole * len(ids):
         return None
     row, col, turn, island = np.array([board.spots.get(i, Spot(0, 0, 0, island=-1 - n)) for n, i in enumerate(ids)]).T
-    layout = Layout(np.arange(len(ids)), col + 1j * row, turn).regrouped(island)
-    first, second = layout.seams()
-    layout = layout.regrouped(joined(len(ids), first // 4, second // 4))
-    clusters = np.unique(layout.cluster)
-    return layout if layout.has_room(clusters, layout.reach()[clusters], problem).all() else None
+    clusters = Clusters(np.arange(len(ids)), col + 1j * row, turn).regrouped(island)
+    first, second = clusters.seams()
+    clusters = clusters.regrouped(joined(len(ids), first // 4, second // 4))
+    numbers = np.unique(clusters.cluster)
+    return clusters if clusters.has_room(numbers, clusters.reach()[numbers], problem).all() else None
 
 
-def _solve_best_grid(problem: Problem, grids: list[Grid]) -> tuple[Layout, Problem]:
-    def attempt(grid: Grid) -> tuple[float, Layout, Problem]:
-        layout = _solve(guess := replace(problem, grid=grid))
-        return layout.score(guess) + EMPTY_CELL * grid.cell_count, layout, guess
+def _solve_best_grid(problem: Problem, grids: list[Grid]) -> tuple[Clusters, Problem]:
+    def attempt(grid: Grid) -> tuple[float, Clusters, Problem]:
+        clusters = _solve(guess := replace(problem, grid=grid))
+        return clusters.score(guess) + ASSEMBLY.empty_cell_odds * grid.cell_count, clusters, guess
 
-    _, layout, guess = max(map(attempt, grids), key=itemgetter(0))
-    return layout, guess
+    _, clusters, guess = max(map(attempt, grids), key=itemgetter(0))
+    return clusters, guess
 
 
 def _clues(evidence: Evidence, banned: list[tuple[int, int]], job: Job) -> Problem:
@@ -113,13 +109,15 @@ def _clues(evidence: Evidence, banned: list[tuple[int, int]], job: Job) -> Probl
 
 def _banned_seams(ids: Sequence[int], board: Board, constraints: Constraints) -> list[tuple[int, int]]:
     """Pairs of sides. "Not here" means "not beside these", wherever the cluster ends up."""
-    index, occupants, banned = {piece_id: i for i, piece_id in enumerate(ids)}, board.occupants(), []
+    index = {piece_id: i for i, piece_id in enumerate(ids)}
+    occupants = board.occupants()
+    banned = []
     for piece_id, row, col in constraints.bans:
         for direction, (down, across) in enumerate(STEPS):
             other = occupants.get((0, row + down, col + across))
             if piece_id in index and other in index:
-                facing = 4 * index[other] + (direction + 2 - board.spots[other].turn) % 4
-                banned += [(4 * index[piece_id] + side, facing) for side in range(4)]
+                facing = side_number(index[other], side_facing(direction + 2, board.spots[other].turn))
+                banned += [(side_number(index[piece_id], side), facing) for side in range(4)]
     return banned
 
 
@@ -127,5 +125,5 @@ def _likely_grids(count: int, upright: bool) -> list[Grid]:
     """The few grids that so many tiles would most nearly fill."""
     grids = [Grid(rows, -(-count // rows)) for rows in range(1, count + 1)]
     grids = [grid for grid in grids if upright or grid.rows <= grid.cols]
-    grids = [grid for grid in grids if max(grid) <= MOST_OBLONG * min(grid)]
-    return sorted(grids, key=lambda grid: (grid.cell_count, max(grid)))[:GRIDS_TRIED]
+    grids = [grid for grid in grids if max(grid) <= ASSEMBLY.most_oblong * min(grid)]
+    return sorted(grids, key=lambda grid: (grid.cell_count, max(grid)))[: ASSEMBLY.grids_tried]

@@ -3,29 +3,32 @@
 import numpy as np
 
 from models.arrays import Array
-from pipeline.assembly.clusters.layout import Layout, Problem, joined, next_side
-
-PLAIN_SEAM_ODDS = 1.0  # log-odds that wrong seams reach all along a plain area, and that must not add up
+from pipeline.assembly.clusters.state import Clusters, Problem, joined, next_side
+from pipeline.assembly.settings import ASSEMBLY
 
 
 class Blocks:
     """A block starts as a square of four that has no weak cut, and joins another if the seams between them add up."""
 
-    def __init__(self, layout: Layout, problem: Problem) -> None:
-        self._count, mates = len(layout.cluster), layout.mates()
+    def __init__(self, clusters: Clusters, problem: Problem) -> None:
+        self._count = len(clusters.cluster)
+        mates = clusters.mates()
         sides = np.flatnonzero(mates >= 0)
         seams = np.zeros(len(mates), np.float32)
         seams[sides] = problem.odds(sides, mates[sides])
-        self._pieces, self._scores = np.stack([sides, mates[sides]]) // 4, seams[sides] - PLAIN_SEAM_ODDS
+        self._pieces = np.stack([sides, mates[sides]]) // 4
+        self._scores = seams[sides] - ASSEMBLY.plain_seam_odds
         square = sides[None]
         for _ in range(3):
             onward = next_side(mates[square[-1]])
             square = np.vstack([square, onward])[:, mates[onward] >= 0]
-        self._in_square, self._weakest = square[:2] // 4, np.sort(seams[square], axis=0)[:2].sum(axis=0)
+        self._in_square = square[:2] // 4
+        self._weakest = np.sort(seams[square], axis=0)[:2].sum(axis=0)
 
     def at(self, level: float, labels: Array | None = None) -> Array:
         """(pieces,) labels of the blocks with log-odds of at least `level`. `labels` are those of a higher level."""
-        count, needed = self._count, level + np.log(self._count)
+        count = self._count
+        needed = level + np.log(self._count)
         labels = np.arange(count) if labels is None else labels
         first, second = labels[self._in_square[:, self._weakest >= needed]]
         while True:

@@ -1,9 +1,9 @@
-"""How well a piece would fit a cell of a layout. `around` is always rows of `Layout.facing_mates`."""
+"""How well a piece would fit a cell of a layout. `around` is always rows of `Clusters.facing_mates`."""
 
 import numpy as np
 
 from models.arrays import Array
-from pipeline.assembly.clusters.layout import Problem
+from pipeline.assembly.clusters.state import Problem
 from pipeline.core.shortlists import sides_of
 
 

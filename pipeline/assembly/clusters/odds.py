@@ -4,14 +4,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from models.arrays import Array
-from pipeline.assembly.clusters.layout import next_side
 from pipeline.assembly.clusters.merges import Merges
-
-PASSES = 6  # of belief propagation
-LEAST_CHANCE = 0.003  # of a merge that may help to close a corner
-UNMATED_WEIGHT = 0.3  # the weight of a side's having no mate among the candidates
-OPEN_CORNER_WEIGHT = 0.3  # the weight of a corner's not closing, as at a gap or the frame
-LOOP_WEIGHT = 0.7  # below 1, since the guesses round a corner are not independent
+from pipeline.assembly.clusters.state import next_side
+from pipeline.assembly.settings import ASSEMBLY
 
 
 def merge_odds(merges: Merges, mates: Array, choices: float) -> Array:
@@ -22,16 +17,19 @@ def merge_odds(merges: Merges, mates: Array, choices: float) -> Array:
     loops = _loops(ends, 1 / (1 + np.exp(-np.clip(odds, -30, 30))), mates)
     return _against_rivals(
         ends,
-        weights + LOOP_WEIGHT * np.log((1 - OPEN_CORNER_WEIGHT) * choices * loops + OPEN_CORNER_WEIGHT).sum(axis=0),
+        weights
+        + ASSEMBLY.loop_weight
+        * np.log((1 - ASSEMBLY.open_corner_weight) * choices * loops + ASSEMBLY.open_corner_weight).sum(axis=0),
     )
 
 
 def _against_rivals(ends: Array, weights: Array) -> Array:
     """Belief propagation for a matching: a pair gains where its two sides have nowhere else to go."""
     weights = np.clip(weights, -200, 200)
-    strength, sides = np.exp(weights), ends.ravel()
+    strength = np.exp(weights)
+    sides = ends.ravel()
     rivals: Array = np.ones(ends.shape)
-    for step in range(PASSES):
+    for step in range(ASSEMBLY.propagation_passes):
         messages = (strength / rivals[::-1]).ravel()
         # Subtracting a bid from its side's total would lose the rest to rounding where that bid dominates.
         dominant = messages > 0.75 * np.bincount(sides, messages)[sides]
@@ -39,7 +37,7 @@ def _against_rivals(ends: Array, weights: Array) -> Array:
         rest = np.bincount(sides, minor)[sides] - minor
         others = (np.maximum(rest, 0) + np.bincount(sides, messages - minor)[sides] * ~dominant).reshape(
             2, -1
-        ) + UNMATED_WEIGHT
+        ) + ASSEMBLY.unmated_weight
         rivals = np.sqrt(rivals * others) if step else others
     return weights - np.log(rivals).sum(axis=0)
 
@@ -52,7 +50,7 @@ def _loops(ends: Array, chances: Array, mates: Array) -> Array:
         """Across a seam, then on to the next side round the same corner."""
         return csr_array((values, (sides, next_side(others))), shape=(count, count))
 
-    likely = chances > LEAST_CHANCE
+    likely = chances > ASSEMBLY.least_corner_chance
     guess = onward(ends[:, likely].ravel(), ends[::-1, likely].ravel(), np.tile(chances[likely], 2))
     joined = np.flatnonzero(mates >= 0)
     known = onward(joined, mates[joined], np.ones(len(joined)))

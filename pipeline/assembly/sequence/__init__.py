@@ -10,13 +10,12 @@ from pipeline.assembly.sequence.decode import decode, weights_for
 from pipeline.assembly.sequence.reading import read
 from pipeline.assembly.sequence.search import NEVER
 from pipeline.assembly.sequence.turns import settle_turns, turned_seams
+from pipeline.assembly.settings import ASSEMBLY
 from pipeline.board import Board, Grid, Spot
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
 from pipeline.system.job import Job
 from pipeline.system.puzlm import puzlm
-
-WAY_UP = 1.0  # the weight of a tile's own sense of which way is up
 
 
 def assemble_sequence(evidence: Evidence, board: Board, constraints: Constraints, *, matched: bool = False) -> Board:
@@ -26,7 +25,8 @@ def assemble_sequence(evidence: Evidence, board: Board, constraints: Constraints
     """
     if evidence.grid is None:
         raise ValueError("PuzLM needs to know the grid")
-    grid, settled = evidence.grid, constraints
+    grid = evidence.grid
+    settled = constraints
     if matched:
         sure = {i: spot for i, spot in board.spots.items() if board.is_sure(i)}
         unplaced = constraints.withheld.union(i for i in evidence.ids if i not in board.spots)
@@ -46,7 +46,8 @@ def assemble_sequence(evidence: Evidence, board: Board, constraints: Constraints
 def _place(evidence: Evidence, board: Board, constraints: Constraints) -> tuple[dict[int, Spot], dict[int, float]]:
     assert evidence.tokens is not None and evidence.grid is not None
     network = puzlm(Job(models=evidence.own_puzlm), alone=evidence.is_bare)
-    cell_odds, pieces = _cell_scores(evidence, evidence.grid, constraints), np.arange(len(evidence.ids))
+    cell_odds = _cell_scores(evidence, evidence.grid, constraints)
+    pieces = np.arange(len(evidence.ids))
     turns, turn_chances = _turns(network, evidence, cell_odds, board, constraints)
     seams = np.zeros((len(pieces), 4) * 2) if evidence.seams is None else turned_seams(evidence.seams.by_piece(), turns)
     weights = weights_for(evidence)
@@ -81,7 +82,8 @@ def _turns(
     network: PuzLM, evidence: Evidence, cell_odds: Array, board: Board, constraints: Constraints
 ) -> tuple[Array, Array]:
     """The turn of each piece, and the chance that it is right."""
-    (count, cell_count), fixed = cell_odds.shape[:2], constraints.fixed
+    count, cell_count = cell_odds.shape[:2]
+    fixed = constraints.fixed
     if evidence.upright:
         return np.array([fixed[i].turn if i in fixed else 0 for i in evidence.ids]), np.ones(count)
     weights = weights_for(evidence)
@@ -109,7 +111,7 @@ def _turns(
     # Seams hold a corner only loosely. Settle again, now that each tile can say whether it stands as the rest do.
     ways_up = read(network, evidence, turns, cell_count).ways_up
     further = (np.arange(4) - turns[:, None] + ways_up.sum(axis=0).argmax()) % 4
-    standing = WAY_UP * np.take_along_axis(ways_up, further, axis=1)[:, None]
+    standing = ASSEMBLY.way_up_weight * np.take_along_axis(ways_up, further, axis=1)[:, None]
     kept = {index: turns[index] for index in (kept if board.spots else [int(chances.argmax())])}
     return settle_turns(_anchored(cell_odds + standing, kept), seams, any_way_up=True)
 

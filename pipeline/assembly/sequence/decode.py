@@ -10,12 +10,8 @@ from models.puzlm.decoding import beam_search
 from models.puzlm.network import PuzLM, facing_scores
 from pipeline.assembly.sequence.reading import Encoded
 from pipeline.assembly.sequence.search import against_swaps, search
+from pipeline.assembly.settings import ASSEMBLY
 from pipeline.core.evidence import Evidence
-
-SEARCH_WIDTH = 1000  # layouts in the beam that needs no network
-GUIDES = 96  # the best of those, which the decoder follows to the end
-BEAM_WIDTH = 16  # the decoder's own layouts
-SEAM_COST = 0.2  # log-odds; without it, the gaps of missing pieces drift to the corners, where they cost fewest seams
 
 
 class Weights(NamedTuple):
@@ -48,10 +44,11 @@ def weights_for(evidence: Evidence) -> Weights:
 
 def decode(network: PuzLM, encoded: Encoded, cell_odds: Array, seams: Array, weights: Weights) -> tuple[Array, Array]:
     """The cell of each upright piece and its chance, from the encoder's output, `cell_odds` and `seams`."""
-    count, order = len(cell_odds), encoded.order
+    count = len(cell_odds)
+    order = encoded.order
     cell_odds = cell_odds + weights.prior * encoded.prior
-    seams = weights.seams * seams + weights.own_seams * encoded.seams - SEAM_COST
-    guides = search(cell_odds[..., None], seams, SEARCH_WIDTH).cells[:GUIDES]
+    seams = weights.seams * seams + weights.own_seams * encoded.seams - ASSEMBLY.seam_cost
+    guides = search(cell_odds[..., None], seams, ASSEMBLY.search_beam).cells[: ASSEMBLY.guides]
     beside = facing_scores(torch.tensor(seams[order][:, :, order].reshape(4 * count, -1), dtype=torch.float32))
     cells, scores = beam_search(
         network,
@@ -60,7 +57,7 @@ def decode(network: PuzLM, encoded: Encoded, cell_odds: Array, seams: Array, wei
         beside,
         torch.from_numpy(guides[:, order]),
         weight=weights.decoder,
-        width=BEAM_WIDTH,
+        width=ASSEMBLY.decoder_beam,
     )
     layouts = cells.numpy()[:, np.argsort(order)]
     agreement = scores.softmax(0).numpy() @ (layouts == layouts[0])

@@ -28,7 +28,9 @@ class Encoded(NamedTuple):
 def read(network: PuzLM, evidence: Evidence, turns: Array, cell_count: int) -> Encoded:
     """Read the pieces every way round, since each view rounds the patches to other tokens and errs in its own way."""
     assert evidence.tokens is not None
-    count, size, views = len(turns), math.isqrt(cell_count), np.arange(evidence.tokens.shape[1])[:, None]
+    count = len(turns)
+    size = math.isqrt(cell_count)
+    views = np.arange(evidence.tokens.shape[1])[:, None]
     shown = np.arange(count), views // 4 * 4 + (turns + views) % 4
     tokens = torch.from_numpy(evidence.tokens[shown]).long()
     orders = reading_order(tokens, network.config)
@@ -43,11 +45,15 @@ def read(network: PuzLM, evidence: Evidence, turns: Array, cell_count: int) -> E
         features = Features(patches, torch.full((len(views),), evidence.gap))
     reading = network.read(in_order(tokens, network.config.mask), features)
 
-    seams, priors, votes = [], [], []
+    seams = []
+    priors = []
+    votes = []
     for view, steps in enumerate(orders.argsort(1).numpy()):
         # Where each direction, cell and turn of the plain view lies in this one.
-        sign, grid = (-1 if view // 4 % 2 else 1), np.arange(cell_count).reshape(size, size)
-        ways, cells = sign * (np.arange(4) + view) % 4, np.rot90(grid[:, ::sign], view).ravel()
+        sign = -1 if view // 4 % 2 else 1
+        grid = np.arange(cell_count).reshape(size, size)
+        ways = sign * (np.arange(4) + view) % 4
+        cells = np.rot90(grid[:, ::sign], view).ravel()
         sides = (4 * steps[:, None] + ways).ravel()
         seams.append(reading.seams[view].numpy()[np.ix_(sides, sides)].reshape(count, 4, count, 4))
         priors.append(reading.prior[view].log_softmax(1).numpy()[np.ix_(steps, cells)])

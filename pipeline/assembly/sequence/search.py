@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import logsumexp
 
 from models.arrays import Array
+from pipeline.assembly.settings import ASSEMBLY
 from pipeline.board import STEPS
 
 NEVER = -1e3  # log-odds
-BALANCING_PASSES = 20
 
 
 class Layouts(NamedTuple):
@@ -49,7 +49,8 @@ def against_swaps(cells: Array, cell_odds: Array, seams: Array) -> Array:
     A beam loses sight of such rivals where many pieces are alike. `cell_odds` is (pieces, cells).
     """
     count, cell_count = cell_odds.shape
-    mine, other = cells[:, None, None], np.arange(cell_count)[:, None]
+    mine = cells[:, None, None]
+    other = np.arange(cell_count)[:, None]
     swapped = np.where(cells == mine, other, np.where(cells == other, mine, cells))  # (piece, cell, pieces)
     scores = cell_odds[np.arange(count), swapped].sum(axis=2)
     occupants = np.full((count, cell_count, cell_count), count)
@@ -73,7 +74,8 @@ def _options(cell_odds: Array, seams: Array) -> tuple[Array, Array]:
     fits = np.pad(cell_odds[piece, :, turn].T, ((0, 0), (0, 1)))
     joins = np.zeros((4, len(piece) + 1, len(piece) + 1), np.float32)
     for direction in range(4):
-        ours, theirs = (direction - turn) % 4, (direction + 2 - turn) % 4
+        ours = (direction - turn) % 4
+        theirs = (direction + 2 - turn) % 4
         joins[direction, :-1, :-1] = seams[piece[:, None], ours[:, None], piece, theirs]
         joins[direction, :-1] -= expected[piece, ours][:, None]
         joins[direction, :, :-1] -= expected[piece, theirs]
@@ -91,16 +93,18 @@ def _expected(seams: Array, size: int, turn_count: int) -> Array:
     weights = np.exp(np.clip(seams.reshape(4 * count, -1), -60, 60), dtype=float) * possible
     frame = math.sqrt(count * turn_count / size)
     scale = np.ones(4 * count)
-    for _ in range(BALANCING_PASSES):
+    for _ in range(ASSEMBLY.balancing_passes):
         scale = np.sqrt(scale / (weights @ scale + frame))
     return -np.log(scale * frame).reshape(count, 4)
 
 
 def _fill(order: list[int], fits: Array, joins: Array, count: int, width: int) -> tuple[Array, Array]:
     """The (layouts, cells) options chosen by filling the cells in `order`, and their scores."""
-    cell_count, gap = len(order), fits.shape[1] - 1
+    cell_count = len(order)
+    gap = fits.shape[1] - 1
     owner = np.arange(gap + 1) // (gap // count)
-    filled, scores = np.zeros((1, cell_count), np.int16), np.zeros(1, np.float32)
+    filled = np.zeros((1, cell_count), np.int16)
+    scores = np.zeros(1, np.float32)
     left = np.array([[1] * count + [cell_count - count]], np.int8)
     for step, cell in enumerate(order):
         totals = scores[:, None] + fits[cell]
@@ -111,7 +115,9 @@ def _fill(order: list[int], fits: Array, joins: Array, count: int, width: int) -
         totals = totals.ravel()[free]
         best = np.argpartition(totals, -min(width, len(free)))[-width:]
         parents, options = np.divmod(free[best], gap + 1)
-        filled, left, scores = filled[parents], left[parents], totals[best]
+        filled = filled[parents]
+        left = left[parents]
+        scores = totals[best]
         filled[:, cell] = options
         left[np.arange(len(left)), owner[options]] -= 1
     return filled, scores
@@ -119,5 +125,6 @@ def _fill(order: list[int], fits: Array, joins: Array, count: int, width: int) -
 
 def _neighbour(cell: int, direction: int, cell_count: int) -> int | None:
     size = math.isqrt(cell_count)
-    row, col = cell // size + STEPS[direction][0], cell % size + STEPS[direction][1]
+    row = cell // size + STEPS[direction][0]
+    col = cell % size + STEPS[direction][1]
     return row * size + col if 0 <= row < size and 0 <= col < size else None

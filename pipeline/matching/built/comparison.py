@@ -14,14 +14,13 @@ from pipeline.matching.built.members import patches_at
 from pipeline.matching.frame import Registration
 from pipeline.matching.patches import DETAIL_BLUR, FINE
 from pipeline.matching.picture import PAD, Picture
+from pipeline.matching.settings import MATCHING
 
-AGREES = 0.55  # the strength of the correlation from which a cell shows its print
 STARTS = 0.2 * np.array([(0, 0), *STEPS])  # units from a cell's centre: a fine print is lost a tenth of one away
-SLIDE_COST = 2.5  # strength for a squared unit
 BODY_PX = round(0.7 * FINE)
 
 
-class Look(NamedTuple):
+class CellFit(NamedTuple):
     """At one cell."""
 
     strength: float  # of its correlation with the picture
@@ -32,26 +31,30 @@ class Look(NamedTuple):
 
     @property
     def shows_print(self) -> bool:
-        return self.strength > AGREES
+        return self.strength > MATCHING.shows_print_strength
 
 
 class Comparison:
     def __init__(self, picture: Picture, where: Registration, report: Callable[[], None]) -> None:
         self._report = report
-        self._picture, self._pitch = picture.lab(where.frame, FINE), np.divide(where.frame.size, where.grid[::-1])
+        self._picture = picture.lab(where.frame, FINE)
+        self._pitch = np.divide(where.frame.size, where.grid[::-1])
         self._detail = self._picture[..., 0] - cv2.GaussianBlur(self._picture[..., 0], (0, 0), DETAIL_BLUR * FINE)
 
-    def looks(self, pixels: Pixels, to_photo: Array, cells: Sequence[Cell]) -> list[Look]:
-        centres, lattice, looks = centres_of(cells), Lattice((), to_photo), []
+    def fits(self, pixels: Pixels, to_photo: Array, cells: Sequence[Cell]) -> list[CellFit]:
+        centres = centres_of(cells)
+        lattice = Lattice((), to_photo)
+        fits = []
         patches = patches_at(pixels, lattice, lattice.in_photo(centres), None)
         for lab, mask, place in zip(patches.lab, patches.mask, centres * self._pitch, strict=True):
             self._report()
             fit = align(lab, mask, self._picture, place + STARTS, np.zeros(len(STARTS), int))
             slides = np.linalg.norm(fit.poses[:, :, 2] - place, axis=1)
-            strengths = fit.strength - SLIDE_COST * slides**2
-            strength, found = float(strengths.max()), fit.poses[strengths.argmax(), :, 2]
+            strengths = fit.strength - MATCHING.built_slide_cost * slides**2
+            strength = float(strengths.max())
+            found = fit.poses[strengths.argmax(), :, 2]
             x, y = ((place + PAD) * FINE - BODY_PX / 2).astype(int).clip(0)
             body = np.s_[y : y + BODY_PX, x : x + BODY_PX]
             colours = lab[mask > 0.5].mean(axis=0), self._picture[body].mean(axis=(0, 1))
-            looks.append(Look(strength, found / self._pitch, *colours, float(self._detail[body].std())))
-        return looks
+            fits.append(CellFit(strength, found / self._pitch, *colours, float(self._detail[body].std())))
+        return fits

@@ -10,6 +10,7 @@ from pipeline.board import STEPS, Cell, Grid
 from pipeline.core.evidence import Evidence, rounded
 from pipeline.core.table import Group, Photo, Table
 from pipeline.geometry.cover import Cover
+from pipeline.matching.settings import MATCHING
 from pipeline.piece import Piece
 from pipeline.rendering.groups import card_of
 from pipeline.rendering.holes import trace_open_sides
@@ -17,11 +18,8 @@ from pipeline.rendering.view import View
 from pipeline.system.job import Job
 
 STAGE = "Tracing the gaps"
-CELL_PX = 36
 # Points on both banks of a top side that runs from 0 to 1. The imaginary part is the depth into the piece.
 STRIP = (np.linspace(0.2, 0.8, 9) + 1j * np.outer([-1, 1], np.linspace(0.08, 0.28, 4)).reshape(-1, 1)).ravel()
-USUAL_MISFIT, MISFIT_ODDS = 0.125, -16.0  # the share of those that both cover, or neither; log-odds for a unit of it
-ODDS_RANGE = (-2.2, 1.4)  # a gap is traced less well than a piece
 
 Gaps = dict[tuple[Cell, int], Array]  # by open cell and direction: which points of the strip the built work covers
 
@@ -36,9 +34,10 @@ def trace_gaps(table: Table, grid: Grid, cell_aspect: float, filled: Collection[
 
 def gap_odds(gaps: Gaps, pieces: Collection[Piece]) -> Array:
     """(pieces, side, gaps) log-odds that a side meets each."""
-    own, built = np.array([_strips(piece) for piece in pieces]), np.array([*gaps.values()], np.float32).T
+    own = np.array([_strips(piece) for piece in pieces])
+    built = np.array([*gaps.values()], np.float32).T
     misfit = (own @ built + (1 - own) @ (1 - built)) / len(STRIP)
-    odds = (MISFIT_ODDS * (misfit - USUAL_MISFIT)).clip(*ODDS_RANGE)
+    odds = (MATCHING.gap_misfit_odds * (misfit - MATCHING.usual_gap_misfit)).clip(*MATCHING.gap_odds_range)
     # A gap that was traced badly suits no side, and must not turn them all away.
     return odds - np.log((np.exp(odds).sum(axis=(0, 1)) + 8) / (4 * len(pieces) + 8))
 
@@ -47,12 +46,15 @@ def with_gap_odds(evidence: Evidence, pieces: Mapping[int, Piece], gaps: Gaps, s
     """The odds of `settled` pieces hold those of an earlier solve's gaps already."""
     if not gaps or evidence.placement is None or evidence.grid is None:
         return evidence
-    table, by_gap = evidence.placement, gap_odds(gaps, [pieces[i] for i in evidence.ids])
+    table = evidence.placement
+    by_gap = gap_odds(gaps, [pieces[i] for i in evidence.ids])
     gap_at = np.full((*evidence.grid, 4), -1)
     for number, (cell, direction) in enumerate(gaps):
         gap_at[*cell, direction] = number
-    rows, (cells, turns) = table.rows(), np.divmod(table.columns, 4)
-    gap, sides = gap_at.reshape(-1, 4)[cells], (np.arange(4) - turns[:, None]) % 4
+    rows = table.rows()
+    cells, turns = np.divmod(table.columns, 4)
+    gap = gap_at.reshape(-1, 4)[cells]
+    sides = (np.arange(4) - turns[:, None]) % 4
     gain = (by_gap[rows[:, None], sides, gap] * (gap >= 0)).sum(axis=1) * ~np.isin(evidence.ids, list(settled))[rows]
     placement = replace(table, odds=table.odds + rounded(gain).astype(np.float32))
     return replace(evidence, placement=placement)
@@ -70,9 +72,10 @@ def _gaps_of(
     if not open_sides:
         return
     low = np.array(group.lattice.top_left[::-1], float) - 2
-    view = View.between(low, low + 4 + group.lattice.extent[::-1], CELL_PX, cell_aspect)
+    view = View.between(low, low + 4 + group.lattice.extent[::-1], MATCHING.gap_cell_px, cell_aspect)
     pixels = view.flatten(photo, group.lattice.to_photo)
-    card, cells = card_of(group, grid, view), set(group.lattice.cells)
+    card = card_of(group, grid, view)
+    cells = set(group.lattice.cells)
     for hole in sorted({hole for hole, _ in open_sides}):
         job.report(STAGE)
         trace_open_sides(card, pixels, view, cells, {hole})
@@ -85,6 +88,7 @@ def _gaps_of(
 def _strips(piece: Piece) -> Array:
     """(side, points): 1 on the piece."""
     corners = (piece.corners @ np.array([1, 1j]))[:, None]
-    chords, depths = np.roll(corners, -1, axis=0) - corners, np.tile(piece.body[::-1], 2)[:, None]
+    chords = np.roll(corners, -1, axis=0) - corners
+    depths = np.tile(piece.body[::-1], 2)[:, None]
     points = corners + chords * (STRIP.real + 1j * STRIP.imag * depths / np.abs(chords))
     return Cover([piece.outline]).at(np.stack([points.real, points.imag], axis=-1)).astype(np.float32)

@@ -9,14 +9,7 @@ import numpy as np
 
 from models.arrays import Array, Pixels, Points
 from pipeline.matching.picture import Picture
-
-LONGEST = 2000  # pixels along an image in which features are sought
-MOST_FEATURES = 8000
-RATIO = 0.8  # Lowe's test
-SLACK = 0.002  # of the photo's longer side, by which a match may miss
-FEWEST_MATCHES = 14  # that must agree on one perspective
-MOST_OVERLAYS = 6
-FLATTEST = 0.3  # the least that a slant leaves of a length
+from pipeline.matching.settings import MATCHING
 
 
 class Overlay(NamedTuple):
@@ -26,23 +19,30 @@ class Overlay(NamedTuple):
 
 def overlays_in(pixels: Pixels, picture: Picture, passed_over: Sequence[Points] = ()) -> Iterator[Overlay]:
     """The best first. Nothing within the outlines that are `passed_over` counts."""
-    (seen, seen_looks), (printed, printed_looks) = _features(pixels, passed_over), _features_of(picture)
-    if min(len(seen), len(printed)) < FEWEST_MATCHES:
+    seen, seen_looks = _features(pixels, passed_over)
+    printed, printed_looks = _features_of(picture)
+    if min(len(seen), len(printed)) < MATCHING.fewest_inliers:
         return
     pairs = cv2.BFMatcher().knnMatch(seen_looks, printed_looks, k=2)
-    matches = {best.trainIdx: best.queryIdx for best, second in pairs if best.distance < RATIO * second.distance}
-    seen, printed = seen[list(matches.values())], printed[list(matches)]
+    matches = {
+        best.trainIdx: best.queryIdx for best, second in pairs if best.distance < MATCHING.lowe_ratio * second.distance
+    }
+    seen = seen[list(matches.values())]
+    printed = printed[list(matches)]
     size = np.array(picture.pixels.shape[1::-1])
-    for _ in range(MOST_OVERLAYS):
-        if len(seen) < FEWEST_MATCHES:
+    for _ in range(MATCHING.most_overlays):
+        if len(seen) < MATCHING.fewest_inliers:
             return
-        warp, agreed = cv2.findHomography(printed, seen, cv2.USAC_MAGSAC, SLACK * max(pixels.shape), maxIters=20_000)
-        if warp is None or agreed.sum() < FEWEST_MATCHES:
+        warp, agreed = cv2.findHomography(
+            printed, seen, cv2.USAC_MAGSAC, MATCHING.inlier_slack * max(pixels.shape), maxIters=20_000
+        )
+        if warp is None or agreed.sum() < MATCHING.fewest_inliers:
             return
         own = agreed[:, 0] > 0
         if _is_a_view(warp, printed[own].mean(axis=0)):
             yield Overlay(warp @ np.diag([*size, 1]), printed[own] / size)
-        seen, printed = seen[~own], printed[~own]
+        seen = seen[~own]
+        printed = printed[~own]
 
 
 @lru_cache(maxsize=1)
@@ -51,12 +51,12 @@ def _features_of(picture: Picture) -> tuple[Points, Array]:
 
 
 def _features(pixels: Pixels, passed_over: Sequence[Points]) -> tuple[Points, Array]:
-    zoom = min(1, LONGEST / max(pixels.shape))
+    zoom = min(1, MATCHING.feature_image_px / max(pixels.shape))
     size = np.ceil(np.multiply(pixels.shape[1::-1], zoom)).astype(int).tolist()
     grey = cv2.resize(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), size, interpolation=cv2.INTER_AREA)
     mask = cv2.fillPoly(np.ones_like(grey), [(outline * zoom).astype(np.int32) for outline in passed_over], 0)
-    points, looks = cv2.SIFT.create(MOST_FEATURES, contrastThreshold=0.025).detectAndCompute(grey, mask)
-    return (np.reshape([point.pt for point in points], (-1, 2)) + 0.5) / zoom - 0.5, looks
+    points, fits = cv2.SIFT.create(MATCHING.most_features, contrastThreshold=0.025).detectAndCompute(grey, mask)
+    return (np.reshape([point.pt for point in points], (-1, 2)) + 0.5) / zoom - 0.5, fits
 
 
 def _is_a_view(warp: Array, at: Points) -> bool:
@@ -64,4 +64,4 @@ def _is_a_view(warp: Array, at: Points) -> bool:
     x, y, depth = warp @ (*at, 1)
     steps = (warp[:2, :2] - np.outer((x, y), warp[2, :2]) / depth) / depth
     longest, shortest = np.linalg.svd(steps, compute_uv=False)
-    return bool(np.linalg.det(steps) > 0 and shortest > FLATTEST * longest)
+    return bool(np.linalg.det(steps) > 0 and shortest > MATCHING.flattest * longest)

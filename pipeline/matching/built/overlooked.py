@@ -22,13 +22,9 @@ from pipeline.matching.built.overlays import Overlay, overlays_in
 from pipeline.matching.frame import Registration
 from pipeline.matching.grid.registration import guess_registration
 from pipeline.matching.picture import Picture
+from pipeline.matching.settings import MATCHING
 from pipeline.system.job import Job
 
-FEW = 2  # plain tiles in a photo, which may be all that the detector made of a finished puzzle
-KNOWN = 0.8  # the share of an overlay that placed groups account for, from which it adds nothing
-LID = 0.75  # the share of the cells in sight that a lid seems to fill
-CONFIDENCE = 0.99  # in the place of a group whose features agree with the picture's
-AGREEING = 1.25  # the ratio within which two counts of the built work do
 OUTLINE_PX = 24  # to a cell, where a group's outline is drawn
 
 Seen = tuple[int, Pixels, Overlay]  # with the index and the pixels of its photo
@@ -54,8 +50,8 @@ def with_overlooked_work(table: Table, picture: Photo, where: Registration, job:
         if len(cells) < 2 or _is_known(table.groups_in(table.photos[index]), points, to_photo):
             continue
         start = Lattice(tuple(sorted(cells)), to_photo)
-        looking = partial(comparison().looks, pixels)
-        lattice, shown = true_extent(start, _card_in(table, index, start), looking, np.zeros(where.grid))
+        compare = partial(comparison().fits, pixels)
+        lattice, shown = true_extent(start, _card_in(table, index, start), compare, np.zeros(where.grid))
         if len(shown) > 1:
             table = _with_group(table, index, lattice, shown, where.grid)
     return table
@@ -63,7 +59,7 @@ def with_overlooked_work(table: Table, picture: Photo, where: Registration, job:
 
 def with_finished_work(table: Table, photo: Photo, hints: Hints, job: Job) -> Table:
     """With no piece to fit a grid to, built work is sought in the picture on the grid that the hints suggest."""
-    has_pieces = len(table.pieces) > FEW or (table.pieces and not are_tiles(table.pieces))
+    has_pieces = len(table.pieces) > MATCHING.few_tiles or (table.pieces and not are_tiles(table.pieces))
     if has_pieces or not hints.cell_count or any(group.placed for group in table.groups):
         return table
     picture = Picture.of(photo)
@@ -71,7 +67,7 @@ def with_finished_work(table: Table, photo: Photo, hints: Hints, job: Job) -> Ta
     guessed = with_overlooked_work(table, photo, where, job)
     # Where the two agree, the cuts that the detector saw give a better grid than the hints do.
     by_cuts, by_print = (sum(group.count for group in each.groups) for each in (table, guessed))
-    return table if by_print / AGREEING < by_cuts < by_print * AGREEING else guessed
+    return table if by_print / MATCHING.agreeing_ratio < by_cuts < by_print * MATCHING.agreeing_ratio else guessed
 
 
 def _may_show_work(table: Table, index: int) -> bool:
@@ -81,7 +77,7 @@ def _may_show_work(table: Table, index: int) -> bool:
         return False
     loose = table.pieces_in(index)
     has_other_card = groups or any(card.photo_id == photo.id for card in table.unread)
-    return bool(has_other_card or not loose or (len(loose) <= FEW and are_tiles(loose)))
+    return bool(has_other_card or not loose or (len(loose) <= MATCHING.few_tiles and are_tiles(loose)))
 
 
 def _is_known(groups: list[Group], points: Points, to_photo: Array) -> bool:
@@ -94,7 +90,7 @@ def _is_known(groups: list[Group], points: Points, to_photo: Array) -> bool:
             filled = set(group.lattice.cells)
             on_group = [(row, col) in filled for col, row in np.floor(places).astype(int).tolist()]
             known |= (np.linalg.norm(places - points, axis=1) < 0.5) & on_group
-    return bool(known.mean() > KNOWN)
+    return bool(known.mean() > MATCHING.known_share)
 
 
 def _card_in(table: Table, index: int, matched: Lattice) -> Cover:
@@ -107,11 +103,13 @@ def _card_in(table: Table, index: int, matched: Lattice) -> Cover:
 def _with_group(table: Table, index: int, lattice: Lattice, shown: set[Cell], grid: Grid) -> Table:
     photo = table.photos[index]
     rest = table.without({piece.id for piece in table.pieces_in(index) if lattice.cell_at(*piece.center) in shown})
-    if rest.loose and len(lattice.cells) > LID * _in_sight(lattice, grid, photo.size):
+    if rest.loose and len(lattice.cells) > MATCHING.lid_in_sight_share * _in_sight(lattice, grid, photo.size):
         return table
     x, y = lattice.centres.mean(axis=0).tolist()
     outlines = tuple(_outlines(lattice))
-    group = Group(table.next_group_id, photo.id, outlines, (x, y), lattice, lattice.centres, True, CONFIDENCE)
+    group = Group(
+        table.next_group_id, photo.id, outlines, (x, y), lattice, lattice.centres, True, MATCHING.overlay_confidence
+    )
     others = [other for other in table.groups if other.photo_id != photo.id or not lattice.covers(other.lattice)]
     return replace(rest, groups=(*others, group), next_group_id=group.id + 1)
 

@@ -15,20 +15,15 @@ from pipeline.core.table import Group, Photo, Table, UnreadCard
 from pipeline.geometry.cover import Cover
 from pipeline.images import decode
 from pipeline.matching.built.comparison import Comparison
-from pipeline.matching.built.extent import Looking, anchored, true_extent
+from pipeline.matching.built.extent import CompareCells, anchored, true_extent
 from pipeline.matching.built.members import STAGE
 from pipeline.matching.built.overlooked import with_overlooked_work
 from pipeline.matching.built.votes import Votes, voted
 from pipeline.matching.frame import Registration
 from pipeline.matching.picture import Picture
+from pipeline.matching.settings import MATCHING
 from pipeline.notes import Kind, Note
 from pipeline.system.job import Job
-
-LID_SHARE = 0.6  # of the cells, and of the sure loose pieces, that a lid shows
-FEWEST_CLAIMS = 2  # sure loose pieces, to tell a lid by
-SQUARELY = 0.25  # cells from the middle of one
-ITS_OWN = 0.05  # the chance that a piece belongs in the cell where it lies, by its print
-SHARED = 0.02  # the chance that a cell is free after all, though something else seems to fill it
 
 
 def place_built_work(
@@ -50,7 +45,7 @@ def close_cells(free: Array, cells: Iterable[Cell]) -> None:
     """In `free`, as `voted` takes it."""
     for cell in cells:
         if Grid(*free.shape).holds(*cell):
-            free[cell] = np.log(SHARED)
+            free[cell] = np.log(MATCHING.free_after_all)
 
 
 def shared_out(groups: Sequence[Group]) -> list[Group]:
@@ -92,8 +87,8 @@ def _with_groups_placed(
                 continue
             group = voted(group, votes[group.id], free_in(index))
         if group.placed and not group.pinned:
-            looking = partial(comparison.looks, pixels_of(table.photos[index]))
-            group, shown = _grown(group, votes[group.id], looking, free_in(index))
+            compare = partial(comparison.fits, pixels_of(table.photos[index]))
+            group, shown = _grown(group, votes[group.id], compare, free_in(index))
             # A piece that carries on the group's print from its own cell was only read apart from it.
             parts = [piece for piece in table.pieces_in(index) if group.lattice.cell_at(*piece.center) in shown]
             group = replace(group, outlines=(*group.outlines, *(piece.outline for piece in parts)))
@@ -118,7 +113,7 @@ def _with_members_in_place(table: Table, evidence: Evidence) -> Table:
                 continue
             off_centre = np.linalg.norm(group.lattice.in_cells(np.array(piece.center)) - centres_of([cell]))
             chance = np.exp(evidence.picture_odds(piece.id, cell)).sum() / evidence.placement.width
-            if off_centre < SQUARELY and chance > ITS_OWN:
+            if off_centre < MATCHING.squarely and chance > MATCHING.own_cell_chance:
                 group = replace(
                     group.with_cells({*group.lattice.cells, cell}), outlines=(*group.outlines, piece.outline)
                 )
@@ -131,24 +126,24 @@ def _is_lid(group: Group, votes: Votes, table: Table, evidence: Evidence) -> boo
     """A lid may be printed with the cuts. But built work does not show the pieces that lie loose beside it."""
     grid = evidence.grid
     assert grid is not None
-    if group.count < LID_SHARE * grid.cell_count:
+    if group.count < MATCHING.lid_share * grid.cell_count:
         return False
     now = [index for index, photo in enumerate(table.photos) if not photo.past]
     claimed = _free_of_loose(table, evidence, now) < np.log(1 - SURE)
-    if claimed.sum() < FEWEST_CLAIMS:
+    if claimed.sum() < MATCHING.fewest_to_tell_lid:
         return False
     cells = voted(group, votes, np.zeros(grid)).cells or ()
-    return bool(sum(claimed[cell] for cell in cells if grid.holds(*cell)) > LID_SHARE * claimed.sum())
+    return bool(sum(claimed[cell] for cell in cells if grid.holds(*cell)) > MATCHING.lid_share * claimed.sum())
 
 
-def _grown(group: Group, votes: Votes, looking: Looking, free: Array) -> tuple[Group, set[Cell]]:
+def _grown(group: Group, votes: Votes, compare: CompareCells, free: Array) -> tuple[Group, set[Cell]]:
     """With its cells that show their print."""
     centres, odds = votes
     rows, cols, _ = np.unravel_index(odds.reshape(len(odds), -1).argmax(axis=1), odds.shape[1:])
     cells = list(zip(rows.tolist(), cols.tolist(), strict=True))
     to_photo, agreed = anchored(group.lattice.to_photo, centres_of(cells), centres)
     start = Lattice(tuple({*compress(cells, agreed)}) or group.lattice.cells, to_photo)
-    lattice, shown = true_extent(start, Cover(group.outlines), looking, free)
+    lattice, shown = true_extent(start, Cover(group.outlines), compare, free)
     if not lattice.cells:
         return replace(group, lattice=group.lattice.moved((0, 0)), placed=False, confidence=0.0), set()
     return replace(group, lattice=lattice), shown
@@ -177,4 +172,4 @@ def _free_of_loose(table: Table, evidence: Evidence, photos: Collection[int]) ->
     own = evidence.placement.take(np.flatnonzero([table.by_id[i].photo in photos for i in evidence.ids]))
     taken = np.zeros(evidence.grid.cell_count)
     np.maximum.at(taken, own.columns // 4, np.exp(own.odds) / own.width)
-    return np.log((1 - taken).clip(SHARED)).reshape(evidence.grid)
+    return np.log((1 - taken).clip(MATCHING.free_after_all)).reshape(evidence.grid)

@@ -9,13 +9,7 @@ from scipy.special import logsumexp
 
 from models.arrays import Array, Points
 from pipeline.core.table import Group
-
-MEMBER_WEIGHT = 0.7  # below 1, since neighbours share print and light
-LEAST_VOTE = -5.0  # log-odds: one member under glare must not outvote the rest
-OVERHANG = 2  # cells by which a miscounted group may stick out of the board
-OFF_BOARD = -3.0  # log-odds for each cell that does
-NOWHERE = -1.0  # log-odds, against one free place by chance, of its being no part of this puzzle
-LIKELY = 0.5  # the chance of its cells from which a group is put on the board
+from pipeline.matching.settings import MATCHING
 
 
 class Votes(NamedTuple):
@@ -25,9 +19,13 @@ class Votes(NamedTuple):
 
 def voted(group: Group, votes: Votes, free: Array) -> Group:
     """`free` is (rows, cols) log-chances that nothing else fills each cell."""
-    own, (centres, odds), room = group.lattice.moved((0, 0)), votes, 1.0
-    free = np.pad(free, OVERHANG, constant_values=OFF_BOARD)
-    odds = MEMBER_WEIGHT * np.pad(odds, [(0, 0), (OVERHANG,) * 2, (OVERHANG,) * 2, (0, 0)], constant_values=-np.inf)
+    own = group.lattice.moved((0, 0))
+    centres, odds = votes
+    room = 1.0
+    free = np.pad(free, MATCHING.group_overhang, constant_values=MATCHING.off_board_odds)
+    odds = MATCHING.member_weight * np.pad(
+        odds, [(0, 0), (MATCHING.group_overhang,) * 2, (MATCHING.group_overhang,) * 2, (0, 0)], constant_values=-np.inf
+    )
     scores = np.full((4, *free.shape), -np.inf)
     for turn in range(4):
         lattice = own.moved((0, 0), turn)
@@ -38,7 +36,7 @@ def voted(group: Group, votes: Votes, free: Array) -> Group:
         shape[tuple(np.transpose(lattice.cells))] = 1
         cells = np.floor(lattice.in_cells(centres)).astype(int)
         cast = [
-            odds[member, row : row + rows, col : col + cols, turn].clip(LEAST_VOTE)
+            odds[member, row : row + rows, col : col + cols, turn].clip(MATCHING.least_vote)
             for member, (col, row) in enumerate(cells)
             if 0 <= row < shape.shape[0] and 0 <= col < shape.shape[1]
         ]
@@ -46,11 +44,15 @@ def voted(group: Group, votes: Votes, free: Array) -> Group:
         scores[turn, :rows, :cols] = fitting + sum(cast)
         room += np.exp(fitting).sum()
     turn, top, left = map(int, np.unravel_index(scores.argmax(), scores.shape))
-    chances = np.exp(scores[:, top, left] - np.logaddexp(logsumexp(scores), NOWHERE + np.log(room)))
-    confidence, cells_at = float(chances[turn]), [own.moved((0, 0), each).cells for each in range(4)]
+    chances = np.exp(scores[:, top, left] - np.logaddexp(logsumexp(scores), MATCHING.nowhere_odds + np.log(room)))
+    confidence = float(chances[turn])
+    cells_at = [own.moved((0, 0), each).cells for each in range(4)]
     # A plain pair fills the same cells either way up.
-    if chances[[cells == cells_at[turn] for cells in cells_at]].sum() < LIKELY:
+    if chances[[cells == cells_at[turn] for cells in cells_at]].sum() < MATCHING.likely_place:
         return replace(group, lattice=own, placed=False, confidence=0.0)
     return replace(
-        group, lattice=own.moved((top - OVERHANG, left - OVERHANG), turn), placed=True, confidence=confidence
+        group,
+        lattice=own.moved((top - MATCHING.group_overhang, left - MATCHING.group_overhang), turn),
+        placed=True,
+        confidence=confidence,
     )

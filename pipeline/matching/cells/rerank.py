@@ -53,7 +53,8 @@ def classifier(job: Job) -> Classifier:
 def view_of(piece: Piece, view: int, axes: Array | None = None) -> Pixels:
     """The piece as the classifier sees it, before any turn. Without `axes`, its own body fills a cell."""
     if axes is None:
-        cos, sin = np.cos(np.radians(piece.tilt)), np.sin(np.radians(piece.tilt))
+        cos = np.cos(np.radians(piece.tilt))
+        sin = np.sin(np.radians(piece.tilt))
         axes = np.array([[cos, -sin], [sin, cos]]) * piece.body
     return piece_view(piece.crop, np.subtract(piece.center, piece.origin), axes, view)
 
@@ -76,13 +77,17 @@ def _score(
     job: Job,
     device: torch.device,
 ) -> Array:
-    view, numbers = network.config.view, shortlist[..., 0] * grid.cols + shortlist[..., 1]
-    listed, windows = np.unique(numbers), cell_views(flat_picture, grid, view)
-    total, embedded = len(listed) + len(pieces), []
+    view = network.config.view
+    numbers = shortlist[..., 0] * grid.cols + shortlist[..., 1]
+    listed = np.unique(numbers)
+    windows = cell_views(flat_picture, grid, view)
+    total = len(listed) + len(pieces)
+    embedded = []
     for start in range(0, len(listed), BATCH):
         job.report(STAGE, start * len(pieces) // total, len(pieces))
         embedded += network.embed(as_tensor(windows[np.divmod(listed[start : start + BATCH], grid.cols)], device))
-    cells, scores = Features(*map(torch.cat, zip(*embedded, strict=True))), []
+    cells = Features(*map(torch.cat, zip(*embedded, strict=True)))
+    scores = []
     for start in range(0, len(pieces), PIECES_AT_ONCE):
         job.report(STAGE, (len(listed) + start) * len(pieces) // total, len(pieces))
         some = slice(start, start + PIECES_AT_ONCE)

@@ -15,15 +15,11 @@ from pipeline.matching.correlation import Templates, strength
 from pipeline.matching.frame import Registration
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
+from pipeline.matching.settings import MATCHING
 
-COARSE_PX, USUAL_PX = 8, 12  # to a unit
-MOST_PAIRS = 150_000  # of pieces and cells, beyond which they are screened first, and the sweep is coarse
-SCREENED = 256  # choices of each piece that pass the screen
-SCREEN_REACH = 0.15  # units about a cell's centre that it looks at
-SCREEN_WIDTH = 160  # principal components of the pieces that it compares
 SCREEN_BLOCK = 512  # templates, and cells, whose products fit the cache
-SHIFT_COST = 0.4  # correlation for a squared unit of shift
-PLACES_AT_ONCE, PAIRS_AT_ONCE = 1000, 1_000_000  # and pairs of a template and a place
+PLACES_AT_ONCE = 1000
+PAIRS_AT_ONCE = 1_000_000  # of a template and a place
 FEW_TEMPLATES = 16  # up to which the whole picture is filtered with each
 
 Report = Callable[[float], None]  # the share done
@@ -38,7 +34,9 @@ class Level(NamedTuple):
 
     @staticmethod
     def of(patches: Patches, picture: Picture, where: Registration, px: int, reach: float, report: Report) -> "Level":
-        steps, kinds, labs = np.arange(-round(reach * px), round(reach * px) + 1) / px, [], []
+        steps = np.arange(-round(reach * px), round(reach * px) + 1) / px
+        kinds = []
+        labs = []
         for detail in (False, True):
             report(0)
             kinds.append(Templates(patches, px, detail=detail))
@@ -52,7 +50,7 @@ class Level(NamedTuple):
     def best_shift(self, scores: Array) -> tuple[Array, Array]:
         """From (templates, cells * shifts) sums of both correlations: the strength at the best shift, and its index."""
         scores = scores.reshape(len(scores), -1, len(self.shifts))
-        chosen = (scores - (SHIFT_COST * (self.shifts**2).sum(axis=1)).astype(np.float32)).argmax(axis=2)
+        chosen = (scores - (MATCHING.shift_cost * (self.shifts**2).sum(axis=1)).astype(np.float32)).argmax(axis=2)
         return strength(np.take_along_axis(scores, chosen[..., None], axis=2)[..., 0] / 2), chosen
 
 
@@ -72,14 +70,15 @@ def sweep(
 ) -> Sweep:
     """`prior` gives, for some of the pieces, what else is known of each choice, in strengths."""
     centres = where.centres
-    if len(patches) * len(centres) <= MOST_PAIRS:
-        level = Level.of(patches, picture, where, USUAL_PX, reach, report)
+    if len(patches) * len(centres) <= MATCHING.most_unscreened_pairs:
+        level = Level.of(patches, picture, where, MATCHING.sweep_px, reach, report)
         return Sweep(level, *(table.reshape(len(patches), -1) for table in _everywhere(level, centres, report)))
-    level = Level.of(patches, picture, where, COARSE_PX, reach, report)
-    pattern, passed = _screen(level, centres, lambda done: report(done / 3)), []
+    level = Level.of(patches, picture, where, MATCHING.coarse_sweep_px, reach, report)
+    pattern = _screen(level, centres, lambda done: report(done / 3))
+    passed = []
     for rows in batches(*pattern.shape):
         report(1 / 3)
-        passed.append(best_columns(pattern[rows] + prior(rows), min(SCREENED, pattern.shape[1])))
+        passed.append(best_columns(pattern[rows] + prior(rows), min(MATCHING.screened_choices, pattern.shape[1])))
     listed = np.concatenate(passed)
     exact, shifts = _listed(level, centres, listed, lambda done: report((1 + 2 * done) / 3))
     shift_of = np.full(pattern.shape, len(level.shifts) // 2, np.uint8)
@@ -91,7 +90,8 @@ def sweep(
 def _everywhere(level: Level, centres: Points, report: Report) -> tuple[Array, Array]:
     """Each is (templates, cells)."""
     templates = len(level.kinds[0].kernels)
-    best, shift_of = np.zeros((templates, len(centres)), np.float32), np.zeros((templates, len(centres)), np.uint8)
+    best = np.zeros((templates, len(centres)), np.float32)
+    shift_of = np.zeros((templates, len(centres)), np.uint8)
     few = templates <= FEW_TEMPLATES
     step = len(centres) if few else max(1, min(PAIRS_AT_ONCE // templates, PLACES_AT_ONCE) // len(level.shifts))
     for start in range(0, len(centres), step):
@@ -108,16 +108,18 @@ def _everywhere(level: Level, centres: Points, report: Report) -> tuple[Array, A
 def _screen(level: Level, centres: Points, report: Report) -> Array:
     """(pieces, choices) rough strengths. With one mask for all the pieces, both correlations are a single product."""
     kernels = np.hstack([kind.kernels for kind in level.kinds]) / 2
-    basis = np.linalg.eigh(kernels.T @ kernels)[1][:, -SCREEN_WIDTH:].copy()
-    kernels, shifted = kernels @ basis, []
-    for shift in level.shifts[np.abs(level.shifts).max(axis=1) < SCREEN_REACH]:
+    basis = np.linalg.eigh(kernels.T @ kernels)[1][:, -MATCHING.screen_components :].copy()
+    kernels = kernels @ basis
+    shifted = []
+    for shift in level.shifts[np.abs(level.shifts).max(axis=1) < MATCHING.screen_reach]:
         report(0)
         both = zip(level.kinds, level.labs, strict=True)
         shifted.append(np.hstack([kind.evened(kind.windows(lab, centres + shift)) for kind, lab in both]) @ basis)
     best = np.empty((len(kernels), len(centres)), np.float32)
     for top, left in product(range(0, len(kernels), SCREEN_BLOCK), range(0, len(centres), SCREEN_BLOCK)):
         report(top / len(kernels))
-        rows, cells = slice(top, top + SCREEN_BLOCK), slice(left, left + SCREEN_BLOCK)
+        rows = slice(top, top + SCREEN_BLOCK)
+        cells = slice(left, left + SCREEN_BLOCK)
         best[rows, cells] = strength(reduce(np.maximum, (kernels[rows] @ windows[cells].T for windows in shifted)))
     return best.reshape(len(best) // 4, -1)
 
@@ -127,7 +129,8 @@ def _listed(level: Level, centres: Points, choices: Array, report: Report) -> tu
     turns, cells = np.divmod(choices, len(centres))
     templates = (4 * np.arange(len(choices))[:, None] + turns).ravel()
     scores = np.zeros((choices.size, len(level.shifts)), np.float32)
-    listing, step = value_indices(cells.ravel()), PLACES_AT_ONCE // len(level.shifts)
+    listing = value_indices(cells.ravel())
+    step = PLACES_AT_ONCE // len(level.shifts)
     for start in range(0, len(centres), step):
         report(start / len(centres))
         places = level.about(centres[start : start + step])

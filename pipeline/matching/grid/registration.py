@@ -12,27 +12,15 @@ from pipeline.hints import Corners, Hints
 from pipeline.matching.frame import Registration
 from pipeline.matching.grid.lattice import fit_grid
 from pipeline.matching.grid.rivals import Anchors, Rivals
-from pipeline.matching.grid.scale import CONVINCING, Quad, best_frame
+from pipeline.matching.grid.scale import Quad, best_frame
 from pipeline.matching.grid.search import STAGE, Locations, bodies_in_frame, locate
 from pipeline.matching.grid.verification import best_fitting
 from pipeline.matching.lid import picture_candidates, true_aspect
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
 from pipeline.matching.queries import Queries
+from pipeline.matching.settings import MATCHING
 from pipeline.system.job import Job
-
-PROBES = 14  # pieces that try each guess
-ANCHORS = 80  # pieces that fit the grid to the best guess
-EDGE_ANCHORS = 40  # and edge pieces, which show where the grid ends
-PLAUSIBLE = 0.2  # the quality below which the search has failed
-REFITS, CORNER_TOLERANCE = 4, 0.15  # fits of the grid, and the cells of movement at which they stop
-RIVAL_GRIDS = 5  # suggested by the count alone
-ENOUGH_SEEN, ENOUGH_SHARE = 30, 0.7  # pieces found, and their share of those sought or of the cells, to settle a grid
-FULL_WEIGHT_MARGIN = 0.5  # from which an anchor counts in full
-FEWEST_TO_MOVE = 6  # pieces found, to move the corners of a grid that the person has given with them
-FEWEST_TO_OBJECT = 4  # pieces found, to tell the person that another grid fits better
-STILL_POSSIBLE = 0.1  # the chance from which an earlier solve's rows and columns are kept
-BEYOND_DOUBT = 0.995  # the chance of a grid from which those that the count suggests are not tried
 
 
 class Located(NamedTuple):
@@ -46,7 +34,8 @@ def register(
     queries: Queries, picture: Picture, hints: Hints, corners: Corners | None, earlier: Registration | None, job: Job
 ) -> Registration:
     """`corners`, in the pixels of `picture`, are the person's. `earlier` is what fewer of the pieces gave."""
-    patches, quads = queries.patches, _quads(picture, corners, job)
+    patches = queries.patches
+    quads = _quads(picture, corners, job)
     located = _located(queries, picture, quads, hints, job)
     if not located:  # as when every outline takes in a hard shadow
         located = _located(replace(queries, patches=patches.trimmed()), picture, quads, hints, job)
@@ -54,12 +43,12 @@ def register(
         guess = _grids_from_count(quads[0], hints, patches.bodies, queries.count)[0]
         return replace(guess, recognised=False, doubt=0.0 if hints.grid else 1.0)
     where, rivals, settled, obvious = located
-    if hints.grid == where.grid and corners and len(rivals[-1].anchors.weights) < FEWEST_TO_MOVE:
+    if hints.grid == where.grid and corners and len(rivals[-1].anchors.weights) < MATCHING.fewest_to_move:
         where = (
             where if where.frame.is_mirrored else _grids_from_count(quads[0], hints, patches.bodies, queries.count)[0]
         )
     elif not settled and not where.frame.is_mirrored:
-        is_sure = obvious and rivals[-1].chance_of_grid(where.grid) > BEYOND_DOUBT
+        is_sure = obvious and rivals[-1].chance_of_grid(where.grid) > MATCHING.beyond_doubt
         others = [] if is_sure else _grids_from_count(quads[0], hints, patches.bodies, queries.count)
         where = best_fitting([where, *others], patches, queries.flat, picture, job)
         # Fits to a few pieces wander, and the last may be far from the frame that is kept.
@@ -89,58 +78,81 @@ def _with_doubt(where: Registration, rivals: list[Rivals], earlier: Registration
     def of_grid(grid: Grid) -> float:
         return fmean(each.chance_of_grid(grid) for each in rivals)
 
-    if earlier and earlier.doubt < 1 - SURE and of_numbers(where) < SURE and of_numbers(earlier) > STILL_POSSIBLE:
+    if (
+        earlier
+        and earlier.doubt < 1 - SURE
+        and of_numbers(where) < SURE
+        and of_numbers(earlier) > MATCHING.still_possible
+    ):
         where = earlier
     best = max((each.best for each in rivals), key=of_grid)
     if hints.grid and of_grid(best) > of_grid(where.grid):
-        enough = len(rivals[-1].anchors.weights) >= FEWEST_TO_OBJECT
+        enough = len(rivals[-1].anchors.weights) >= MATCHING.fewest_to_object
         return replace(where, doubt=1 - min(of_numbers(where), of_grid(where.grid)), rather=best if enough else None)
     return replace(where, doubt=1 - of_numbers(where))
 
 
 def _located(queries: Queries, picture: Picture, quads: list[Quad], hints: Hints, job: Job) -> Located | None:
-    patches, flat = queries.patches, queries.flat
-    best = best_frame(patches.take(patches.most_textured(PROBES)), picture, quads, hints.cell_count, queries.count, job)
+    patches = queries.patches
+    flat = queries.flat
+    best = best_frame(
+        patches.take(patches.most_textured(MATCHING.frame_probes)), picture, quads, hints.cell_count, queries.count, job
+    )
 
     on_frame = np.flatnonzero(flat.max(axis=1) > 0)
-    chosen = np.union1d(patches.most_textured(ANCHORS), on_frame[:: len(on_frame) // EDGE_ANCHORS + 1])
-    probes, frame, located, obvious = patches.take(chosen), best.frame, None, False
-    grids, rivals = [hints.grid, hints.grid.transposed] if hints.grid else [], list[Rivals]()
-    for _ in range(REFITS):
+    chosen = np.union1d(
+        patches.most_textured(MATCHING.anchors), on_frame[:: len(on_frame) // MATCHING.edge_anchors + 1]
+    )
+    probes = patches.take(chosen)
+    frame = best.frame
+    located = None
+    obvious = False
+    grids = [hints.grid, hints.grid.transposed] if hints.grid else []
+    rivals = list[Rivals]()
+    for _ in range(MATCHING.refits):
         locations = locate(probes, picture, frame, job)
         found = locations.found
-        if not found.any() or (not located and max(locations.quality, best.quality) < PLAUSIBLE):
+        if not found.any() or (not located and max(locations.quality, best.quality) < MATCHING.plausible_quality):
             break
         anchors, aspect = _anchors(probes, flat[chosen], locations)
         rivals.append(Rivals.of(frame, best.frame.corners, anchors, hints, queries.count))
         grid, fitted_corners = fit_grid(rivals[-1], best.frame.corners, grids)
         moved = np.abs(fitted_corners - frame.corners).max() * max(grid)
-        obvious = obvious or bool(found.sum() >= ENOUGH_SEEN and locations.quality > CONVINCING)
-        most = found.sum() >= min(max(ENOUGH_SEEN, ENOUGH_SHARE * len(found)), ENOUGH_SHARE * grid.cell_count)
+        obvious = obvious or bool(
+            found.sum() >= MATCHING.enough_found and locations.quality > MATCHING.convincing_quality
+        )
+        most = found.sum() >= min(
+            max(MATCHING.enough_found, MATCHING.enough_found_share * len(found)),
+            MATCHING.enough_found_share * grid.cell_count,
+        )
         # Where much of the picture is plain, few of the pieces are found, but enough to agree on a grid.
-        agreed = obvious and found.sum() >= ENOUGH_SEEN and rivals[-1].chance_of_grid(grid) > BEYOND_DOUBT
+        agreed = (
+            obvious and found.sum() >= MATCHING.enough_found and rivals[-1].chance_of_grid(grid) > MATCHING.beyond_doubt
+        )
         located = Located(Registration.of(fitted_corners, grid, aspect), rivals, bool(most or agreed), obvious)
         frame = located.where.frame
-        if moved < CORNER_TOLERANCE:
+        if moved < MATCHING.corner_tolerance:
             break
     return located
 
 
 def _anchors(patches: Patches, flat: Array, locations: Locations) -> tuple[Anchors, float]:
     """The clear locations, and the shape of a cell as those pieces give it."""
-    found, turns = locations.found, locations.turns[:, None]
+    found = locations.found
+    turns = locations.turns[:, None]
     bodies = np.sort(bodies_in_frame(patches, locations), axis=1)
     extents = bodies[:, 2:].mean(axis=1) - bodies[:, :2].mean(axis=1)
     facing = np.take_along_axis(flat, (np.arange(4) - turns) % 4, axis=1)
     aspects = np.log(patches.bodies[:, 0] / patches.bodies[:, 1]) * (1 - 2 * (locations.turns % 2))
-    weights = np.minimum(locations.margins / FULL_WEIGHT_MARGIN, 1)
+    weights = np.minimum(locations.margins / MATCHING.full_weight_margin, 1)
     anchors = Anchors(locations.poses[found, :, 2], extents[found], facing[found], weights[found])
     return anchors, float(np.exp(np.median(aspects[found])))
 
 
 def _grids_from_count(quad: Quad, hints: Hints, bodies: Array, seen: int) -> list[Registration]:
     """The grids that the count and the shapes alone suggest for a frame, likeliest first."""
-    (corners, aspect), count = quad, hints.piece_count or seen
+    corners, aspect = quad
+    count = hints.piece_count or seen
     oblong = np.median(np.abs(np.log(bodies[:, 0] / bodies[:, 1])))
 
     def misfit(grid: Grid) -> float:
@@ -148,5 +160,5 @@ def _grids_from_count(quad: Quad, hints: Hints, bodies: Array, seen: int) -> lis
         return abs(cell - oblong) + 3 * abs(np.log(grid.cell_count / count))
 
     near = {Grid(rows, max(1, count // rows + more)) for rows in range(1, count + 1) for more in (0, 1)}
-    grids = [hints.grid] if hints.grid else sorted(sorted(near), key=misfit)[:RIVAL_GRIDS]
+    grids = [hints.grid] if hints.grid else sorted(sorted(near), key=misfit)[: MATCHING.grids_from_count]
     return [Registration.of(corners, grid, aspect * grid.rows / grid.cols) for grid in grids]

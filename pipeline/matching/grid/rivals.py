@@ -12,20 +12,11 @@ from models.arrays import Array, Points
 from pipeline.board import Grid
 from pipeline.hints import Hints
 from pipeline.matching.frame import Frame, Registration
+from pipeline.matching.settings import MATCHING
 
-SCATTER = 0.1  # of a piece's centre about its cell's, in cells
-STRETCHES, PHASES = np.linspace(-0.2, 0.2, 321), np.linspace(0, 1, 24, endpoint=False)
-KEPT = 800  # of those pairs
-PITCH_SPREAD, OWN_SPREAD = 0.03, 0.08  # of the log of the pitch that the pieces' sizes give; and of one piece's
-EDGE_SPREAD, EDGE_SPREAD_PER_CELL = 0.15, 0.012  # of a guessed edge: in cells, and per cell of the puzzle's length
-MARKED_SLACK = 0.5  # the share of that which is left where the person has marked the corners
-OFF_CENTRE = 0.5  # the share by which both edges are out the same way: a picture is mostly cropped evenly
-OUTSIDE_COST, FLAT_RANGE = 4, (-3, 4)  # for a piece beyond the frame; and the log-odds that one side may give
-# Of the log of the cells over the count printed on a box, which is seldom an overstatement.
-COUNT_SPREAD_BELOW, COUNT_SPREAD_ABOVE = 0.015, 0.025
+STRETCHES = np.linspace(-0.2, 0.2, 321)
+PHASES = np.linspace(0, 1, 24, endpoint=False)
 USUAL_COUNTS = np.array([100, 150, 200, 250, 300, 350, 400, 500, 550, 750, 1000, 1500, 2000, 3000])
-UNUSUAL_COST, WRONG_COUNT_COST, WRONG_GRID_COST = 2.0, 5.0, 2.5  # of each other grid; the last two come on top
-MISSING_COST = 1.2  # for each e-fold of cells that have no piece
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,15 +45,21 @@ class Axis:
         """`flat` is (pieces, 2), towards each end. The picture seems to run from `low` to `high`, with that `slack`."""
         pitches = np.median(extents) * np.exp(STRETCHES)[:, None]
         off = (centres / pitches[..., None] - PHASES[:, None]) % 1 - 0.5
-        cost = -np.log(0.08 + np.exp(-0.5 * (off / (1.4 * SCATTER)) ** 2)) @ weights
-        cost += 3 * np.log1p(STRETCHES[:, None] ** 2 / (PITCH_SPREAD**2 + OWN_SPREAD**2 / len(centres)) / 5)
+        cost = -np.log(0.08 + np.exp(-0.5 * (off / (1.4 * MATCHING.centre_scatter)) ** 2)) @ weights
+        cost += 3 * np.log1p(
+            STRETCHES[:, None] ** 2 / (MATCHING.pitch_spread**2 + MATCHING.size_spread**2 / len(centres)) / 5
+        )
         hint = sum(np.cos(2 * np.pi * (edge / pitches - PHASES)) for edge in (low, high))  # edges are likely cuts
-        i, j = np.unravel_index(np.argsort((cost - 0.7 * hint).ravel())[:KEPT], cost.shape)
-        pitch, phase = pitches[i], PHASES[j, None]
-        cells, lows, highs = np.floor(centres / pitch - phase), low / pitch - phase, high / pitch - phase
+        i, j = np.unravel_index(np.argsort((cost - 0.7 * hint).ravel())[: MATCHING.lattices_kept], cost.shape)
+        pitch = pitches[i]
+        phase = PHASES[j, None]
+        cells = np.floor(centres / pitch - phase)
+        lows = low / pitch - phase
+        highs = high / pitch - phase
         starts, start_cost = _ends(cells, flat[:, 0], weights, lows)
         ends, end_cost = _ends(-1 - cells, flat[:, 1], weights, -highs)
-        starts, ends = starts[:, :, None], -ends[:, None]
+        starts = starts[:, :, None]
+        ends = -ends[:, None]
         total = cost[i, j, None, None] + start_cost[:, :, None] + end_cost[:, None]
         total = total + edge_cost(starts - lows[..., None], ends - highs[..., None], (highs - lows)[..., None], slack)
         kept = (ends > starts) & np.isfinite(total)
@@ -93,7 +90,7 @@ class Rivals:
     def of(frame: Frame, border: Points, anchors: Anchors, hints: Hints, seen: int) -> "Rivals":
         """`border` is where the picture itself seems to end."""
         low, high = np.sort(frame.in_units(border), axis=0).reshape(2, 2, 2).mean(axis=1)
-        slack = MARKED_SLACK if hints.corners else 1
+        slack = MATCHING.marked_slack if hints.corners else 1
         across, down = (
             Axis.of(
                 anchors.centres[:, a],
@@ -143,7 +140,8 @@ class Rivals:
 
     def chance_of_numbers(self, where: Registration) -> float:
         """That the anchors have the rows and columns which `where` gives them. The far edges may still be out."""
-        centres, weights = self.anchors.centres, self.anchors.weights
+        centres = self.anchors.centres
+        weights = self.anchors.weights
         cells = np.floor(where.frame.in_units(self.frame.in_picture(centres)) / where.frame.size * where.grid[::-1])
         across, down = (
             axis.by_length(axis.numbering(centres[:, a], cells[:, a], weights)) for a, axis in enumerate(self.axes)
@@ -161,28 +159,30 @@ def _ends(cells: Array, flat: Array, weights: Array, edge: Array) -> tuple[Array
 
 def side_cost(cells: Array, first: Array, flat: Array) -> Array:
     """What each piece has against a first row or column."""
-    return OUTSIDE_COST * (cells < first) - (cells == first) * flat.clip(*FLAT_RANGE)
+    return MATCHING.outside_cost * (cells < first) - (cells == first) * flat.clip(*MATCHING.flat_range)
 
 
 def edge_cost(first: Array, last: Array, length: Array | float, slack: float = 1) -> Array:
     """Of the two ends of an axis lying so many cells beyond where the picture has them."""
-    spread = slack * (EDGE_SPREAD + EDGE_SPREAD_PER_CELL * length)
+    spread = slack * (MATCHING.edge_spread + MATCHING.edge_spread_per_cell * length)
     each = 1.5 * (np.log1p((first / spread) ** 2) + np.log1p((last / spread) ** 2))
-    return each + np.log1p(((first + last) / 2 / (OFF_CENTRE * spread)) ** 2)
+    return each + np.log1p(((first + last) / 2 / (MATCHING.off_centre * spread)) ** 2)
 
 
 def grid_cost(rows: Array, cols: Array, hints: Hints, seen: int) -> Array:
     """Before the picture is looked at. What the person gave may be wrong, at a price."""
     cells = rows * cols
-    cost = np.minimum(_count_cost(cells[..., None], USUAL_COUNTS).min(axis=-1), UNUSUAL_COST) * (cells >= 100)
+    cost = np.minimum(_count_cost(cells[..., None], USUAL_COUNTS).min(axis=-1), MATCHING.unusual_count_cost) * (
+        cells >= 100
+    )
     if hints.piece_count:
-        cost = np.minimum(_count_cost(cells, hints.piece_count), cost + WRONG_COUNT_COST)
+        cost = np.minimum(_count_cost(cells, hints.piece_count), cost + MATCHING.wrong_count_cost)
     if hints.grid:
         given = [(rows == grid.rows) & (cols == grid.cols) for grid in (hints.grid, hints.grid.transposed)]
-        cost = np.where(given[0] | given[1], cost / 2, cost + WRONG_GRID_COST)
-    return cost + 2 * np.log1p((seen - cells).clip(0)) + MISSING_COST * np.log1p((cells - seen).clip(0))
+        cost = np.where(given[0] | given[1], cost / 2, cost + MATCHING.wrong_grid_cost)
+    return cost + 2 * np.log1p((seen - cells).clip(0)) + MATCHING.missing_cost * np.log1p((cells - seen).clip(0))
 
 
 def _count_cost(cells: Array, count: Array | int) -> Array:
-    spread = np.where(cells < count, COUNT_SPREAD_BELOW, COUNT_SPREAD_ABOVE)
+    spread = np.where(cells < count, MATCHING.count_spread_below, MATCHING.count_spread_above)
     return 2 * np.log1p((np.log(cells / count) / spread) ** 2)

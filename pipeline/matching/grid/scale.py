@@ -10,15 +10,8 @@ from pipeline.matching.frame import Frame
 from pipeline.matching.grid.search import Locations, locate
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
+from pipeline.matching.settings import MATCHING
 from pipeline.system.job import Job
-
-CONVINCING = 0.55  # the quality at which the search stops
-SAME_PRINT = 2.0  # the strength of fit that a mirror image does not reach
-CLEARLY_BETTER = 1.2  # the ratio of scores at which a later guess replaces an earlier one
-COUNT_STEP = 1.4  # the ratio between the piece counts tried when none is known: 18% in scale
-MOST_CELLS = 3200  # the largest of those counts
-RESCALES, SCALE_TOLERANCE = 5, 0.015  # tries at a better scale, and the log of the stretch at which they stop
-FEWEST_FOR_ALL = 12  # pieces that may well be a whole puzzle
 
 
 class Quad(NamedTuple):
@@ -36,7 +29,9 @@ def best_frame(
 ) -> Locations:
     """`count` is the person's, and `seen` counts the pieces on the table."""
     best = None
-    if count and count > COUNT_STEP * seen and seen >= FEWEST_FOR_ALL:  # a count far too high is slow to rule out
+    if (
+        count and count > MATCHING.count_step * seen and seen >= MATCHING.fewest_for_whole
+    ):  # a count far too high is slow to rule out
         best = locate(probes, picture, quads[0].frame(seen), job)
     if best is None or not _is_convincing(best):
         guesses = _guesses(quads, count, seen)
@@ -45,17 +40,17 @@ def best_frame(
             if _is_convincing(best):
                 break
             # Guesses come likeliest first, and a wrong one can fit a little better by luck.
-            if _score(rival := locate(probes, picture, guess, job)) > CLEARLY_BETTER * _score(best):
+            if _score(rival := locate(probes, picture, guess, job)) > MATCHING.better_guess_ratio * _score(best):
                 best = rival
     # A picture that is nearly symmetrical convinces either way round.
-    if best.frame.is_mirrored or not (_is_convincing(best) and np.median(best.fits) > SAME_PRINT):
+    if best.frame.is_mirrored or not (_is_convincing(best) and np.median(best.fits) > MATCHING.unmirrored_strength):
         other = locate(probes, picture, best.frame.mirrored(), job)
         plain, mirrored = (other, best) if best.frame.is_mirrored else (best, other)
-        best = mirrored if _score(mirrored) > CLEARLY_BETTER * _score(plain) else plain
+        best = mirrored if _score(mirrored) > MATCHING.better_guess_ratio * _score(plain) else plain
     # Pieces match at a scale that is a quarter out, by stretching; and how they stretch says which way to go.
-    for _ in range(RESCALES):
+    for _ in range(MATCHING.rescales):
         stretch = best.stretch
-        if np.abs(np.log(stretch)).max() < SCALE_TOLERANCE:
+        if np.abs(np.log(stretch)).max() < MATCHING.scale_tolerance:
             break
         width, height = best.frame.size / stretch**1.3
         closer = locate(probes, picture, Frame(best.frame.corners, (width, height)), job)
@@ -70,7 +65,7 @@ def _score(locations: Locations) -> float:
 
 
 def _is_convincing(locations: Locations) -> bool:
-    return bool(locations.quality > CONVINCING and locations.found.mean() > 0.6)
+    return bool(locations.quality > MATCHING.convincing_quality and locations.found.mean() > 0.6)
 
 
 def _guesses(quads: list[Quad], count: int | None, seen: int) -> Iterator[Frame]:
@@ -79,10 +74,10 @@ def _guesses(quads: list[Quad], count: int | None, seen: int) -> Iterator[Frame]
     yield from (quad.frame(count or least) for quad in quads)
     yield from (quad.frame(count or least).mirrored() for quad in quads[:2])
     if count:
-        yield from (quad.frame(count * COUNT_STEP**step) for step in (1, -1, 2) for quad in quads[:2])
-        yield from (quads[0].frame(count * COUNT_STEP**step) for step in (-2, -3))
+        yield from (quad.frame(count * MATCHING.count_step**step) for step in (1, -1, 2) for quad in quads[:2])
+        yield from (quads[0].frame(count * MATCHING.count_step**step) for step in (-2, -3))
         return
-    steps = -1, *range(1, int(np.log(max(MOST_CELLS / least, 2)) / np.log(COUNT_STEP)) + 1)
+    steps = -1, *range(1, int(np.log(max(MATCHING.most_cells_tried / least, 2)) / np.log(MATCHING.count_step)) + 1)
     for quad in quads[:3]:
-        yield from (quad.frame(least * COUNT_STEP**step) for step in steps)
-    yield from (quads[0].frame(least * COUNT_STEP**step).mirrored() for step in steps)
+        yield from (quad.frame(least * MATCHING.count_step**step) for step in steps)
+    yield from (quads[0].frame(least * MATCHING.count_step**step).mirrored() for step in steps)

@@ -12,15 +12,11 @@ from pipeline.matching.correlation import Templates
 from pipeline.matching.frame import Frame
 from pipeline.matching.patches import FINE, Patches
 from pipeline.matching.picture import Picture
+from pipeline.matching.settings import MATCHING
 from pipeline.system.job import Job
 
 STAGE = "Fitting the picture"
-ALIGNMENTS = 600  # in all, shared among the pieces
-OVERHANG = 0.6  # units outside the frame at which a piece's centre may still lie
 CHUNK = 6000  # places correlated at a time
-COARSE_PX, USUAL_PX = 8, 12  # to a unit
-COARSE_CELLS = 150  # beyond which the search is coarse
-CLEAR_MARGIN = 0.2  # the strength by which a best place must beat the next for the piece to count as found
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +31,7 @@ class Locations:
 
     @property
     def found(self) -> Array:
-        return self.margins > CLEAR_MARGIN
+        return self.margins > MATCHING.clear_margin
 
     @property
     def stretch(self) -> Array:
@@ -51,18 +47,24 @@ class Locations:
 
 def locate(patches: Patches, picture: Picture, frame: Frame, job: Job) -> Locations:
     job.report(STAGE)
-    px = COARSE_PX if np.prod(frame.size) > COARSE_CELLS else USUAL_PX
-    templates, lab = Templates(patches, px, detail=True), picture.lab(frame, px, detail=True)
-    across, down = (np.arange(-round(OVERHANG * px), (length + OVERHANG) * px) / px for length in frame.size)
+    px = MATCHING.coarse_search_px if np.prod(frame.size) > MATCHING.coarse_search_cells else MATCHING.search_px
+    templates = Templates(patches, px, detail=True)
+    lab = picture.lab(frame, px, detail=True)
+    across, down = (
+        np.arange(-round(MATCHING.centre_overhang * px), (length + MATCHING.centre_overhang) * px) / px
+        for length in frame.size
+    )
     places = np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2)
-    best, turns = [], []
+    best = []
+    turns = []
     for start in range(0, len(places), CHUNK):
         job.report(STAGE)
         scores = templates.correlate(templates.windows(lab, places[start : start + CHUNK])).reshape(len(patches), 4, -1)
         best.append(scores.max(axis=1))
         turns.append(sum((scores[:, turn] == best[-1]) * np.int8(turn) for turn in range(1, 4)) % 4)
-    peak_count = int(np.clip(min(ALIGNMENTS / len(patches), np.prod(frame.size) / 20), 4, 40))
-    fine, seen = picture.lab(frame, FINE), []
+    peak_count = int(np.clip(min(MATCHING.search_alignments / len(patches), np.prod(frame.size) / 20), 4, 40))
+    fine = picture.lab(frame, FINE)
+    seen = []
     for index, (scores, turn) in enumerate(zip(np.hstack(best), np.hstack(turns), strict=True)):
         job.report(STAGE)
         peaks = np.array(list(_peaks(scores.reshape(len(down), len(across)), px // 2, peak_count)))

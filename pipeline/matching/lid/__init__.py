@@ -8,35 +8,26 @@ from pipeline.geometry.warps import SQUARE
 from pipeline.hints import Corners
 from pipeline.matching.lid.frames import find_frames
 from pipeline.matching.lid.lines import find_lines
-
-GUESSES = 5
-SEARCH_PX = 800  # the longer side of the image in which lines are sought
-SAME_FRAME = 0.025  # frames whose corners differ by less than this share of a diagonal are one guess
-WHOLE_SCORE = 11.5  # a frame must score more to rank above the whole image
-LEAST_SCORE = 7.0  # and this much to be worth trying
-BAND_NOISE = 10  # levels by which a plain band may vary
-FOCAL_LENGTH = 0.85  # a phone's usual focal length, as a share of the image's longer side
-FOCAL_SPREAD = 0.35  # of its log
-SKEW_SPREAD = 0.01  # of the cosine of a right angle, as measured
+from pipeline.matching.settings import MATCHING
 
 
 def picture_candidates(pixels: Pixels) -> list[Corners]:
     """Guesses of where the picture lies, best first. One of them is always the whole image."""
     height, width = pixels.shape[:2]
-    scale = min(1, SEARCH_PX / max(width, height))
+    scale = min(1, MATCHING.line_search_px / max(width, height))
     size = max(1, round(width * scale)), max(1, round(height * scale))
     frames, scores = find_frames(find_lines(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)), size)
     frames = (_as_shown(frames) / size + 0.5) * (width, height)
     whole = whole_image(pixels)
-    ranked = [(WHOLE_SCORE, whole)]
+    ranked = [(MATCHING.whole_image_score, whole)]
     if (within := _within_bands(pixels)) != whole:
         ranked.append((np.inf, within))
     # Even a thin margin is a good part of a cell in a large puzzle.
-    left = (scores > LEAST_SCORE) & (_apart(frames, np.array(whole)) > SAME_FRAME / 8)
-    while left.any() and len(ranked) < GUESSES:
+    left = (scores > MATCHING.least_frame_score) & (_apart(frames, np.array(whole)) > MATCHING.same_frame / 8)
+    while left.any() and len(ranked) < MATCHING.frame_guesses:
         best = np.flatnonzero(left)[scores[left].argmax()]
         ranked.append((scores[best], tuple((x, y) for x, y in frames[best].tolist())))
-        left &= _apart(frames, frames[best]) > SAME_FRAME
+        left &= _apart(frames, frames[best]) > MATCHING.same_frame
     return [corners for _, corners in sorted(ranked, reverse=True)]
 
 
@@ -48,11 +39,15 @@ def true_aspect(corners: Corners, image_size: tuple[int, int]) -> float:
     seen = (np.array(corners) - np.divide(image_size, 2)) / max(image_size)
     warp = cv2.getPerspectiveTransform(SQUARE, seen.astype(np.float32))
     log_zooms = np.linspace(-1.2, 1.8, 121)
-    lenses = np.stack([np.ones_like(log_zooms), np.ones_like(log_zooms), FOCAL_LENGTH * np.exp(log_zooms)], axis=1)
-    across, down = warp[:, 0] * lenses, warp[:, 1] * lenses
-    width, height = np.linalg.norm(across, axis=1), np.linalg.norm(down, axis=1)
+    lenses = np.stack(
+        [np.ones_like(log_zooms), np.ones_like(log_zooms), MATCHING.focal_length * np.exp(log_zooms)], axis=1
+    )
+    across = warp[:, 0] * lenses
+    down = warp[:, 1] * lenses
+    width = np.linalg.norm(across, axis=1)
+    height = np.linalg.norm(down, axis=1)
     askew = (across * down).sum(axis=1) / (width * height)
-    best = np.argmin((askew / SKEW_SPREAD) ** 2 + (log_zooms / FOCAL_SPREAD) ** 2)
+    best = np.argmin((askew / MATCHING.skew_spread) ** 2 + (log_zooms / MATCHING.focal_spread) ** 2)
     return float(width[best] / height[best])
 
 
@@ -83,10 +78,12 @@ def _within_bands(pixels: Pixels) -> Corners:
     bounds = []
     for lines in (pixels[::8].swapaxes(0, 1), pixels[:, ::8]):
         off = np.abs(lines.astype(np.int16) - lines[0, 0]).max(axis=2)
-        printed = np.flatnonzero(np.quantile(off, 0.98, axis=1) > BAND_NOISE)
+        printed = np.flatnonzero(np.quantile(off, 0.98, axis=1) > MATCHING.band_noise)
         first, last = (int(printed[0]), int(printed[-1]) + 1) if len(printed) else (0, len(lines))
         # A band ends all at once, whereas a plain sky gives way to one roof or tree.
-        sharp = all(np.mean(off[np.clip(at, 0, len(off) - 1)] > BAND_NOISE) > 0.5 for at in (first + 8, last - 9))
+        sharp = all(
+            np.mean(off[np.clip(at, 0, len(off) - 1)] > MATCHING.band_noise) > 0.5 for at in (first + 8, last - 9)
+        )
         bounds.append((first, last) if first and last < len(lines) and sharp else (0, len(lines)))
     (left, right), (top, bottom) = np.array(bounds, float).tolist()
     return (left, top), (right, top), (right, bottom), (left, bottom)

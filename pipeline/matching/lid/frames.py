@@ -4,11 +4,7 @@ import numpy as np
 
 from models.arrays import Array
 from pipeline.matching.lid.lines import Lines
-
-SHORTEST = 0.12  # side, as a share of the image's shorter one
-OVERHANG = 0.04  # how far a corner may lie outside the image, in the same measure
-RUN_ON = 25  # pixels past a corner in which an edge that goes on speaks against that corner
-LEAST_CORNER, MOST_TAPER = 50, 40  # degrees between adjoining sides, and between opposite ones
+from pipeline.matching.settings import MATCHING
 
 
 def find_frames(lines: Lines, size: tuple[int, int]) -> tuple[Array, Array]:
@@ -17,20 +13,24 @@ def find_frames(lines: Lines, size: tuple[int, int]) -> tuple[Array, Array]:
     crossings = np.cross(homogeneous[:, None], homogeneous)
     sines = np.abs(crossings[..., 2])
     meets = crossings[..., :2] / np.where(sines > 1e-6, crossings[..., 2], 1e-6)[..., None]
-    within = (np.abs(meets) < np.divide(size, 2) + OVERHANG * min(size)).all(-1)
-    makes_corner = within & (sines > np.sin(np.radians(LEAST_CORNER)))
-    opposite = np.argwhere(np.triu(~within & (sines < np.sin(np.radians(MOST_TAPER))), 1))
+    within = (np.abs(meets) < np.divide(size, 2) + MATCHING.frame_overhang * min(size)).all(-1)
+    makes_corner = within & (sines > np.sin(np.radians(MATCHING.least_corner_degrees)))
+    opposite = np.argwhere(np.triu(~within & (sines < np.sin(np.radians(MATCHING.most_taper_degrees))), 1))
     joins = makes_corner[opposite].all(1)[:, opposite].all(2)
     rings = opposite[np.argwhere(np.triu(joins))].transpose(0, 2, 1).reshape(-1, 4)
     corners = meets[rings, np.roll(rings, 1, axis=1)]  # side i runs from corner i to the next
-    large = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).min(1) > max(SHORTEST * min(size), RUN_ON)
-    rings, corners = rings[large], corners[large]
+    large = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).min(1) > max(
+        MATCHING.shortest_frame_side * min(size), MATCHING.edge_run_on_px
+    )
+    rings = rings[large]
+    corners = corners[large]
     return corners, _scores(lines, rings, corners, size)
 
 
 def _scores(lines: Lines, rings: Array, corners: Array, size: tuple[int, int]) -> Array:
     """`rings` is (frames, 4): the line of each side. The weights were fitted on rendered lids, and rounded."""
-    steps, normals = lines.edge.shape[1], lines.normals[rings]
+    steps = lines.edge.shape[1]
+    normals = lines.normals[rings]
     ends = np.stack([corners, np.roll(corners, -1, axis=1)])
     start, stop = np.sort((ends * lines.directions[rings]).sum(-1), axis=0).astype(int) + steps // 2
 
@@ -39,7 +39,9 @@ def _scores(lines: Lines, rings: Array, corners: Array, size: tuple[int, int]) -
 
     border = rings >= len(lines.offsets) - 4
     edge = mean(lines.edge, rings, start, stop)
-    run_on = mean(lines.edge, rings, start - RUN_ON, start) + mean(lines.edge, rings, stop, stop + RUN_ON)
+    run_on = mean(lines.edge, rings, start - MATCHING.edge_run_on_px, start) + mean(
+        lines.edge, rings, stop, stop + MATCHING.edge_run_on_px
+    )
     inner = ((corners.mean(1, keepdims=True) * normals).sum(-1) > lines.offsets[rings]).astype(int)
     inside, outside = (mean(lines.texture.reshape(-1, steps), 2 * rings + s, start, stop) for s in (inner, 1 - inner))
     skew = np.abs((normals * np.roll(normals, 1, axis=1)).sum(-1))

@@ -6,13 +6,9 @@ import cv2
 import numpy as np
 
 from models.arrays import Array, Pixels
+from pipeline.matching.settings import MATCHING
 
 ANGLES = 360  # steps of the Hough transform over half a turn
-VOTE_SPREAD = 8  # steps that an edge pixel's own direction may differ from a line that it votes for
-MOST_LINES = 56
-STRIP = 6  # pixels from a line to where the colour beside it is read
-PILE = 2.0  # pixels of blur, under which a carpet is as plain as a table
-BORDER_EDGE = 0.5  # how much the image's own border counts as an edge
 
 
 class Lines(NamedTuple):
@@ -39,7 +35,7 @@ def find_lines(pixels: Pixels) -> Lines:
     normals = np.vstack([normals, [(1, 0), (1, 0), (0, 1), (0, 1)]])
     offsets = np.append(offsets, np.array([-width, width, -height, height]) / 2)
     edge, texture = _profiles(lab, gradient, normals, offsets)
-    edge[-4:] = BORDER_EDGE
+    edge[-4:] = MATCHING.border_edge_weight
     return Lines(normals, offsets, edge.cumsum(-1), texture.cumsum(-1))
 
 
@@ -54,10 +50,11 @@ def _strongest(gradient: Array) -> tuple[Array, Array]:
     """Normals and offsets. An edge pixel votes only near its own direction, and only for one line."""
     height, width = gradient.shape[:2]
     ys, xs = np.nonzero(cv2.Canny(gradient[..., 0].copy(), gradient[..., 1].copy(), 8, 20, L2gradient=True))
-    points, reach = np.column_stack([xs - (width - 1) / 2, ys - (height - 1) / 2]), int(np.hypot(width, height) / 2) + 2
+    points = np.column_stack([xs - (width - 1) / 2, ys - (height - 1) / 2])
+    reach = int(np.hypot(width, height) / 2) + 2
     dx, dy = gradient[ys, xs].T.astype(float)
     own = np.round(np.arctan2(dy, dx) * ANGLES / np.pi).astype(int)
-    angles = (own[:, None] + np.arange(-VOTE_SPREAD, VOTE_SPREAD + 1)) % ANGLES
+    angles = (own[:, None] + np.arange(-MATCHING.hough_spread, MATCHING.hough_spread + 1)) % ANGLES
     turns = np.arange(ANGLES) * np.pi / ANGLES
     normals = np.column_stack([np.cos(turns), np.sin(turns)])
     offsets = points[:, :1] * normals[angles, 0] + points[:, 1:] * normals[angles, 1]
@@ -65,10 +62,13 @@ def _strongest(gradient: Array) -> tuple[Array, Array]:
     votes = np.bincount(bins.ravel(), minlength=ANGLES * reach).astype(np.float32)
     free = np.ones(len(points), bool)
     lines: list[tuple[float, ...]] = []
-    while len(lines) < MOST_LINES and votes.max() > min(width, height) / 25:
+    while len(lines) < MATCHING.most_lines and votes.max() > min(width, height) / 25:
         angle, place = divmod(peak := int(votes.argmax()), reach)
-        aligned = np.flatnonzero(free & ((own - angle + 2 * VOTE_SPREAD) % ANGLES <= 4 * VOTE_SPREAD))
-        normal, offset = normals[angle], 2 * place + 1.0 - reach
+        aligned = np.flatnonzero(
+            free & ((own - angle + 2 * MATCHING.hough_spread) % ANGLES <= 4 * MATCHING.hough_spread)
+        )
+        normal = normals[angle]
+        offset = 2 * place + 1.0 - reach
         for _ in range(3):
             near = aligned[np.abs(points[aligned] @ normal - offset) < 2]
             if len(near) > 1:
@@ -78,7 +78,8 @@ def _strongest(gradient: Array) -> tuple[Array, Array]:
                 offset = float(normal @ through)
         lines.append((*normal, offset))
         np.subtract.at(votes, bins[near].ravel(), 1)
-        free[near], votes[peak] = False, 0
+        free[near] = False
+        votes[peak] = 0
     table = np.reshape(lines, (-1, 3))
     return table[:, :2], table[:, 2]
 
@@ -98,7 +99,9 @@ def _profiles(lab: Pixels, gradient: Array, normals: Array, offsets: Array) -> t
         across = np.abs((slope * normals[:, None]).sum(-1))
         square_on = across / (np.linalg.norm(slope, axis=-1) + 1e-6)
         edges.append(across / (across + 12) * np.clip((square_on - 0.8) / 0.15, 0, 1))
-    smooth = cv2.GaussianBlur(lab, (0, 0), PILE).astype(np.float32)
-    strips = np.stack([beside(smooth, side * STRIP) for side in (-1, 1)], 1)
-    change = np.linalg.norm(np.roll(strips, STRIP, 2) - np.roll(strips, -STRIP, 2), axis=-1)
+    smooth = cv2.GaussianBlur(lab, (0, 0), MATCHING.line_blur_px).astype(np.float32)
+    strips = np.stack([beside(smooth, side * MATCHING.line_strip_px) for side in (-1, 1)], 1)
+    change = np.linalg.norm(
+        np.roll(strips, MATCHING.line_strip_px, 2) - np.roll(strips, -MATCHING.line_strip_px, 2), axis=-1
+    )
     return np.max(edges, axis=0), change / (change + 8)

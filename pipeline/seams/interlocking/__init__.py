@@ -18,21 +18,12 @@ from pipeline.seams.interlocking.shortlist import shortlist
 from pipeline.seams.interlocking.sides import Sides, read_sides
 from pipeline.seams.interlocking.weighing import fit_weights, known_choices
 from pipeline.seams.normalise import one_mate_each
+from pipeline.seams.settings import SEAMS
 from pipeline.system.job import Job
 from pipeline.system.threads import in_parallel
 
 STAGE = "Comparing sides"
-ROUNDS = 3
-CANDIDATES, RIVALS = 48, 16  # mates looked at closely, for a side without a sure mate and for any side
-CLOSE_LOOKS = 40_000  # pairs that a large puzzle's sides share, where a quarter of those mates will do
 BATCH = 1000  # pairs measured at a time
-SURELY_FLAT = 0.98  # the chance from which a side gets no mates
-SETTLED = 0.9  # the share of sides with a sure mate from which a further round would learn nothing more
-FEWEST_SEAMS = 8  # to learn from
-WEIGHT_PRIOR = 3.0  # the precision of the usual weights, against those that this puzzle's sure seams suggest
-UNLISTED = -12.0  # log-odds of a pair that is not on the shortlist
-UNMATED_LOG_WEIGHT = 3.7  # log-weight of a side's having no mate, in a handful of pieces from a large puzzle
-OWN_LEVEL_WEIGHT = 0.35  # how far a side's own wrong mates set its level, rather than those of all sides
 
 
 def seam_evidence(pieces: Sequence[Piece], job: Job, known: Array | None = None) -> Seams:
@@ -48,61 +39,64 @@ def seam_evidence(pieces: Sequence[Piece], job: Job, known: Array | None = None)
     sides = as_photographed = read_sides(pieces, job, STAGE)
     usual = np.array(list(WEIGHTS.values()))
     # A whole puzzle of n pieces has about 4 * sqrt(n) flat sides, and a handful from a larger one has far fewer.
-    mates, complete = np.full(4 * count, -1), min(1, flat.sum() ** 2 / (16 * count))
+    mates = np.full(4 * count, -1)
+    complete = min(1, flat.sum() ** 2 / (16 * count))
 
     def learn_from(first: Array, second: Array) -> bool:
         """Whether these sure seams are enough for it."""
         nonlocal complete, sides
         complete = min(1, max(complete, 2 * len(first) / (1 - flat).sum()))
-        if len(first) < FEWEST_SEAMS:
+        if len(first) < SEAMS.fewest_to_learn:
             return False
         mates[:] = -1
-        mates[first], mates[second] = second, first
+        mates[first] = second
+        mates[second] = first
         sides = correct(as_photographed, first, second, job.check)
         return True
 
     spared = 0
     if known is not None and learn_from(*known):
-        spared = ROUNDS - 1 if len(np.unique(known // 4)) > SETTLED * count else 1
-    for number in range(spared, ROUNDS):
+        spared = SEAMS.rounds - 1 if len(np.unique(known // 4)) > SEAMS.settled_share * count else 1
+    for number in range(spared, SEAMS.rounds):
         report = partial(_report, job, number)
         # The first round has only to find enough seams to learn from.
-        candidates = CANDIDATES if number else _rationed(CANDIDATES, len(flat))
+        candidates = SEAMS.candidates if number else _rationed(SEAMS.candidates, len(flat))
         pairs, measures = compare(sides, flat, mates, report, candidates)
-        weights = fit_weights(known_choices(pairs, measures, mates), usual, WEIGHT_PRIOR, job.check)
+        weights = fit_weights(known_choices(pairs, measures, mates), usual, SEAMS.weight_prior, job.check)
         scores = _against_runners_up(pairs, measures @ weights, flat)
-        if number + 1 == ROUNDS or (mates >= 0).sum() > SETTLED * (1 - flat).sum():
+        if number + 1 == SEAMS.rounds or (mates >= 0).sum() > SEAMS.settled_share * (1 - flat).sum():
             break
         seams = _normalised(pairs, scores, flat, complete)
         sure = sure_seams(Evidence(tuple(piece.id for piece in pieces), seams=seams, flat=flat_odds), job)
-        if not learn_from(*sure) and candidates == CANDIDATES:
+        if not learn_from(*sure) and candidates == SEAMS.candidates:
             break
     return _normalised(pairs, scores, flat, complete).mapped(rounded)
 
 
 def _rationed(mates: int, sides: int) -> int:
-    return int(np.clip(CLOSE_LOOKS // sides, mates // 4, mates))
+    return int(np.clip(SEAMS.close_looks // sides, mates // 4, mates))
 
 
 def _normalised(pairs: Array, scores: Array, flat: Array, complete: float) -> Seams:
     """`complete` is the share of sides whose mate is thought to be in the photos."""
-    unmated = np.exp(UNMATED_LOG_WEIGHT * (1 - complete)) + flat
-    unlisted = UNLISTED - np.log(len(flat))
+    unmated = np.exp(SEAMS.unmated_log_weight * (1 - complete)) + flat
+    unlisted = SEAMS.unlisted_odds - np.log(len(flat))
     kept = scores > unlisted
     return one_mate_each(pairs[:, kept], scores[kept], np.full(len(flat), unlisted), unmated, len(flat))
 
 
 def compare(
-    sides: Sides, flat: Array, mates: Array, report: Callable[[float], None], candidates: int = CANDIDATES
+    sides: Sides, flat: Array, mates: Array, report: Callable[[float], None], candidates: int = SEAMS.candidates
 ) -> tuple[Array, Array]:
     """(2, pairs) of sides that might be mates, and (pairs, measures) of how they fit.
 
     A side that has one of `mates` needs only a few rivals, and the others look further among themselves.
     """
-    joinable, mated = np.flatnonzero(flat < SURELY_FLAT), np.flatnonzero(mates >= 0)
+    joinable = np.flatnonzero(flat < SEAMS.surely_flat)
+    mated = np.flatnonzero(mates >= 0)
     listed = [np.stack([mated, mates[mated]])]
     if len(mated):
-        listed.append(shortlist(sides, joinable, _rationed(RIVALS, len(flat)), partial(report, 0)))
+        listed.append(shortlist(sides, joinable, _rationed(SEAMS.rivals, len(flat)), partial(report, 0)))
     listed.append(shortlist(sides, joinable[mates[joinable] < 0], candidates, partial(report, 0)))
     low, high = np.sort(np.hstack(listed), axis=0)
     pairs = np.array(np.divmod(np.unique(low * len(flat) + high), len(flat)))
@@ -116,13 +110,14 @@ def _against_runners_up(pairs: Array, scores: Array, flat: Array) -> Array:
     count = len(flat)
     if not len(scores):
         return scores
-    side, both = pairs.ravel(), np.exp(np.tile(scores - scores.max(), 2).clip(-80, 0))
+    side = pairs.ravel()
+    both = np.exp(np.tile(scores - scores.max(), 2).clip(-80, 0))
     best = np.zeros(count)
     np.maximum.at(best, side, both)
     level = np.log(np.bincount(side, both * (both < best[side]), count) + 1e-8 * best + 1e-300) + scores.max()
-    level += (1 - OWN_LEVEL_WEIGHT) * (np.median(level[best > 0]) - level)
+    level += (1 - SEAMS.own_level_weight) * (np.median(level[best > 0]) - level)
     return scores + (np.log1p(-flat) - level / 2)[pairs].sum(axis=0)
 
 
 def _report(job: Job, rounds_done: int, share: float) -> None:
-    job.report(STAGE, round(100 * (rounds_done + share)), 100 * ROUNDS)
+    job.report(STAGE, round(100 * (rounds_done + share)), 100 * SEAMS.rounds)

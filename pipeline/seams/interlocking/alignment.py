@@ -7,10 +7,9 @@ import numpy as np
 from models.arrays import Array
 from pipeline.piece import SIDE_POINTS
 from pipeline.seams.interlocking.sides import FINE, Sides, unit
+from pipeline.seams.settings import SEAMS
 
 PROBES = np.arange(2, SIDE_POINTS - 1, 2)  # the points of the first side that are matched
-STEPS = 3
-OUTLIER = 0.02  # piece sizes at which a point's weight is halved
 DAMPING = np.diag(np.array([0.01, 0.01, 0.01, 0.6, 3.0], np.float32))  # of shift in x and y, turn, scale and overlap
 
 
@@ -29,7 +28,8 @@ def align(sides: Sides, first: Array, second: Array) -> Alignment:
     own = sides.points[first][:, PROBES]
     middle = own.mean(axis=1, keepdims=True)
     own = own - middle
-    fine, last = sides.fine.ravel(), sides.fine.shape[1] - 1
+    fine = sides.fine.ravel()
+    last = sides.fine.shape[1] - 1
     starts = second[:, None] * (last + 1)
     across = np.tile(last - FINE * PROBES, (len(first), 1))
     other = fine[starts + across]
@@ -42,20 +42,22 @@ def align(sides: Sides, first: Array, second: Array) -> Alignment:
         return sides.tangents.ravel()[second[:, None] * SIDE_POINTS + opposite(index)]
 
     tangents = tangent_at(across)
-    for _ in range(STEPS):
+    for _ in range(SEAMS.alignment_steps):
         turned = own * factor
         slide = ((turned + shift - other) * tangents.conj()).real / spacing
         across = (across + np.rint(slide.clip(-4 * FINE, 4 * FINE)).astype(int)).clip(0, last)
-        other, tangents = fine[starts + across], tangent_at(across)
+        other = fine[starts + across]
+        tangents = tangent_at(across)
         gaps = ((turned + shift - other) * tangents.conj()).imag - overlap
         lever = turned * tangents.conj()
         terms = np.stack([-tangents.imag, tangents.real, lever.real, lever.imag, np.full_like(gaps, -1)], axis=1)
-        weighted = terms / (1 + (gaps[:, None] / OUTLIER) ** 2)
+        weighted = terms / (1 + (gaps[:, None] / SEAMS.outlier_distance) ** 2)
         gradient = weighted @ gaps[..., None]
         gradient[:, 3:, 0] += DAMPING.diagonal()[3:] * np.hstack([np.log(np.abs(factor) + 1e-9), overlap])
         step = -np.linalg.solve(weighted @ terms.swapaxes(1, 2) + DAMPING, gradient).clip(-0.3, 0.3)
         gaps += (step.swapaxes(1, 2) @ terms)[:, 0]
-        shift, overlap = shift + step[:, 0] + 1j * step[:, 1], overlap + step[:, 4]
+        shift = shift + step[:, 0] + 1j * step[:, 1]
+        overlap = overlap + step[:, 4]
         factor = factor * np.exp(step[:, 3] + 1j * step[:, 2])
     return Alignment(factor[:, 0], (shift - middle * factor)[:, 0], overlap[:, 0], gaps, across)
 

@@ -6,8 +6,7 @@ from models.arrays import Array
 from pipeline.piece import SIDE_POINTS
 from pipeline.seams.interlocking.alignment import PROBES, align, opposite
 from pipeline.seams.interlocking.sides import Sides, unit
-
-LIGHTNESS = 0.4  # against 1 for chroma, which glare shifts less
+from pipeline.seams.settings import SEAMS
 
 # Log-odds per unit of each measure; `python -m tests.benchmarks.seams --fit` prints them.
 WEIGHTS = {
@@ -41,7 +40,8 @@ def measure(sides: Sides, first: Array, second: Array) -> Array:
         "overlap": _log(np.abs(fit.overlap), 0.005),
         "kink": _log(np.abs(kinks), 0.1).mean(axis=1),
     }
-    mine, theirs = first[:, None] * SIDE_POINTS + PROBES, second[:, None] * SIDE_POINTS + opposite(fit.across)
+    mine = first[:, None] * SIDE_POINTS + PROBES
+    theirs = second[:, None] * SIDE_POINTS + opposite(fit.across)
     measures |= _colour_measures(sides.colours.take(mine, axis=2), sides.colours.take(theirs, axis=2))
     return np.stack([measures[name] for name in WEIGHTS], axis=1, dtype=np.float32)
 
@@ -50,9 +50,11 @@ def _colour_measures(mine: Array, theirs: Array) -> dict[str, Array]:
     """Both are (inset, channel, pairs, probes). Much contrast makes a good match worth more."""
     # Shadow, glare or the card's wall may spoil the outer samples, so each probe takes the depths that agree best.
     steps = [np.abs(a - b) for a in mine for b in theirs]
-    nearest = np.minimum.reduce([LIGHTNESS * step[0] + step[1] + step[2] for step in steps])
-    (light, *chroma), chroma_step = mine[1] + theirs[1], mine[1, 1:] - theirs[1, 1:]
-    near_sum, near_step = mine[0] + theirs[0], mine[0] - theirs[0]
+    nearest = np.minimum.reduce([SEAMS.lightness_weight * step[0] + step[1] + step[2] for step in steps])
+    light, *chroma = mine[1] + theirs[1]
+    chroma_step = mine[1, 1:] - theirs[1, 1:]
+    near_sum = mine[0] + theirs[0]
+    near_step = mine[0] - theirs[0]
     return {
         "colour": _log(nearest, 3).mean(axis=1),
         "light contrast": _log(_spread(light), 4),

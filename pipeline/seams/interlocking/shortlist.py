@@ -8,10 +8,9 @@ from models.arrays import Array
 from models.tiling.shortlist import COLUMNS, ROWS, best_columns
 from pipeline.piece import SIDE_POINTS
 from pipeline.seams.interlocking.sides import Sides, unit
+from pipeline.seams.settings import SEAMS
 from pipeline.system.threads import in_parallel
 
-BULGE_SLACK = 0.15  # piece sizes by which the bulges of mates may fail to cancel
-SHAPE_NOISE, COLOUR_NOISE = 0.015, 4  # piece sizes, and grey levels
 CHANNEL_WEIGHTS = np.array([1, 2, 2], np.float32)  # glare shifts lightness, so chroma counts for more
 
 
@@ -20,10 +19,13 @@ def shortlist(sides: Sides, among: Array, count: int, on_step: Callable[[], None
     if not len(among):
         return np.zeros((2, 0), int)
     among = among[np.argsort(_bulges(sides.points[among]))]
-    points, profile, count = sides.points[among], _profiles(sides)[among], min(count, len(among))
-    shape, shape_back = _distances(_laid_flat(points[:, 1::4]), _laid_flat(points[:, -2::-4]), SHAPE_NOISE)
-    colour, colour_back = _distances(profile, profile[:, ::-1], COLOUR_NOISE)
-    piece, bulges = (among // 4).astype(np.int32), _bulges(points)
+    points = sides.points[among]
+    profile = _profiles(sides)[among]
+    count = min(count, len(among))
+    shape, shape_back = _distances(_laid_flat(points[:, 1::4]), _laid_flat(points[:, -2::-4]), SEAMS.shape_noise)
+    colour, colour_back = _distances(profile, profile[:, ::-1], SEAMS.colour_noise)
+    piece = (among // 4).astype(np.int32)
+    bulges = _bulges(points)
 
     def likeness(rows: slice, columns: slice) -> Array:
         """Falls with the colour's distance times the shape's to the power of 1.25."""
@@ -33,8 +35,11 @@ def shortlist(sides: Sides, among: Array, count: int, on_step: Callable[[], None
 
     def nearest(start: int) -> Array:
         rows = slice(start, start + ROWS)
-        low, high = np.searchsorted(bulges, [-bulges[rows][-1] - BULGE_SLACK, -bulges[rows][0] + BULGE_SLACK])
-        low, high = max(low - count, 0), min(high + count, len(among))
+        low, high = np.searchsorted(
+            bulges, [-bulges[rows][-1] - SEAMS.bulge_slack, -bulges[rows][0] + SEAMS.bulge_slack]
+        )
+        low = max(low - count, 0)
+        high = min(high + count, len(among))
         runs = (slice(first, min(first + COLUMNS, high)) for first in range(low, high, COLUMNS))
         return low + best_columns(np.hstack([likeness(rows, run) for run in runs]), count)
 

@@ -14,11 +14,11 @@ from models.arrays import Array
 from pipeline.geometry.rim import colours_at, rim_places
 from pipeline.geometry.slant import levelled_sides, slants_by_photo
 from pipeline.piece import SIDE_POINTS, Piece
+from pipeline.seams.settings import SEAMS
 from pipeline.system.job import Job
 from pipeline.system.threads import in_parallel
 
 INSETS = np.array([0.02, 0.045, 0.075])  # of a piece's size: clear of the cut's bevel, and further in
-BLUR = 0.009  # of a piece's size, against grain and print dots
 FINE = 4  # points of `fine` to each of `points`
 TO_OPPONENT = np.array(
     [[0.33, 0.7, 0.35], [0.34, -0.7, 0.35], [0.33, 0, -0.7]], np.float32
@@ -51,24 +51,32 @@ class Sides:
     @cached_property
     def departures(self) -> Array:
         """(sides, 2): the directions in which the piece's adjoining sides leave a side's first and last corner."""
-        by_piece, span = self.points.reshape(-1, 4, SIDE_POINTS), SIDE_POINTS // 8
-        before, after = np.roll(by_piece, 1, axis=1), np.roll(by_piece, -1, axis=1)
+        by_piece = self.points.reshape(-1, 4, SIDE_POINTS)
+        span = SIDE_POINTS // 8
+        before = np.roll(by_piece, 1, axis=1)
+        after = np.roll(by_piece, -1, axis=1)
         leaving = np.stack([before[..., -1 - span] - before[..., -3], after[..., span] - after[..., 2]], axis=2)
         return unit(leaving.reshape(-1, 2))
 
 
 def read_sides(pieces: Sequence[Piece], job: Job, stage: str) -> Sides:
-    slants, photo, place = [], np.zeros(len(pieces), int), np.array([complex(*piece.center) for piece in pieces])
+    slants = []
+    photo = np.zeros(len(pieces), int)
+    place = np.array([complex(*piece.center) for piece in pieces])
     for number, (here, slant) in enumerate(slants_by_photo(pieces)):
         job.report(stage)
         slants.append((here, slant))
-        photo[here], place[here] = number, (place[here] - slant.middle) / slant.radius
+        photo[here] = number
+        place[here] = (place[here] - slant.middle) / slant.radius
 
     def rim_colours(piece: Piece) -> Array:
-        crop, blur, places = piece.crop, BLUR * piece.size, rim_places([piece], INSETS)[0]
+        crop = piece.crop
+        blur = SEAMS.side_blur * piece.size
+        places = rim_places([piece], INSETS)[0]
         while blur > 2:  # a wide blur is slow, and leaves nothing that half as many pixels would lose
             crop = cv2.resize(crop, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-            blur, places = blur / 2, (places - 0.5) / 2
+            blur = blur / 2
+            places = (places - 0.5) / 2
         return colours_at(cv2.GaussianBlur(crop, (0, 0), blur), places)
 
     rgb = in_parallel(rim_colours, pieces, lambda done: job.report(stage))

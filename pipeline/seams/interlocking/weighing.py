@@ -7,9 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from models.arrays import Array
-
-NEWTON_STEPS = 8
-OUTLIER_CHANCE = 0.003  # a true mate given less chance than this has a spoilt outline, and teaches nothing
+from pipeline.seams.settings import SEAMS
 
 
 class Choices(NamedTuple):
@@ -22,7 +20,8 @@ class Choices(NamedTuple):
 
 def known_choices(pairs: Array, measures: Array, mates: Array) -> Choices:
     """`mates` holds each side's mate, or -1 where that is not known."""
-    side, other = pairs.ravel(), pairs[::-1].ravel()
+    side = pairs.ravel()
+    other = pairs[::-1].ravel()
     kept = np.flatnonzero(np.isin(side, side[mates[side] == other]))
     return Choices(side[kept], measures[kept % len(measures)], (mates[side] == other)[kept])
 
@@ -35,12 +34,12 @@ def fit_weights(choices: Choices, start: Array, prior: float, on_step: Callable[
     sum_by_side = csr_array((np.ones(len(side)), (side, np.arange(len(side)))))
     measures = choices.measures - (sum_by_side @ (choices.measures * choices.is_mate[:, None]))[side]
     weights = start.copy()
-    for _ in range(NEWTON_STEPS):
+    for _ in range(SEAMS.newton_steps):
         on_step()
         chances = np.exp(np.minimum(measures @ weights, 50))
         totals = sum_by_side @ chances
         chances /= totals[side]
-        inlier = 1 / (1 + OUTLIER_CHANCE * totals)
+        inlier = 1 / (1 + SEAMS.outlier_chance * totals)
         means = sum_by_side @ (measures * chances[:, None])
         spread = (measures.T * (chances * inlier[side])) @ measures - (means.T * inlier) @ means
         step = np.linalg.solve(spread + prior * np.eye(len(start)), inlier @ means + prior * (weights - start))

@@ -8,12 +8,12 @@ from pipeline import lazy
 from pipeline.core.shortlists import Seams
 from pipeline.hints import Hints
 from pipeline.piece import Piece
-from pipeline.seams.tiles.faces import TRIM
+from pipeline.seams.settings import SEAMS
 from pipeline.seams.tiles.gradient import gradient_seams
 from pipeline.system.job import Job
 
 PROGRESS = "Comparing sides"
-PHOTO_GAP = 2 * TRIM + 0.01  # in tiles: what we trim, and what the cut loses
+PHOTO_GAP = 2 * SEAMS.tile_trim + 0.01  # in tiles: what we trim, and what the cut loses
 
 
 def tile_seams(pieces: Sequence[Piece], hints: Hints, job: Job) -> Seams:

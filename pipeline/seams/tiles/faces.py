@@ -9,10 +9,10 @@ from scipy.ndimage import map_coordinates
 from models.arrays import Array, Pixels, Points
 from pipeline.geometry.warps import SQUARE
 from pipeline.piece import FLAT, Piece
+from pipeline.seams.settings import SEAMS
 
-TRIM = 0.002  # of a photographed tile, all round: little, since the edge network has learnt to see past a rim
-RIM = 0.012  # of an interlocking piece, all round, which is painted over for the same reason
-SIZE, MARGIN = 128, 8  # pixels along a tile whose edges are sought, and round it
+SIZE = 128  # pixels along a tile whose edges are sought
+MARGIN = 8  # pixels round it
 SHIFTS = np.arange(-4, 4.1, 0.25)  # pixels by which each end of a side may move inwards
 
 
@@ -28,10 +28,11 @@ def resized(tile: Pixels, size: int) -> Pixels:
 def _flatten(piece: Piece, size: int) -> Pixels:
     """The body between the corners. Blanks are painted over from the colours beside them."""
     full = 2 * max(size, round(piece.size))
-    square = (SQUARE - TRIM) / (1 - 2 * TRIM) * full - 0.5
+    square = (SQUARE - SEAMS.tile_trim) / (1 - 2 * SEAMS.tile_trim) * full - 0.5
     if (piece.kinds.argmax(axis=1) == FLAT).all():
         return resized(_warped(piece.crop[..., :3], _true_corners(piece), square, full), size)
-    crop, rim = piece.crop.copy(), 2 * round(RIM * piece.size) + 1
+    crop = piece.crop.copy()
+    rim = 2 * round(SEAMS.painted_rim * piece.size) + 1
     crop[..., 3] = cv2.erode(crop[..., 3], np.ones((rim, rim), np.uint8))
     face = resized(_warped(crop, piece.corners - piece.origin, square, full), size)
     return cv2.inpaint(face[..., :3].copy(), (face[..., 3] < 230).astype(np.uint8), 2, cv2.INPAINT_NS)
@@ -42,7 +43,8 @@ def _true_corners(piece: Piece) -> Points:
 
     An outline is a pixel or two out, and across that a fine print no longer meets its mate.
     """
-    corners, square = piece.corners - piece.origin, SQUARE * SIZE + MARGIN - 0.5
+    corners = piece.corners - piece.origin
+    square = SQUARE * SIZE + MARGIN - 0.5
     smooth = cv2.GaussianBlur(piece.crop[..., :3], (0, 0), piece.size / (2 * SIZE))
     face = _warped(smooth, corners, square, SIZE + 2 * MARGIN).astype(np.float32)
     along = np.linspace(0.06, 0.94, 56)

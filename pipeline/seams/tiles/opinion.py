@@ -13,8 +13,7 @@ from models.puzlm.guided import GuidedPuzLM
 from models.puzlm.network import PuzLM
 from pipeline.board import Grid
 from pipeline.core.evidence import Evidence
-
-SEAMS, OWN_SEAMS, PLACES = 0.7, 0.4, 1.0  # weights
+from pipeline.seams.settings import SEAMS
 
 
 @torch.inference_mode()
@@ -23,11 +22,16 @@ def with_opinion(evidence: Evidence, network: PuzLM, tokens: Array, features: Ar
     assert evidence.seams is not None and isinstance(network, GuidedPuzLM)
     seen = Features(torch.from_numpy(features).transpose(0, 1), torch.tensor([evidence.gap]))
     states, seams = network.encode(torch.from_numpy(tokens).long().transpose(0, 1), seen)
-    odds = OWN_SEAMS * seams[0].numpy()
+    odds = SEAMS.puzlm_seam_weight * seams[0].numpy()
     if evidence.upright and evidence.grid:
-        odds += PLACES * _neighbourly(network.places(states[0], 25).softmax(1).view(-1, 5, 5), evidence.grid)
+        odds += SEAMS.puzlm_place_weight * _neighbourly(
+            network.places(states[0], 25).softmax(1).view(-1, 5, 5), evidence.grid
+        )
     listed = evidence.seams
-    return replace(evidence, seams=replace(listed, odds=SEAMS * listed.odds + odds[listed.rows(), listed.columns]))
+    return replace(
+        evidence,
+        seams=replace(listed, odds=SEAMS.edge_network_weight * listed.odds + odds[listed.rows(), listed.columns]),
+    )
 
 
 def _neighbourly(places: Tensor, grid: Grid) -> Array:

@@ -15,13 +15,13 @@ from pipeline.core.evidence import Evidence, sparse_seams
 from pipeline.hints import Hints
 from pipeline.notes import Kind, Note
 from pipeline.piece import Piece
+from pipeline.seams.settings import SEAMS
 from pipeline.seams.tiles import tile_gap, tile_seams
 from pipeline.seams.tiles.faces import square_faces
 from pipeline.system.job import Job
 
 PUZLM = "PuzLM"
 DINOV2 = "DINOv2"
-MOST_COMPARED = 120  # tiles: DINOv2 sees each, and PuzLM compares every pair
 
 
 def with_tokens(
@@ -51,7 +51,7 @@ class _Reader:
         grid = self._hints.grid or puzlm_grid(None, max(self._hints.piece_count or 0, count))
         evidence = replace(evidence, grid=grid, gap=tile_gap(self._hints))
         if not puzlm_grid(grid, count):
-            if evidence.gap and count <= MOST_COMPARED:  # where no pixel is lost, the gradients need no help
+            if evidence.gap and count <= SEAMS.most_for_opinion:  # where no pixel is lost, the gradients need no help
                 evidence = self._with_parts(self._with_opinion(evidence))
             if not any(puzlm_grid(evidence.grid, len(part)) for part in evidence.parts or [evidence.ids]):
                 return evidence

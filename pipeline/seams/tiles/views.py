@@ -38,7 +38,8 @@ def features_of(faces: Array, job: Job, views: int = VIEWS) -> Array | None:
     network = puzlm(job)
     if not (isinstance(network, GuidedPuzLM) and network.config.sighted):
         return None
-    backbone, features = loaded("dinov2", partial(_load_backbone, job), job), []
+    backbone = loaded("dinov2", partial(_load_backbone, job), job)
+    features = []
 
     def describe(batch: Tensor, _: torch.device) -> Tensor:
         return network.sight.describer(backbone, batch)
@@ -60,7 +61,8 @@ def _as_tensor(faces: Array) -> Tensor:
 def _tones(tiles: Tensor) -> list[Tensor]:
     """As they are, more vivid, and with more contrast too: a dull picture otherwise rounds to very few tokens."""
     grey = tiles.mean(1, keepdim=True)
-    vivid, tinted = grey.lerp(tiles, 1.6), grey.lerp(tiles, 1.4)
+    vivid = grey.lerp(tiles, 1.6)
+    tinted = grey.lerp(tiles, 1.4)
     gain = (0.25 / (tinted.std() + 0.02)).clamp(1, 2.5)
     return [tone.clamp(0, 1) for tone in (tiles, vivid, 0.45 + gain * (tinted - tinted.mean()))]
 

@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
+import pipeline.assembly.candidates
 from pipeline.assembly.candidates import Odds, candidates
+from tests.made_up import change_settings
 
 
 @pytest.mark.parametrize("blind_choices", [0, 10_000])
 def test_the_choices_and_the_rest_add_up_to_the_whole_table(blind_choices, monkeypatch):
-    monkeypatch.setattr("pipeline.assembly.candidates.BLIND_CHOICES", blind_choices)
+    change_settings(monkeypatch, pipeline.assembly.candidates, blind_choices=blind_choices)
     rng = np.random.default_rng(0)
     entries = [(rng.integers(20, size=300), rng.integers(120, size=300), rng.normal(2, 6, 300)) for _ in range(2)]
     odds = Odds(rng.normal(-6, 1, 20), rng.normal(0, 2, 30), entries)

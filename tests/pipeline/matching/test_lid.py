@@ -4,7 +4,8 @@ import pytest
 
 from assets import SAMPLE_PICTURE
 from pipeline.images import load_pixels
-from pipeline.matching.lid import GUESSES, flatten_picture, picture_candidates, true_aspect, whole_image
+from pipeline.matching.lid import flatten_picture, picture_candidates, true_aspect, whole_image
+from pipeline.matching.settings import MATCHING
 from tests.benchmarks.lid import FOUND, SIZE, corner_error, render_lid
 
 
@@ -19,7 +20,7 @@ def test_the_picture_on_an_oblique_lid_is_found_with_its_true_shape(picture, see
     guesses = picture_candidates(photo)
     assert min(corner_error(guess, corners) for guess in guesses) < FOUND
     assert whole_image(photo) in guesses
-    assert len(guesses) <= GUESSES
+    assert len(guesses) <= MATCHING.frame_guesses
     assert true_aspect(corners, SIZE) == pytest.approx(aspect, rel=0.04)
 
 

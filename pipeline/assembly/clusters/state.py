@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 from models.arrays import Array
 from pipeline.assembly.matchings import highest
+from pipeline.assembly.settings import ASSEMBLY
 from pipeline.board import Grid
 from pipeline.core.shortlists import Seams, best_first, places_in_rows
 from pipeline.system.job import Job
@@ -20,8 +21,6 @@ TURNS = np.array([1, 1j, -1, -1j])
 OUTWARD = -1j * TURNS  # the step to the neighbour in each direction
 NEVER = -1000.0  # log-odds of a seam that cannot be
 RULED_OUT = -20.0  # and of one that the person has banned
-RANKED = 160  # mates of each side that are ever proposed
-FRAME_PRIOR = -2.5  # log-odds that a cluster ends at the frame in a given direction
 
 
 @dataclass(frozen=True)
@@ -60,10 +59,11 @@ def ranked_mates(seams: Seams, upright: bool) -> Array:
     order = best_first(rows, seams.odds)
     mates = seams.columns[order]
     possible = (rows >> 2 != mates >> 2) & (are_opposite(rows, mates) | (not upright))
-    rows, mates = rows[possible], mates[possible]
+    rows = rows[possible]
+    mates = mates[possible]
     places = places_in_rows(rows)
-    ranked = np.full((len(seams), min(places.max(initial=0) + 1, RANKED)), -1, np.int32)
-    kept = places < RANKED
+    ranked = np.full((len(seams), min(places.max(initial=0) + 1, ASSEMBLY.ranked_mates)), -1, np.int32)
+    kept = places < ASSEMBLY.ranked_mates
     ranked[rows[kept], places[kept]] = mates[kept]
     return ranked
 
@@ -74,7 +74,7 @@ def are_opposite(first: Array, second: Array) -> Array:
 
 
 @dataclass
-class Layout:
+class Clusters:
     cluster: Array  # (pieces,): the number of one of the cluster's pieces
     cell: Array  # (pieces,): within the cluster
     turn: Array  # (pieces,)
@@ -84,13 +84,13 @@ class Layout:
     closed: frozenset[tuple[int, complex]] = frozenset()  # island and cell, filled by what is not in the layout
 
     @classmethod
-    def loose(cls, count: int) -> "Layout":
+    def loose(cls, count: int) -> "Clusters":
         return cls(np.arange(count), np.zeros(count, complex), np.zeros(count, int))
 
-    def regrouped(self, labels: Array) -> "Layout":
+    def regrouped(self, labels: Array) -> "Clusters":
         """A copy in which the pieces with equal labels form a cluster, lying as they do now."""
         _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
-        return Layout(first[inverse], self.cell.copy(), self.turn.copy())
+        return Clusters(first[inverse], self.cell.copy(), self.turn.copy())
 
     def sizes(self) -> Array:
         return np.bincount(self.cluster, minlength=len(self.cluster))
@@ -149,18 +149,21 @@ class Layout:
 class CellIndex:
     """Finds the piece in any cell of any cluster, many at a time."""
 
-    def __init__(self, layout: Layout) -> None:
-        self.reach = layout.reach()
+    def __init__(self, clusters: Clusters) -> None:
+        self.reach = clusters.reach()
         # Each cluster gets a rectangle of the table, with an empty rim onto which far cells are clipped.
         up, right, down, left = np.maximum(self.reach, -1e6).astype(int).T + 1
-        self.low_x, self.low_y, self.high_x, self.high_y = -left, -up, right, down
+        self.low_x = -left
+        self.low_y = -up
+        self.high_x = right
+        self.high_y = down
         self.width = np.maximum(left + right + 1, 0)
         areas = self.width * np.maximum(up + down + 1, 0)
         self.zero = np.cumsum(areas) - areas + up * self.width + left
         self.table = np.full(areas.sum(), -1)
-        self._places = self._index(layout.cluster, layout.cell)
-        self._steps = OUTWARD.real.astype(int) + OUTWARD.imag.astype(int) * self.width[layout.cluster, None]
-        self.table[self._places] = np.arange(len(layout.cluster))
+        self._places = self._index(clusters.cluster, clusters.cell)
+        self._steps = OUTWARD.real.astype(int) + OUTWARD.imag.astype(int) * self.width[clusters.cluster, None]
+        self.table[self._places] = np.arange(len(clusters.cluster))
 
     def beside(self, directions: Array) -> Array:
         """(pieces, 4): the piece next to each in each of its (pieces, 4) directions, or -1."""
@@ -192,7 +195,7 @@ def along(cell: Array) -> Array:
 
 def frame_score(framed: Array) -> Array:
     """Log-odds from a cluster's flat sides: in each direction it either ends at the frame or does not."""
-    return np.logaddexp(0, framed + FRAME_PRIOR).sum(axis=-1)
+    return np.logaddexp(0, framed + ASSEMBLY.frame_prior).sum(axis=-1)
 
 
 def fits_grid(reach: Array, grid: Grid) -> Array:
