@@ -10,7 +10,7 @@ import numpy as np
 
 from pipeline import lazy
 from pipeline.core.table import Photo, UnreadCard
-from pipeline.errors import InputError
+from pipeline.errors import InputError, SwappedError
 from pipeline.finding.photos import FINDING, Reading, read_photos
 from pipeline.identity.lid import Lid, lid_among, picture_among, swap_noted
 from pipeline.identity.removal import without_pieces
@@ -27,14 +27,6 @@ from pipeline.system.spill import Spill
 STAGES = ("YOLO", "Crops")
 SMALLEST_BOX_PX = 8
 SAME_PLACE = 0.3  # piece sides
-
-
-class SwappedError(InputError):
-    """`puzzle` has the photos all the same, and solving it offers the cure."""
-
-    def __init__(self, message: str, puzzle: Puzzle) -> None:
-        super().__init__(message)
-        self.puzzle = puzzle
 
 
 def add_photos(puzzle: Puzzle, photos: Sequence[Photo], job: Job | None = None) -> Puzzle:

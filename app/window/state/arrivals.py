@@ -17,8 +17,7 @@ from app.window.state.solver import Change, Outcome, is_solved
 from app.window.state.workspace import Workspace
 from pipeline import export
 from pipeline.core.table import Photo
-from pipeline.errors import InputError
-from pipeline.identity.inventory import SwappedError
+from pipeline.errors import InputError, SwappedError
 from pipeline.inputs.checks import check_totals
 from pipeline.puzzle import Puzzle
 from pipeline.system.job import Job
