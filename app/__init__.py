@@ -1,1 +1,1 @@
-"""The command line and the window. No vision code."""
+"""The command line, the window and the phone's page. No vision code."""

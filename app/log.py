@@ -3,6 +3,7 @@
 import platform
 import time
 import traceback
+from importlib import metadata
 from pathlib import Path
 
 from platformdirs import user_log_path
@@ -16,8 +17,6 @@ LOG_BYTES = 1_000_000
 
 
 def version() -> str:
-    from importlib import metadata  # slow to import, and seldom needed
-
     try:
         return metadata.version("jigsight")
     except metadata.PackageNotFoundError:

@@ -6,6 +6,9 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+if sys.platform != "win32":
+    import resource
+
 # How the loader, Python, torch, OpenCV and C++ say it.
 OUT_OF_MEMORY = re.compile(
     r"failed to map segment|cannot map zero-fill|can(no|')t allocate memory|can't start new thread|"
@@ -33,8 +36,6 @@ def memory_limit() -> int | None:
     """Bytes, if `ulimit` or a batch system has set a limit on this process."""
     if sys.platform == "win32":
         return None
-    import resource
-
     limits = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
     return min((limit for limit in limits if limit != resource.RLIM_INFINITY), default=None)
 

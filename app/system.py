@@ -1,6 +1,7 @@
 """What this computer has and lacks. Standard library only, since run.py asks before anything is installed."""
 
 import ctypes
+import importlib
 import os
 import signal
 import sys
@@ -36,6 +37,7 @@ NO_VC_RUNTIME = (
     "PyTorch needs the Microsoft Visual C++ Redistributable, which this computer lacks. "
     "Install it from https://aka.ms/vs/17/release/vc_redist.x64.exe, and run this again."
 )
+SIGNAL_MS = 250  # between two beats of a timer, since Python notices a signal only while Python code runs
 
 
 def missing_packages() -> list[str]:
@@ -61,6 +63,11 @@ def lacks_vc_runtime() -> bool:
     except OSError:
         return True
     return False
+
+
+def load_torch_before_qt() -> None:
+    if sys.platform == "win32":
+        importlib.import_module("torch")  # its libraries are reported not to load there after Qt's
 
 
 def ending_signals() -> list[signal.Signals]:

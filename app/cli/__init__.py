@@ -7,7 +7,10 @@ from app.cli.streams import flush_streams, prepare_streams, tell
 from app.memory import memory_advice, memory_warning
 from app.system import NO_VC_RUNTIME, install_advice, lacks_vc_runtime, missing_packages
 
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+# Exit statuses
+FAILED = 1
+BAD_INPUT = 2
+INTERRUPTED = 130
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -16,7 +19,7 @@ def main(words: Sequence[str] | None = None) -> int:
     if warning := memory_warning():
         tell(f"jigsight: {warning}")
     try:
-        from app.cli.dispatch import dispatch  # loads OpenCV, which takes a moment and needs system libraries
+        from app.cli.dispatch import dispatch  # here, so that a library which does not load ends as a sentence too
 
         return dispatch(sys.argv[1:] if words is None else words)
     except KeyboardInterrupt:

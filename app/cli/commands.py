@@ -1,17 +1,19 @@
 """The commands that need no screen. Each checks its outputs, does the work, and returns an exit status."""
 
+import os
 from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import pipeline
+from app import lazy
 from app.cli import BAD_INPUT
-from app.cli.console import complain, console_job, printable
+from app.cli.console import console_job
 from app.cli.inputs import expand, own_models, photos_and_picture
 from app.cli.outputs import check_replaceable, checked_outputs, exports, finish
-from app.cli.serve import serve
-from app.cli.streams import say
+from app.cli.streams import complain, printable, say
+from app.system import load_torch_before_qt
 from pipeline import export, training
 from pipeline.errors import InputError
 from pipeline.hints import Hints
@@ -81,6 +83,20 @@ def find(options: Namespace) -> int:
     with console_job(own_models(options.models), options.quiet) as job:
         found = pipeline.find(project, load_photos(photos, job), job)
     return finish(found, outputs, export.places(project, found))
+
+
+def serve(options: Namespace) -> int:
+    if options.source and (options.sample or options.project):
+        raise InputError(f"{options.source} is a project, and is saved in place. Leave out --sample and --project.")
+    if options.project and os.path.lexists(options.project):
+        raise InputError(f"{options.project} exists. To go on with it, leave out --project; or choose another name.")
+    path = options.source or options.project
+    file = ProjectFile(path) if path else None
+    puzzle = file.open() if file and options.source else None
+    check_outputs([path] if path else [])
+    load_torch_before_qt()
+    lazy.serve_page(puzzle, file, options)
+    raise KeyboardInterrupt  # nothing else ends it
 
 
 def export_project(options: Namespace) -> int:

@@ -1,35 +1,21 @@
-"""What goes to standard error: progress and complaints."""
+"""A job's progress, on standard error."""
 
-import logging
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from app.cli.streams import tell
+from tqdm import tqdm
+
+from app.cli.streams import printable, tell
 from pipeline.system.job import Job, Progress
 
 LOG_SECONDS = 10  # between two lines about one stage
-BAR_FORMAT, NO_BAR_FORMAT = "{desc}: {n} of {total} |{bar:20}|", "{desc}"
+BAR_FORMAT = "{desc}: {n} of {total} |{bar:20}|"
+NO_BAR_FORMAT = "{desc}"
 
 OnProgress = Callable[[Progress], None]
-
-
-def complain(message: str) -> None:
-    tell(f"jigsight: {printable(message)}")
-
-
-class Complaints(logging.Handler):
-    """For what the pipeline logs and then gets over, such as a GPU that is full."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        complain(record.getMessage())
-
-
-def printable(text: str) -> str:
-    """Without the control characters by which a file's name could steer the terminal."""
-    return "".join("?" if (c < " " or "\x7f" <= c < "\xa0") and c != "\n" else c for c in text)
 
 
 @contextmanager
@@ -47,8 +33,6 @@ def console_job(models: Path | None, quiet: bool) -> Iterator[Job]:
 @contextmanager
 def _bar() -> Iterator[OnProgress]:
     """For a terminal: one line, which is erased at the end."""
-    from tqdm import tqdm  # the window's start must not wait for it
-
     with tqdm(bar_format=NO_BAR_FORMAT, leave=False, dynamic_ncols=True, miniters=0) as bar:
 
         def show(progress: Progress) -> None:

@@ -8,12 +8,11 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from app import lazy
 from app.cli import BAD_INPUT, FAILED
 from app.cli.arguments import parse
-from app.cli.commands import COMMANDS
-from app.cli.console import Complaints, complain
 from app.cli.launch import open_window
-from app.cli.streams import OutputClosed
+from app.cli.streams import Complaints, OutputClosed, complain
 from app.log import explain
 from models.device_choice import use_device
 from models.errors import WeightsError
@@ -33,7 +32,7 @@ def dispatch(words: Sequence[str]) -> int:
         use_device(getattr(options, "device", None) or "auto")
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind as for Ctrl-C, leaving no partial file
         with _little_collecting():
-            return COMMANDS[command](options)
+            return lazy.COMMANDS[command](options)
     except ImportError:
         raise  # `main` knows the remedy
     except (OutputClosed, BrokenPipeError):
@@ -48,7 +47,7 @@ def dispatch(words: Sequence[str]) -> int:
 
 @contextmanager
 def _little_collecting() -> Iterator[None]:
-    """Torch makes a great many objects that last. Searching them for cycles, and again at exit, would take a second."""
+    """Torch makes a great many objects that last. Searching them for cycles, and again at exit, takes two seconds."""
     thresholds = gc.get_threshold()
     gc.set_threshold(NEW_OBJECTS)
     atexit.register(gc.freeze)

@@ -6,8 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from app.cli import BAD_INPUT, FAILED
-from app.cli.console import complain, printable
-from app.cli.streams import say
+from app.cli.streams import complain, printable, say
 from pipeline import export
 from pipeline.edits.steps import as_step
 from pipeline.errors import InputError, SaveError

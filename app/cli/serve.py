@@ -1,49 +1,93 @@
-"""`jigsight serve`: the phone page without the window."""
+"""`jigsight serve`: a workspace whose only view is the phone's page."""
 
-import os
+import signal
 import sys
 from argparse import Namespace
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from app.cli.console import complain
-from app.cli.streams import say, tell
-from pipeline.errors import InputError
+import segno
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QGuiApplication
+
+from app.cli.streams import complain, say, tell
+from app.drawing.art import Art
+from app.log import explain
+from app.phone.inbox import Inbox
+from app.phone.server import Server
+from app.state import changes
+from app.state.arrivals import Arrivals
+from app.state.autosave import Autosave
+from app.state.messages import Notice
+from app.state.workspace import Workspace, name_application
+from app.system import SIGNAL_MS, ending_signals
+from assets import SAMPLE_PHOTO, SAMPLE_PICTURE
+from models.device_choice import use_device
 from pipeline.project import ProjectFile
-from pipeline.system.disk import check_outputs
+from pipeline.puzzle import Puzzle
+
+FINISHING = "Finishing the work that is under way. Ctrl-C again stops at once."
 
 
-def serve(options: Namespace) -> int:
-    if options.source and (options.sample or options.project):
-        raise InputError(f"{options.source} is a project, and is saved in place. Leave out --sample and --project.")
-    if options.project and os.path.lexists(options.project):
-        raise InputError(f"{options.project} exists. To go on with it, leave out --project; or choose another name.")
-    path = options.source or options.project
-    file = ProjectFile(path) if path else None
-    puzzle = file.open() if file and options.source else None
-    check_outputs([path] if path else [])
-    if sys.platform == "win32":
-        import torch  # noqa: F401 - its libraries are reported not to load there after Qt's
+def serve_page(puzzle: Puzzle | None, file: ProjectFile | None, options: Namespace) -> None:
+    """Until a signal. The work is kept in `file`, or else for the window to recover."""
+    application = QGuiApplication.instance() or QGuiApplication([sys.argv[0], "-platform", "offscreen"])
+    name_application()
+    workspace = Workspace(application)
+    document = workspace.document
+    art = Art(document)
+    if options.device:
+        use_device(options.device)
+    if file:
+        document.reset(puzzle or document.puzzle, file.path, saved=True)
+    inbox = Inbox(workspace)
+    is_kept = bool(file) or not options.sample
+    sys.excepthook = lambda _kind, error, _trace: workspace.messages.noticed.emit(Notice(explain(error), True))
+    with ExitStack() as ending:  # which runs from the last to the first
+        ending.callback(workspace.close)
+        signals = ending.enter_context(_noted_signals())
+        ending.callback(_say_what_waits, inbox)
+        ending.callback(Autosave(document, workspace.messages, file).close, keep=is_kept)
+        server = Server(workspace, art, inbox, options.host, options.port)
+        try:
+            if options.sample:
+                workspace.solver.request(changes.set_picture(SAMPLE_PICTURE))
+                workspace.solver.request(Arrivals(workspace).add([SAMPLE_PHOTO], ask=lambda _choices: None))
+            art.pieces.warm_up()
+            workspace.warmer.start()
+            _announce(server.url, is_saved=bool(file))
+            _run_until(lambda: bool(signals))
+        finally:
+            server.stop()
+        if is_kept and workspace.solver.working:
+            complain(FINISHING)
+            workspace.messages.noticed.connect(lambda notice: complain(notice.text) if notice.is_error else None)
+            _run_until(lambda: not workspace.solver.working or signal.SIGINT in signals[1:])
 
-    from app.phone import windowless  # loads Qt, which the other commands do without
 
-    windowless.serve(
-        puzzle,
-        file,
-        sample=options.sample,
-        host=options.host,
-        port=options.port,
-        device=options.device,
-        announce=partial(_announce, is_saved=bool(path)),
-        tell=complain,
-    )
-    raise KeyboardInterrupt  # nothing else ends it
+@contextmanager
+def _noted_signals() -> Iterator[list[int]]:
+    """Those that ask the program to end are only listed, so that none can cut a save short."""
+    noted: list[int] = []
+    before = {each: signal.signal(each, lambda number, _frame: noted.append(number)) for each in ending_signals()}
+    try:
+        yield noted
+    finally:
+        for each, handler in before.items():
+            signal.signal(each, handler)
+
+
+def _run_until(is_done: Callable[[], bool]) -> None:
+    heartbeat = QTimer(interval=SIGNAL_MS)
+    heartbeat.timeout.connect(lambda: is_done() and QGuiApplication.exit())
+    heartbeat.start()
+    QGuiApplication.exec()
+    heartbeat.stop()
 
 
 def _announce(url: str, is_saved: bool) -> None:
-    import segno  # the other commands need not wait for it
-
     say(url)
     if ip_address(urlsplit(url).hostname or "").is_loopback:
         tell("Only this computer can open that. For a phone, give --host this computer's address at home.")
@@ -53,3 +97,8 @@ def _announce(url: str, is_saved: bool) -> None:
         tell("Open that on your phone. The link is not encrypted, so use it on a home network only.")
     tell("Every change is saved." if is_saved else "No project is being saved: --project FILE would save one.")
     tell("Ctrl-C stops it.")
+
+
+def _say_what_waits(inbox: Inbox) -> None:
+    if names := ", ".join(photo.name for photo in inbox.photos):
+        complain(f"Not in the puzzle yet: {names}. What was sent is kept, and the page offers it at the next start.")

@@ -2,6 +2,7 @@
 
 import errno
 import io
+import logging
 import os
 import sys
 from typing import TextIO
@@ -32,6 +33,22 @@ def say(text: str) -> None:
 def tell(text: str) -> None:
     """Write to standard error. The work goes on even if nobody is listening."""
     _write(sys.stderr, f"{text}\n")
+
+
+def complain(message: str) -> None:
+    tell(f"jigsight: {printable(message)}")
+
+
+class Complaints(logging.Handler):
+    """For what the pipeline logs and then gets over, such as a GPU that is full."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(record.getMessage())
+
+
+def printable(text: str) -> str:
+    """Without the control characters by which a file's name could steer the terminal."""
+    return "".join("?" if (c < " " or "\x7f" <= c < "\xa0") and c != "\n" else c for c in text)
 
 
 def flush_streams() -> None:

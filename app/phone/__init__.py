@@ -1,10 +1,9 @@
-"""The phone as camera and second screen. Its page is in assets/phone.
+"""The phone as camera and second screen: one more view of a workspace. Its page is in assets/phone.
 
-The page is one more view of the window's workspace. The server has a thread of its own, and whatever touches the
-workspace crosses the bridge to the window's thread.
+The server has a thread of its own, and whatever touches the workspace crosses the bridge to the main thread.
 
-dialog.py, windowless.py   Use My Phone, and `jigsight serve`
-server.py, routes.py       HTTP, behind guard.py
-remote.py                  what the page can do, and the state that it shows
-inbox.py, spool.py         the photos that it has sent, until the puzzle has them
+server.py, routes.py   HTTP, behind guard.py
+remote.py              what the page can do, and the state that it shows
+cards.py, scenes.py    that state's words and pictures
+inbox.py, spool.py     the photos that it has sent, until the puzzle has them
 """

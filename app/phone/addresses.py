@@ -7,7 +7,8 @@ from PySide6.QtNetwork import QAbstractSocket, QNetworkInterface
 
 from pipeline.errors import InputError
 
-Flag, Kind = QNetworkInterface.InterfaceFlag, QNetworkInterface.InterfaceType
+Flag = QNetworkInterface.InterfaceFlag
+Kind = QNetworkInterface.InterfaceType
 # Bridges of containers and virtual machines pass for Ethernet, but no phone is on them.
 VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vmware", "vbox", "virtualbox", "bridge")
 

@@ -1,4 +1,4 @@
-"""From the server's thread to the window's, where alone the workspace may be touched."""
+"""From the server's thread to the main one, where alone the workspace may be touched."""
 
 import asyncio
 from collections.abc import Callable
@@ -21,7 +21,7 @@ class Bridge(QObject):
         self._asked.connect(self._run, Qt.ConnectionType.QueuedConnection)
 
     async def call(self, work: Callable[[], Result]) -> Result:
-        """It gives up once the bridge is closed, since the window's thread is then waiting for the server's."""
+        """It gives up once the bridge is closed, since the main thread is then waiting for the server's."""
         future: Future[Result] = Future()
         self._asked.emit(work, future)
         answer = asyncio.wrap_future(future)

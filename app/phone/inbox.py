@@ -12,16 +12,14 @@ from itertools import chain, count
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
 from app.phone.spool import KeptJob, Sent, Spool
-from app.window.state import changes
-from app.window.state.arrivals import Arrivals, Choices
-from app.window.state.changes import Upload
-from app.window.state.solver import Change, Outcome
-from app.window.state.workspace import Workspace
+from app.state import changes
+from app.state.arrivals import Arrivals, Choices
+from app.state.changes import Upload
+from app.state.solver import Change, Outcome
+from app.state.workspace import Workspace
 from pipeline.errors import InputError
 from pipeline.puzzle import Puzzle
 from pipeline.system.job import Job
-
-VERBS = {"add": "Add to the puzzle", "box": "Use as the picture", "table": "That is all"}
 
 
 @dataclass(eq=False)
@@ -42,7 +40,9 @@ class Inbox(QObject):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._workspace, self._document = workspace, workspace.document
+        self._workspace = workspace
+        self._document = workspace.document
+        self._arrivals = Arrivals(workspace)
         self._names: set[str] = set()
         self._batches: list[Batch] = []
         self._open()
@@ -71,27 +71,28 @@ class Inbox(QObject):
             self._spool.write(photo)
         batch = self._collect(job, photos, joining=job == "table")
         if job != "table":
-            self.use(batch, VERBS[job])
+            self.use(batch, job)
         self.changed.emit()
 
     def ask_where(self, uploads: Sequence[Upload]) -> None:
         """These are only a question, and so are not kept."""
         named = [Upload(self._own_name(name), data) for name, data in uploads]
-        self._workspace.solver.request(self._arrivals(lambda _choices: None).where(named))
+        self._workspace.solver.request(self._arrivals.where(named))
 
     def uses(self, batch: Batch) -> dict[str, Change]:
-        """By the text of their buttons."""
+        """By name: the answers to its question, or else its job."""
         if choices := batch.question:
-            named = {"My Table Now": choices.table_now, "More Pieces": choices.more_pieces}
-            return named | ({"Where Do They Go?": choices.where} if choices.where else {})
+            answers = {"table-now": choices.table_now, "more-pieces": choices.more_pieces}
+            return answers | ({"where": choices.where} if choices.where else {})
         uploads = [Upload(photo.name, photo.data) for photo in batch.photos]
-        arrivals = self._arrivals(partial(self._ask, batch))
         if batch.job == "box":
-            return {VERBS["box"]: changes.set_picture(uploads[0])}
-        return {VERBS[batch.job]: arrivals.table_now(uploads) if batch.job == "table" else arrivals.add(uploads)}
+            return {"box": changes.set_picture(uploads[0])}
+        if batch.job == "table":
+            return {"table": self._arrivals.table_now(uploads)}
+        return {"add": self._arrivals.add(uploads, partial(self._ask, batch))}
 
-    def use(self, batch: Batch, verb: str) -> None:
-        change = self.uses(batch)[verb]
+    def use(self, batch: Batch, name: str) -> None:
+        change = self.uses(batch)[name]
 
         def apply(puzzle: Puzzle, job: Job) -> Outcome:
             try:
@@ -120,9 +121,6 @@ class Inbox(QObject):
         batch = Batch(job, [*chain.from_iterable(each.photos for each in joined), *photos])
         self._batches = [*(each for each in self._batches if each not in joined), batch]
         return batch
-
-    def _arrivals(self, ask: Callable[[Choices], None]) -> Arrivals:
-        return Arrivals(self._workspace, ask, show_unseen=lambda: None)  # the page leaves that button out
 
     def _ask(self, batch: Batch, choices: Choices) -> None:
         batch.question = choices

@@ -16,13 +16,13 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, Route
 
+from app.drawing.icons import icon_source
+from app.drawing.images import to_pixels
 from app.log import explain
 from app.phone import uploads
 from app.phone.bridge import Bridge
 from app.phone.remote import PHOTO_JOBS, Refused, Remote, Touch
 from app.phone.scenes import PHOTO_PX
-from app.window.look.icons import icon_source
-from app.window.state.images import to_pixels
 from assets import ICON, PHONE_PAGE
 from models.arrays import Pixels
 from pipeline.errors import InputError
@@ -31,7 +31,8 @@ from pipeline.images import decode, photo_from_bytes
 TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 ICONS = ("camera", "check", "eye-off", "footprints", "hand", "image", "maximize", "redo-2", "refresh-cw", "undo-2", "x")
 HOLD_SECONDS = 20  # a request for the state waits this long for news
-CHECK_SECONDS, GATHER_SECONDS = 0.05, 0.25  # for news; and while progress comes by the hundred
+CHECK_SECONDS = 0.05  # between two looks for news
+GATHER_SECONDS = 0.25  # before answering, while progress comes by the hundred
 TOUCH_BYTES = 1000
 JPEG_QUALITY = 85
 KEEP = {"Cache-Control": "private, max-age=3600"}  # for an address whose contents never change

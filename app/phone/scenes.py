@@ -4,20 +4,26 @@ from typing import Literal
 from urllib.parse import quote
 
 from msgspec import Struct
-from PySide6.QtCore import QPointF, QRectF, QSizeF
-from PySide6.QtGui import QPolygonF, QTransform
+from PySide6.QtCore import QPoint, QPointF, QRectF, QSize
+from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF, QTransform
 
-from app.phone.card import Card
-from app.window.state.images import to_polygon
-from app.window.state.photos import table_photos
-from app.window.views.photo_layout import lay_out
-from app.window.views.views import Views
-from pipeline.puzzle import Puzzle
+from app.drawing import badges, board_ground, palette
+from app.drawing.board_scene import BoardScene
+from app.drawing.placed import draw_pieces
+from app.drawing.portraits import in_place, portrait
+from app.drawing.table_scene import TableScene
+from app.phone.cards import Card
 
 PHOTO_PX = {"small": 640, "large": 3200}
-SCALE = 100  # page units to one of the window's, which are too coarse for a browser's layout
+BOARD_PX = 2560  # at most
+CELL_PX = 200  # at most
+CLOSE_UP_PX = 360
+CLOSE_UP_ROWS = 2.4
+SCALE = 100  # page units to one of a scene's, which are too coarse for a browser's layout
+COLOURS = palette.DARK  # the page's viewer is dark in either theme
 
 Rect = tuple[float, float, float, float]  # x, y, width, height
+MarkKind = Literal["piece", "gap", "region", "doubt"]
 
 
 class Picture(Struct):
@@ -27,78 +33,90 @@ class Picture(Struct):
 
 
 class Mark(Struct):
-    kind: Literal["piece", "gap", "region", "doubt"]
+    kind: MarkKind
     points: list[tuple[float, float]]
 
 
-class Scene(Struct):
+class PageScene(Struct):
     bounds: Rect
     pictures: list[Picture]
     marks: list[Mark]
 
 
-def table_scene(views: Views) -> Scene | None:
-    workspace = views.photo.workspace
-    puzzle, answer = workspace.document.shown, workspace.hand.answer
-    frames, bounds, pictures, marks = _frames(puzzle), QRectF(), [], []
-    for index, frame in frames.items():
-        url = f"photo/{quote(puzzle.photos[index].id, safe='')}"
+def table_on_page(table: TableScene) -> PageScene | None:
+    if not table.frames:
+        return None
+    pictures = []
+    for index, frame in table.frames.items():
+        url = f"photo/{quote(table.workspace.document.shown.photos[index].id, safe='')}"
         pictures.append(Picture(_rect(frame), f"{url}/small", f"{url}/large"))
-        bounds |= frame
-    piece = puzzle.by_id.get(answer.piece.id if answer and answer.known else workspace.selection.piece or 0)
-    if piece and piece.photo in frames:
-        marks.append(_mark("piece", _pose(puzzle, piece.photo).map(to_polygon(piece.outline[::2]))))
-    if (gap := views.photo.gap) and gap.photo in frames:
-        marks.append(_mark("gap", _pose(puzzle, gap.photo).map(to_polygon(gap.corners))))
-    return Scene(_rect(bounds), pictures, marks) if frames else None
+    marks = []
+    if piece := table.ringed_piece:
+        marks.append(_mark("piece", piece.pose.map(piece.sprite.outline)))
+    if gap := table.gap:
+        marks.append(_mark("gap", table.outline_of(gap)))
+    return PageScene(_rect(table.bounds), pictures, marks)
 
 
-def board_scene(views: Views, card: Card | None, url: str) -> Scene | None:
-    board, cell = views.board, views.board.workspace.selection.cell
-    puzzle, cells = board.workspace.document.shown, board.cells
+def board_on_page(board: BoardScene, card: Card | None, url: str) -> PageScene | None:
+    puzzle = board.workspace.document.shown
+    cells = board.cells
     if not (puzzle.board.grid.rows or puzzle.board.spots or puzzle.groups):
         return None
-    doubtful = (cells.cell_of(puzzle.board.spots[i]) for i in board.placed if board.is_in_doubt(i))
-    marks = [_mark("doubt", QPolygonF(cells.rect(each))) for each in doubtful]
+    doubtful = (puzzle.board.spots[piece_id] for piece_id in board.placed if board.is_in_doubt(piece_id))
+    marks = [_mark("doubt", QPolygonF(cells.spot_rect(spot))) for spot in doubtful]
     if card and card.region:
         marks.append(_mark("region", QPolygonF(cells.region(card.region))))
     elif card and card.spot and card.sprite:
         marks.append(_mark("piece", board.placed_at(card.sprite, card.spot).pose.map(card.sprite.outline)))
-    elif cell:
+    elif cell := board.workspace.selection.cell:
         marks.append(_mark("gap", QPolygonF(cells.rect(cell))))
-    return Scene(_rect(cells.bounds), [Picture(_rect(cells.bounds), url)], marks)
+    return PageScene(_rect(cells.bounds), [Picture(_rect(cells.bounds), url)], marks)
 
 
-def tap_table(views: Views, x: float, y: float) -> None:
-    """As a click on that pixel in the window."""
-    workspace, point = views.photo.workspace, QPointF(x, y) / SCALE
-    puzzle = workspace.document.shown
-    for index, frame in _frames(puzzle).items():
-        if frame.contains(point):
-            pixel = _pose(puzzle, index).inverted()[0].map(point)
-            views.photo.pick(views.photo.point_in(index, pixel.x(), pixel.y()), extend=False)
-            return
-    workspace.selection.clear()
+def board_image(board: BoardScene) -> QImage:
+    bounds = board.cells.bounds
+    scale = min(BOARD_PX / max(bounds.width(), bounds.height()), CELL_PX)
+    image = _ground((bounds.size() * scale).toSize())
+    view = QTransform(scale, 0, 0, scale, -bounds.x() * scale, -bounds.y() * scale)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        board_ground.draw_ground(painter, view, board.cells, COLOURS)
+        board.draw_under_pieces(painter, view, COLOURS)
+        draw_pieces(painter, view, board.placed.values())
+        for piece_id in board.workspace.document.shown.board.laid & board.placed.keys():
+            corner = view.map(board.placed[piece_id].middle) - QPointF(0.25, 0.25) * scale
+            badges.draw_sign(painter, corner, "check", palette.LAID, round(0.3 * scale))
+    return image
 
 
-def tap_board(views: Views, x: float, y: float) -> None:
-    views.board.pick(views.board.view.map(QPointF(x, y) / SCALE), extend=False)
+def close_up(board: BoardScene, card: Card) -> QImage | None:
+    """The piece turned into its surroundings, or alone while its place is hidden or unknown."""
+    if not card.sprite:
+        return None
+    size = QSize(CLOSE_UP_PX, CLOSE_UP_PX)
+    if card.spot:
+        pixmap = in_place(board, card.sprite, card.spot, size, CLOSE_UP_ROWS, palette.SELECTED, COLOURS, ratio=1)
+    else:
+        pixmap = portrait(card.sprite, CLOSE_UP_PX, ratio=1)
+    image = _ground(size)
+    margin = 0 if card.spot else CLOSE_UP_PX / 12
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        frame = QRectF(QPoint(), size).adjusted(margin, margin, -margin, -margin)
+        painter.drawPixmap(frame, pixmap, QRectF(pixmap.rect()))
+    return image
 
 
-def _frames(puzzle: Puzzle) -> dict[int, QRectF]:
-    """The page's viewer is about square, whichever way the phone is held."""
-    return lay_out(table_photos(puzzle), QSizeF(1, 1))
-
-
-def _pose(puzzle: Puzzle, index: int) -> QTransform:
-    frame = _frames(puzzle)[index]
-    scale = frame.width() / puzzle.photos[index].size[0]
-    return QTransform(scale, 0, 0, scale, frame.x() + scale / 2, frame.y() + scale / 2)
+def _ground(size: QSize) -> QImage:
+    image = QImage(size, QImage.Format.Format_RGB32)
+    image.fill(QColor(COLOURS.canvas))
+    return image
 
 
 def _rect(rect: QRectF) -> Rect:
     return rect.x() * SCALE, rect.y() * SCALE, rect.width() * SCALE, rect.height() * SCALE
 
 
-def _mark(kind: Literal["piece", "gap", "region", "doubt"], outline: QPolygonF) -> Mark:
+def _mark(kind: MarkKind, outline: QPolygonF) -> Mark:
     return Mark(kind, [(round(point.x() * SCALE, 2), round(point.y() * SCALE, 2)) for point in outline.toList()])

@@ -8,14 +8,14 @@ from threading import Thread
 import uvicorn
 from PySide6.QtCore import QObject
 
+from app.drawing.art import Art
 from app.phone.addresses import one_address
 from app.phone.bridge import Bridge
 from app.phone.guard import Guard
 from app.phone.inbox import Inbox
 from app.phone.remote import Remote
 from app.phone.routes import Routes
-from app.window.state.workspace import Workspace
-from app.window.views.views import Views
+from app.state.workspace import Workspace
 from pipeline.errors import InputError
 
 TOKEN_BYTES = 16
@@ -25,12 +25,13 @@ MOST_CONNECTIONS = 64
 class Server(QObject):
     """Listens from its making until `stop`."""
 
-    def __init__(self, workspace: Workspace, views: Views, inbox: Inbox, host: str, port: int = 0) -> None:
+    def __init__(self, workspace: Workspace, art: Art, inbox: Inbox, host: str, port: int = 0) -> None:
         listener, self.host = _listen(host, port)
         super().__init__(workspace)
         token = secrets.token_urlsafe(TOKEN_BYTES)
         self.url = f"http://{self.host}/{token}/"
-        self.remote, self._bridge = Remote(self, workspace, views, inbox), Bridge(self)
+        self.remote = Remote(self, workspace, art, inbox)
+        self._bridge = Bridge(self)
         config = uvicorn.Config(
             Guard(Routes(self.remote, self._bridge).app(token), self.host, token),
             http="h11",

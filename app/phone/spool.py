@@ -11,7 +11,7 @@ from typing import Literal
 
 import msgspec
 
-from app.window.state import recovery
+from app.state import autosave
 from pipeline.errors import InputError, SaveError
 from pipeline.system.disk import make_folder, replacing
 
@@ -29,7 +29,7 @@ class Sent(msgspec.Struct, frozen=True):
 class Spool:
     def __init__(self, project: Path | None) -> None:
         key = hashlib.sha256(os.fsencode(os.path.realpath(project))).hexdigest()[:16] if project else "unsaved"
-        self.folder = recovery.recovery_folder().with_name("inbox") / key
+        self.folder = autosave.recovery_folder().with_name("inbox") / key
 
     def read(self) -> list[Sent]:
         photos = []

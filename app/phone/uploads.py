@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
-from app.window.state.changes import Upload
+from app.state.changes import Upload
 from pipeline.errors import InputError
 from pipeline.images import stored_size
 

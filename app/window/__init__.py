@@ -1,10 +1,9 @@
-"""The desktop window.
+"""The desktop window: one view of a workspace.
 
-state/     the puzzle, its history and the selection, and the workers that keep them current
-views/     the photo, the board and the tray, with their gestures
 panels/    everything around the views
-commands/  the table of commands, and what they do
-look/      themes and icons
+commands/  the menus, and the commands that need a widget
+views/     the photo, the board and the tray, with their gestures
+look/      the theme, and small widgets
 """
 
 import signal
@@ -15,24 +14,25 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from app.system import ending_signals
+from app.state.workspace import name_application
+from app.system import SIGNAL_MS, ending_signals
 from app.window.interpreter import tune_interpreter
 from app.window.main_window import MainWindow
 from assets import ICON
 from models.device_choice import use_device
 
-SIGNAL_MS = 250
 WARM_UP_MS = 300  # once the window is drawn
 
 
 def prepare_application() -> None:
-    QApplication.setApplicationName("Jigsight")
-    QApplication.setOrganizationName("Jigsight")
+    name_application()
     QApplication.setStyle("Fusion")
     QApplication.setWindowIcon(QIcon(str(ICON)))
 
 
-def run(photos: list[Path], picture: Path | None, project: Path | None, sample: bool, device: str | None = None) -> int:
+def run_window(
+    photos: list[Path], picture: Path | None, project: Path | None, sample: bool, device: str | None = None
+) -> int:
     """Show the window until it is closed, and return the exit status. A `device` holds for this run only."""
     application = QApplication.instance() or QApplication(sys.argv[:1])
     prepare_application()
@@ -43,7 +43,6 @@ def run(photos: list[Path], picture: Path | None, project: Path | None, sample: 
     sys.excepthook = lambda _kind, error, _trace: window.report_unexpected(error)
     for number in ending_signals():
         signal.signal(number, lambda number, _frame: application.exit(128 + number))
-    # Python notices a signal only while Python code runs.
     heartbeat = QTimer(window, interval=SIGNAL_MS)
     heartbeat.timeout.connect(lambda: None)
     heartbeat.start()
@@ -54,7 +53,7 @@ def run(photos: list[Path], picture: Path | None, project: Path | None, sample: 
     else:
         window.inputs.take([project] if project else photos, picture)
     window.projects.offer_recovery()
-    QTimer.singleShot(WARM_UP_MS, window.workspace.warm_up)
+    QTimer.singleShot(WARM_UP_MS, window.warm_up)
     status = application.exec()
     window.shut_down(keep_unsaved=True)
     return status

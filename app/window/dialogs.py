@@ -9,20 +9,22 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QDoubleSpinBox,
     QFormLayout,
+    QInputDialog,
     QSizePolicy,
     QSpinBox,
     QWidget,
 )
 
+from app.drawing.images import to_image
+from app.state import changes, wording
+from app.state.arrivals import Choices
+from app.state.solver import Change
+from app.state.worker import Worker
+from app.state.workspace import Workspace
 from app.window.look.parts import Item, button, column, label
-from app.window.state import changes
-from app.window.state.arrivals import Choices
-from app.window.state.images import to_image
-from app.window.state.solver import Change
-from app.window.state.worker import Worker
-from app.window.state.workspace import Workspace
+from app.window.look.theme import Theme
 from app.window.views.corners_view import CornersView
-from pipeline.board import Board, Cell
+from pipeline.board import Cell, Grid
 from pipeline.edits.drops import may_grow
 from pipeline.errors import InputError
 from pipeline.export.shown import as_shown
@@ -30,6 +32,7 @@ from pipeline.hints import Corners, Hints
 from pipeline.images import decode
 from pipeline.inputs.checks import check_corners
 from pipeline.matching.frame import Frame
+from pipeline.puzzle import Puzzle
 
 Button = QDialogButtonBox.StandardButton
 CORNERS_PX = 2400
@@ -53,14 +56,14 @@ class Question(QDialog):
 
 
 class CornersDialog(Question):
-    def __init__(self, window: QWidget, workspace: Workspace) -> None:
-        puzzle = workspace.document.puzzle
+    def __init__(self, window: QWidget, puzzle: Puzzle, theme: Theme) -> None:
         picture = puzzle.picture
         assert picture
-        self._picture, (width, height) = picture, picture.size
+        self._picture = picture
+        width, height = picture.size
         whole = ((0, 0), (width, 0), (width, height), (0, height))
         corners = _clockwise(puzzle.hints.corners or puzzle.corners or whole)
-        self.view = CornersView(workspace.theme, picture.size, corners)
+        self.view = CornersView(theme, picture.size, corners)
         self._automatic = False
         self._problem = label(role="error")
         self._problem.setMinimumHeight(2 * self._problem.fontMetrics().lineSpacing())
@@ -124,9 +127,9 @@ class KnownPiecesDialog(Question):
             "Is this your table as it is now? Then it takes the place of the earlier photos, and what you have "
             "joined since is ticked off. Or does it show more pieces, to go beside the others?"
         )
-        heading = label("Most of these pieces are known already.", "strong")
+        heading = label(f"{wording.MOSTLY_KNOWN}.", "strong")
         super().__init__(window, "More Pieces, or the Table Again?", "This Is My Table Now", heading, label(text))
-        for name, change in (("More Pieces", choices.more_pieces), ("Where Do They Go?", choices.where)):
+        for name, change in ((wording.MORE_PIECES, choices.more_pieces), (wording.WHERE_THEY_GO, choices.where)):
             if change:
                 self.buttons.addButton(
                     button(name, partial(self._choose, change)), QDialogButtonBox.ButtonRole.ActionRole
@@ -158,8 +161,8 @@ class WidthDialog(Question):
 class CellDialog(Question):
     """Asks for a row and column as the board is turned."""
 
-    def __init__(self, window: QWidget, title: str, shown: Board, start: Cell, growth: int = 0) -> None:
-        self.row, self.col = (QSpinBox(minimum=1 - growth, maximum=most + growth) for most in shown.grid)
+    def __init__(self, window: QWidget, title: str, shown: Grid, start: Cell, growth: int = 0) -> None:
+        self.row, self.col = (QSpinBox(minimum=1 - growth, maximum=most + growth) for most in shown)
         self.row.setValue(start[0] + 1)
         self.col.setValue(start[1] + 1)
         form = QFormLayout()
@@ -172,22 +175,34 @@ class CellDialog(Question):
         return (self.row.value() - 1, self.col.value() - 1) if self.confirmed() else None
 
 
-def move_piece(window: QWidget, workspace: Workspace) -> None:
-    puzzle, held = workspace.document.puzzle, workspace.selection.pieces[-1]
-    shown = as_shown(puzzle).board
-    start = (spot.row, spot.col) if (spot := shown.spots.get(held)) and not spot.island else (0, 0)
-    if cell := CellDialog(window, f"Move Piece {held}", shown, start, int(may_grow(puzzle))).ask():
-        workspace.corrections.move_to(held, *_unturned(puzzle.board, cell))
+def move_picked(window: QWidget, workspace: Workspace) -> None:
+    (_move_group if workspace.selection.group else _move_piece)(window, workspace)
 
 
-def move_group(window: QWidget, workspace: Workspace) -> None:
-    puzzle, group = workspace.document.puzzle, workspace.selection.group
-    assert group
-    shown = as_shown(puzzle)
-    lattice = shown.groups[puzzle.groups.index(group)].lattice
-    if first := CellDialog(window, "Move the Group's Top Left", shown.board, lattice.top_left).ask():
-        last = first[0] + lattice.extent[0] - 1, first[1] + lattice.extent[1] - 1
-        rows, cols = zip(_unturned(puzzle.board, first), _unturned(puzzle.board, last), strict=True)
+def find_piece(window: QWidget, workspace: Workspace) -> None:
+    pieces = workspace.document.shown.by_id
+    number, chosen = QInputDialog.getInt(window, "Find a Piece", "Its number:", min(pieces), 1, max(pieces))
+    if chosen and number in pieces:
+        workspace.selection.select([number])
+    elif chosen:
+        workspace.messages.say(f"Piece {number} has been deleted.")
+
+
+def _move_piece(window: QWidget, workspace: Workspace) -> None:
+    puzzle = workspace.document.puzzle
+    held = workspace.selection.pieces[-1]
+    spot = puzzle.board.spots.get(held)
+    start = puzzle.layout.shown_cell(spot.row_col) if spot and not spot.island else (0, 0)
+    if cell := CellDialog(window, f"Move Piece {held}", puzzle.layout.shown_grid, start, int(may_grow(puzzle))).ask():
+        workspace.corrections.move_to(held, *puzzle.layout.unturned_cell(cell))
+
+
+def _move_group(window: QWidget, workspace: Workspace) -> None:
+    puzzle = workspace.document.puzzle
+    assert workspace.selection.group
+    shown = as_shown(puzzle).groups[puzzle.groups.index(workspace.selection.group)].lattice
+    if top_left := CellDialog(window, "Move the Group's Top Left", puzzle.layout.shown_grid, shown.top_left).ask():
+        rows, cols = zip(*map(puzzle.layout.unturned_cell, shown.moved(top_left).cells), strict=True)
         workspace.built.move_to((min(rows), min(cols)))
 
 
@@ -195,10 +210,3 @@ def _clockwise(corners: Corners) -> Corners:
     """Those found in a mirrored picture run the other way."""
     is_mirrored = Frame(np.array(corners), (1, 1)).is_mirrored
     return tuple(corners[index] for index in (1, 0, 3, 2)) if is_mirrored else corners
-
-
-def _unturned(board: Board, cell: Cell) -> Cell:
-    (row, col), (rows, cols) = cell, board.grid[::-1] if board.turn % 2 else board.grid
-    for _ in range(board.turn):
-        row, col, rows, cols = cols - 1 - col, row, cols, rows
-    return row, col

@@ -10,7 +10,7 @@ WINDOWS_SWITCH_SECONDS = 0.001  # it waits in whole milliseconds, so with less a
 class ModuleFreezer:
     """After imports, takes whatever is alive out of the garbage collector's sight.
 
-    A full collection holds the interpreter lock, and takes 300 ms to visit the objects of torch and transformers.
+    A full collection holds the interpreter lock, and takes 200 ms to visit the objects of torch and transformers.
     What is frozen is still freed with its last reference, unless it is part of a cycle.
     """
 

@@ -14,7 +14,7 @@ export function showOffer(offer, isSending, act) {
 }
 
 function fill({ id, title, text, photos, uses, takesMore }, act) {
-  const touch = (command, button) => () => act({ do: command, subject: id, button });
+  const touch = (command, item) => () => act({ do: command, subject: id, item });
 
   function thumbnail(photo) {
     const image = make("img", { src: `sent/${encodeURIComponent(photo.id)}`, alt: `Remove ${photo.name}` });
@@ -25,7 +25,8 @@ function fill({ id, title, text, photos, uses, takesMore }, act) {
   setText($("offer-title"), title);
   setText($("offer-text"), text);
   $("thumbnails").replaceChildren(...photos.map(thumbnail));
-  $("uses").replaceChildren(...uses.map((name) => onceButton({ onclick: touch("use", name) }, name)));
+  const buttons = Object.entries(uses).map(([name, words]) => onceButton({ onclick: touch("use", name) }, words));
+  $("uses").replaceChildren(...buttons);
   $("uses").firstChild.className = "primary";
   $("another").hidden = !takesMore;
   $("discard").onclick = touch("discard");

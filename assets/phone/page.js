@@ -36,7 +36,7 @@ async function act(what) {
 
 async function send(job, files) {
   const { photos, bytes } = state.limits;
-  const fail = (text, retry) => failures.push({ text, retry });
+  const fail = (text, retry, status) => failures.push({ text, retry, status });
   failures = failures.filter((failure) => failure.retry);
   if (files.length > photos || files.reduce((sum, file) => sum + file.size, 0) > bytes) {
     fail(`That is too much at once. Send at most ${photos} photos, and ${bytes / 1e6} MB.`);
@@ -53,7 +53,7 @@ async function send(job, files) {
     if (next) adopt(next);
   } catch (error) {
     const mayPass = ![413, 415].includes(error.status);
-    fail(error.message, mayPass ? () => send(job, files) : null);
+    fail(error.message, mayPass ? () => send(job, files) : null, error.status);
   }
   sending = null;
   render();
@@ -70,7 +70,7 @@ function adopt(next) {
     const onTable = (kind) => state.table?.marks.some((mark) => mark.kind === kind);
     const hasRegion = state.board?.marks.some((mark) => mark.kind === "region");
     if (hasRegion || !onTable(state.card.inHand || !state.card.isPiece ? "gap" : "piece")) view = "board";
-    else if (state.card.title !== before?.card?.title) view = "table"; // more about one piece leaves the view alone
+    else if (state.card.topic !== before?.card?.topic) view = "table"; // more about one piece leaves the view alone
   }
   render();
   if (isNew) {
@@ -99,7 +99,7 @@ function render() {
   $("undo").setAttribute("aria-label", `Undo ${state.undo}`.trim());
   $("redo").setAttribute("aria-label", `Redo ${state.redo}`.trim());
   $("redo").hidden = $("redo").disabled;
-  $("solve").hidden = $("solve").disabled;
+  $("solve").hidden = $("solve").disabled || !state.awaitsSolve;
   // The buttons to press first stand out.
   for (const button of $("jobs").querySelectorAll("button")) {
     button.classList.toggle("primary", state.table ? button.matches(".large") : button.dataset.job === "add");
@@ -155,36 +155,39 @@ function renderCard() {
 }
 
 function renderBanners() {
+  const isTroubleTold = trouble && failures[0]?.status === trouble.status;
   const banners = [
-    ...(trouble ? [{ text: trouble.message, error: true, buttons: [] }] : []),
+    ...(trouble && !isTroubleTold ? [{ text: trouble.message, error: true, buttons: [] }] : []),
     ...failures.map((failure) => ({
       text: failure.text,
       error: true,
       buttons: failure.retry ? ["Send again"] : [],
-      answer(button) {
-        if (button && sending) return remark("Wait until these photos have been sent.");
+      answer(choice) {
+        const retries = choice !== undefined;
+        if (retries && sending) return remark("Wait until these photos have been sent.");
         failures = failures.filter((other) => other !== failure);
-        if (button) failure.retry();
+        if (retries) failure.retry();
         render();
       },
     })),
     ...[...(state?.banners ?? [])].reverse().map((banner) => ({
       ...banner,
-      answer: (button) => act({ do: "banner", subject: banner.id, button }),
+      answer: (choice) => act({ do: "banner", subject: banner.id, choice }),
     })),
-  ].filter((banner, index, all) => !(index === 0 && trouble && all[1]?.text === banner.text));
+  ];
   // Made anew only when they change, or a button could go from under the finger.
   if (shownBanners === (shownBanners = JSON.stringify(banners))) return;
   $("banners").replaceChildren(...banners.map(bannerElement));
 }
 
+// `answer` is given the index of a button, or nothing if the banner is dismissed.
 function bannerElement({ text, error, buttons, answer }) {
   const banner = make("div", { className: error ? "banner error" : "banner" }, make("p", {}, text));
   if (answer) {
-    banner.append(make("button", { onclick: () => answer("") }, make("i", { className: "x" })));
+    banner.append(make("button", { onclick: () => answer() }, make("i", { className: "x" })));
     banner.lastChild.setAttribute("aria-label", "Dismiss");
   }
-  const choices = buttons.map((name) => onceButton({ onclick: () => answer(name) }, name));
+  const choices = buttons.map((words, index) => onceButton({ onclick: () => answer(index) }, words));
   if (choices.length) banner.append(make("div", { className: "buttons" }, ...choices));
   return banner;
 }

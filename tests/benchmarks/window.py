@@ -23,11 +23,11 @@ from PySide6.QtCore import QPointF, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from app.state import autosave
 from app.system import has_screen
 from app.window import prepare_application
 from app.window.interpreter import tune_interpreter
 from app.window.main_window import MainWindow
-from app.window.state import recovery
 from app.window.views.canvas import SETTLE_MS
 from pipeline.project import save_project
 from pipeline.puzzle import Puzzle
@@ -159,7 +159,7 @@ def solve(person, folder, project):
 def measure(source, scratch, in_hand):
     print(source.name)
     person = Person(MainWindow())
-    person.workspace.warm_up()
+    person.window.warm_up()
     person.wait()
     project = solve(person, source, scratch / "solved.jigsight") if source.is_dir() else source
     person.look_at(Puzzle())
@@ -190,7 +190,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
-        recovery.recovery_folder = lambda: Path(scratch)
+        autosave.recovery_folder = lambda: Path(scratch)
         for source in arguments.sources:
             measure(source, Path(scratch), arguments.find)
     application.quit()

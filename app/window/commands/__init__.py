@@ -1,1 +1,1 @@
-"""What the menus, the toolbar and the keys do."""
+"""The menus, and the commands that need a widget."""

@@ -1,54 +1,35 @@
-"""Turns the table of commands into actions and menus, and keeps them enabled and checked as they should be."""
+"""Turns menus and their commands into actions, and keeps them enabled and checked as they should be."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from app.window.look.icons import icon
+from app.drawing.icons import icon
+from app.state.commands import Command
+from app.window.commands.menus import MENUS, Item, Menu
 from app.window.look.theme import Theme
-
-Keys = str | QKeySequence.StandardKey
-
-
-@dataclass(frozen=True)
-class Command:
-    text: str
-    run: Callable[[], object]
-    keys: Keys | tuple[Keys, ...] = ()
-    icon: str | None = None
-    when: Callable[[], object] = lambda: True
-    checked: Callable[[], bool] | None = None
-    tip: str = ""
-    short: str = ""  # for the toolbar, if the name is long
-
-    @property
-    def name(self) -> str:
-        return self.text.replace("&", "").removesuffix("…")
-
-
-@dataclass(frozen=True)
-class Menu:
-    text: str
-    entries: Sequence["Command | Menu | None"]  # None is a separator
 
 
 class Actions(QObject):
-    """An action is looked up by its text, without the ampersand and the ellipsis."""
+    """An action is looked up by its command's name."""
 
-    def __init__(self, window: QWidget, theme: Theme, menus: Sequence[Menu]) -> None:
+    def __init__(self, window: QWidget, theme: Theme, commands: Mapping[str, Command]) -> None:
         super().__init__(window)
-        self._window, self._theme = window, theme
-        self._actions: dict[str, tuple[Command, QAction]] = {}
+        self._window = window
+        self._theme = theme
+        self._commands = commands
+        self._actions: dict[str, QAction] = {}
+        self._icons: dict[QAction, str] = {}
+        self.items: dict[str, Item] = {}
         self.menus: dict[str, QMenu] = {}
-        self.top_menus = [self._build(menu) for menu in menus]
+        self.top_menus = [self._build(menu) for menu in MENUS]
         theme.changed.connect(self._paint_icons)
         self._paint_icons()
 
     def __getitem__(self, name: str) -> QAction:
-        return self._actions[name][1]
+        return self._actions[name]
 
     def popup(self, names: Sequence[str | None]) -> QMenu:
         menu = QMenu(self._window)
@@ -57,44 +38,49 @@ class Actions(QObject):
         return menu
 
     def shortcuts(self) -> Mapping[str, list[tuple[str, str]]]:
-        """For each menu, its commands that have keys."""
-        names = {action: name for name, (_, action) in self._actions.items()}
+        """For each menu's title, its commands that have keys."""
+        titles = {action: self.items[name].title for name, action in self._actions.items() if action.shortcuts()}
         return {
-            title: [
-                (names[action], _spelt(action)) for action in menu.actions() if action in names and action.shortcuts()
-            ]
-            for title, menu in self.menus.items()
+            menu.title().replace("&", ""): [(titles[each], _spelt(each)) for each in menu.actions() if each in titles]
+            for menu in self.menus.values()
         }
 
     def refresh(self) -> None:
-        for command, action in self._actions.values():
+        for name, action in self._actions.items():
+            command = self._commands[name]
             action.setEnabled(bool(command.when()))
             if command.checked:
                 action.setChecked(command.checked())
 
     def _build(self, table: Menu) -> QMenu:
-        menu = self.menus[table.text.replace("&", "")] = QMenu(table.text, self._window)
+        menu = self.menus[table.name] = QMenu(table.text, self._window)
+        if table.icon:
+            self._icons[menu.menuAction()] = table.icon
         for entry in table.entries:
-            if isinstance(entry, Command):
+            if isinstance(entry, Item):
                 menu.addAction(self._action(entry))
             else:
                 menu.addMenu(self._build(entry)) if entry else menu.addSeparator()
         return menu
 
-    def _action(self, command: Command) -> QAction:
-        action = QAction(command.text, self._window, checkable=command.checked is not None)
+    def _action(self, item: Item) -> QAction:
+        command = self._commands[item.name]
+        action = QAction(item.text, self._window, checkable=command.checked is not None)
         sequences: list[QKeySequence] = []
-        for keys in command.keys if isinstance(command.keys, tuple) else (command.keys,):
+        for keys in item.keys if isinstance(item.keys, tuple) else (item.keys,):
             found = [QKeySequence(keys)] if isinstance(keys, str) else QKeySequence.keyBindings(keys)
             sequences += [sequence for sequence in found if sequence not in sequences]
         action.setShortcuts(sequences)
-        action.setToolTip((command.tip or command.name) + (f" ({_spelt(action)})" if sequences else ""))
-        action.setStatusTip(command.tip)
-        action.setIconText(command.short or command.name)
+        action.setToolTip((item.tip or item.title) + (f" ({_spelt(action)})" if sequences else ""))
+        action.setStatusTip(item.tip)
+        action.setIconText(item.short or item.title)
         action.setIconVisibleInMenu(command.checked is None)
         action.triggered.connect(lambda: self._run(command))
         self._window.addAction(action)
-        self._actions[command.name] = command, action
+        self._actions[item.name] = action
+        self.items[item.name] = item
+        if item.icon:
+            self._icons[action] = item.icon
         return action
 
     def _run(self, command: Command) -> None:
@@ -102,9 +88,8 @@ class Actions(QObject):
         self.refresh()
 
     def _paint_icons(self) -> None:
-        for command, action in self._actions.values():
-            if command.icon:
-                action.setIcon(icon(command.icon, self._theme.colours))
+        for action, name in self._icons.items():
+            action.setIcon(icon(name, self._theme.colours))
 
 
 def _spelt(action: QAction) -> str:

@@ -7,11 +7,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from app.state.worker import Worker
+from app.state.workspace import Workspace
 from app.window.commands.file_dialogs import ask_to_save
 from app.window.commands.inputs import Inputs
 from app.window.commands.projects import Projects
-from app.window.state.worker import Worker
-from app.window.state.workspace import Workspace
+from app.window.dialogs import WidthDialog
 from pipeline import export
 from pipeline.export import kinds
 from pipeline.puzzle import Puzzle
@@ -41,8 +42,6 @@ class Exports(QObject):
         self._export("Export a Printable Guide", "guide", kinds.PDF, export.export_guide)
 
     def replacements(self) -> None:
-        from app.window.dialogs import WidthDialog  # the first window need not wait for the dialogs
-
         dialog = WidthDialog(self._window)
         if dialog.confirmed():
             write = partial(export.export_replacements, width_mm=dialog.width_mm)
@@ -65,10 +64,10 @@ class Exports(QObject):
             return f"Exported {path.name}"
 
         self.worker.submit(work, self._say)
-        self._say(f"Exporting {path.name}…")
+        self._say(f"Exporting {path.name}…", is_pending=True)
 
-    def _say(self, remark: str) -> None:
-        self._workspace.messages.said.emit(remark)
+    def _say(self, remark: str, is_pending: bool = False) -> None:
+        self._workspace.messages.say(remark, is_pending=is_pending)
         self.changed.emit()
 
     def _on_failed(self, error: Exception) -> None:

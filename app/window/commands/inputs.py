@@ -4,19 +4,23 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QObject, Qt, Signal
+from PySide6.QtCore import QMimeData, QObject, Qt
 from PySide6.QtGui import QDropEvent, QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
+from app.drawing.images import to_pixels
+from app.state import changes
+from app.state.arrivals import Arrivals, Choices
+from app.state.changes import Source
+from app.state.messages import Button, Notice
+from app.state.workspace import Workspace
 from app.window.commands.file_dialogs import IMAGES, PROJECT, ask_to_open
 from app.window.commands.projects import Projects
-from app.window.state import changes
-from app.window.state.arrivals import Arrivals, Choices
-from app.window.state.changes import Source
-from app.window.state.messages import Notice
-from app.window.state.workspace import Workspace
+from app.window.dialogs import KnownPiecesDialog, SheetDialog
 from assets import SAMPLE_LATER_PHOTO, SAMPLE_PHOTO, SAMPLE_PICTURE, SAMPLE_PROGRESS_PHOTO
+from pipeline.core.table import Photo
 from pipeline.errors import InputError
+from pipeline.images import photo_from_pixels
 from pipeline.inputs.folders import photo_files
 
 
@@ -26,7 +30,12 @@ def sources_in(data: QMimeData | None) -> list[Source]:
         return []
     files: list[Source] = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
     image = QImage(data.imageData()) if not files and data.hasImage() else QImage()
-    return files if image.isNull() else [image]
+    return files if image.isNull() else [partial(_pasted_photo, image)]
+
+
+def _pasted_photo(image: QImage) -> Photo:
+    profile = bytes(image.colorSpace().iccProfile().data())
+    return photo_from_pixels(to_pixels(image), "Pasted image", profile=profile)
 
 
 def accept_as_copy(event: QDropEvent) -> bool:
@@ -44,11 +53,9 @@ def _unfolded(source: Source, picture: Source | None) -> Sequence[Source]:
 
 
 class Inputs(QObject):
-    unseen_asked_for = Signal()
-
     def __init__(self, window: QWidget, workspace: Workspace, projects: Projects) -> None:
         super().__init__(workspace)
-        self._arrivals = Arrivals(workspace, self._ask_what_they_are, self.unseen_asked_for.emit)
+        self._arrivals = Arrivals(workspace)
         self._window, self._workspace, self._projects = window, workspace, projects
         self.files: set[Path] = set()  # all that were read, which no export may overwrite
 
@@ -67,13 +74,13 @@ class Inputs(QObject):
         self.files.update(paths)
         if project := next((path for path in paths if path.suffix.lower() in PROJECT), None):
             self._projects.open(project)
-        elif sources and workspace.document.puzzle.hints.tile:
+        elif sources and workspace.document.puzzle.is_sheet:
             self._projects.new(lambda: self.take(sources, picture))
         else:
             if picture is not None:
                 workspace.solver.request(changes.set_picture(picture))
             if sources:
-                workspace.solver.request(self._arrivals.add(sources, may_be_question))
+                workspace.solver.request(self._arrivals.add(sources, self._ask_what_they_are, may_be_question))
 
     def choose_photos(self) -> None:
         if paths := ask_to_open(self._window, "Add Photos of the Pieces", IMAGES, several=True):
@@ -116,27 +123,17 @@ class Inputs(QObject):
             text = (
                 "Click a gap in the photo to see its piece. This sample also has a photo of the same table, later on."
             )
-            later = ("Take the Later Photo", partial(self.take_table_now, [SAMPLE_LATER_PHOTO]))
+            later = Button("Take the Later Photo", partial(self.take_table_now, [SAMPLE_LATER_PHOTO]))
             self._workspace.messages.noticed.emit(Notice(text, buttons=(later,)))
 
         self._projects.new(start)
 
     def open_sheet(self) -> None:
-        from app.window.dialogs import SheetDialog  # the first window need not wait for the dialogs
-
         paths = ask_to_open(self._window, "Open a Sheet of Tiles", IMAGES)
         if paths and (hints := SheetDialog(self._window).ask()):
             self.files.update(paths)
             self._projects.new(lambda: self._workspace.solver.request(changes.open_sheet(paths[0], hints)))
 
-    def adjust_corners(self) -> None:
-        from app.window.dialogs import CornersDialog
-
-        if change := CornersDialog(self._window, self._workspace).ask():
-            self._workspace.solver.request(change)
-
     def _ask_what_they_are(self, choices: Choices) -> None:
-        from app.window.dialogs import KnownPiecesDialog
-
         if change := KnownPiecesDialog(self._window, choices).ask():
             self._workspace.solver.request(change)

@@ -7,19 +7,20 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from app.state.autosave import Autosave
+from app.state.display import last_chose_no_spoilers
+from app.state.messages import Button, Notice
+from app.state.wording import document_name
+from app.state.worker import Worker
+from app.state.workspace import Workspace
 from app.window.commands.file_dialogs import PROJECT, ask_to_open, ask_to_save
-from app.window.state.display import last_chose_no_spoilers
-from app.window.state.messages import Notice
-from app.window.state.recovery import Recovery
-from app.window.state.wording import project_name
-from app.window.state.worker import Worker
-from app.window.state.workspace import Workspace
 from pipeline.errors import InputError
 from pipeline.project import ProjectFile
 from pipeline.puzzle import Puzzle
 
 RECENT_COUNT = 6
-Button, Role = QMessageBox.StandardButton, QMessageBox.ButtonRole
+Answer = QMessageBox.StandardButton
+Role = QMessageBox.ButtonRole
 
 
 class Projects(QObject):
@@ -30,7 +31,7 @@ class Projects(QObject):
         self._window, self._document, self._messages = window, workspace.document, workspace.messages
         self._after_save: Callable[[], object] | None = None
         self._file: ProjectFile | None = None  # the last that was read or written here
-        self.recovery = Recovery(self._document, self._messages)
+        self.autosave = Autosave(self._document, self._messages)
         self._opener, self.saver = Worker(self), Worker(self)
         for worker in (self._opener, self.saver):
             worker.failed.connect(self._on_failed)
@@ -39,7 +40,7 @@ class Projects(QObject):
 
     @property
     def name(self) -> str:
-        return self._document.path.stem if self._document.path else project_name(self._document.shown)
+        return document_name(self._document)
 
     def recent(self) -> list[Path]:
         names = QSettings().value("recent", [], list)
@@ -49,9 +50,9 @@ class Projects(QObject):
         """Go on once the open puzzle is saved, or the person has let it go."""
         if self.saver.busy:
             self._after_save = lambda: self.when_safe(then)
-        elif not self._document.unsaved or (answer := self._ask_to_keep()) == Button.Discard:
+        elif not self._document.unsaved or (answer := self._ask_to_keep()) == Answer.Discard:
             then()
-        elif answer == Button.Save:
+        elif answer == Answer.Save:
             self.save(then)
 
     def new(self, then: Callable[[], object] = lambda: None) -> None:
@@ -99,23 +100,25 @@ class Projects(QObject):
                 go_on()
 
         self._after_save = then
-        self._messages.said.emit(f"Saving {path.name}…")
+        self._messages.say(f"Saving {path.name}…", is_pending=True)
         self.saver.submit(lambda _job: file.save(puzzle), saved)
         self.changed.emit()
 
     def offer_recovery(self) -> None:
-        for orphan in self.recovery.orphans():
+        for orphan in self.autosave.orphans():
             self._offer(orphan)
 
     def _offer(self, orphan: Path) -> None:
         def show(puzzle: Puzzle) -> None:
             self._document.reset(puzzle)
-            self.recovery.adopt(orphan)
-            self._messages.said.emit("Recovered. Save it to keep it.")
+            self.autosave.adopt(orphan)
+            self._messages.say("Recovered. Save it to keep it.")
 
         when = time.strftime("%d %B at %H:%M", time.localtime(orphan.stat().st_mtime))
-        buttons = (("Recover", lambda: self._read(orphan, show)), ("Discard", lambda: orphan.unlink(missing_ok=True)))
-        self._messages.noticed.emit(Notice(f"Jigsight stopped with unsaved work, from {when}.", buttons=buttons))
+        recover = Button("Recover", lambda: self._read(orphan, show))
+        discard = Button("Discard", lambda: orphan.unlink(missing_ok=True))
+        text = f"Jigsight stopped with unsaved work, from {when}."
+        self._messages.noticed.emit(Notice(text, buttons=(recover, discard), cause=orphan))
 
     def _read(self, path: Path, show: Callable[[Puzzle], None]) -> None:
         file = ProjectFile(path)
@@ -126,7 +129,7 @@ class Projects(QObject):
 
         def start() -> None:
             self._solver.cancel()
-            self._messages.said.emit("Opening the project…")
+            self._messages.say("Opening the project…", is_pending=True)
             self._opener.submit(lambda _job: file.open(), opened)
 
         self.when_safe(start)
@@ -135,21 +138,21 @@ class Projects(QObject):
         """Work begun while a project was opening is newer than that project."""
         if self._opener.busy:
             self._opener.cancel()
-            self._messages.said.emit("The project was not opened, because you went on with this puzzle.")
+            self._messages.say("The project was not opened, because you went on with this puzzle.")
 
     def _ask_to_keep(self) -> int:
         box = QMessageBox(QMessageBox.Icon.Question, "Unsaved Work", f"Save “{self.name}” first?", parent=self._window)
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setInformativeText("If you do not, what has changed since it was last saved is lost.")
-        box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
-        box.setDefaultButton(Button.Save)
+        box.setStandardButtons(Answer.Save | Answer.Discard | Answer.Cancel)
+        box.setDefaultButton(Answer.Save)
         answer = box.exec()
         box.deleteLater()
         return answer
 
     def _ask_to_replace(self, path: Path) -> QMessageBox.ButtonRole:
         text = f"“{path.name}” was changed outside this window."
-        box = QMessageBox(QMessageBox.Icon.Warning, "Changed on Disk", text, Button.Cancel, self._window)
+        box = QMessageBox(QMessageBox.Icon.Warning, "Changed on Disk", text, Answer.Cancel, self._window)
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setInformativeText("If you replace it, those changes are lost. Save under another name to keep both.")
         box.setDefaultButton(box.addButton("Save As…", Role.AcceptRole))
@@ -161,11 +164,11 @@ class Projects(QObject):
     def _remember(self, path: Path, remark: str) -> None:
         paths = dict.fromkeys([path.absolute(), *self.recent()])
         QSettings().setValue("recent", [str(each) for each in paths][:RECENT_COUNT])
-        self._messages.said.emit(remark)
+        self._messages.say(remark)
         self.changed.emit()
 
     def _on_failed(self, error: Exception) -> None:
         self._after_save = None
         self._messages.report(error)
-        self._messages.said.emit("")
+        self._messages.say("")
         self.changed.emit()

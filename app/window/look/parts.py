@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.window.look.icons import ICON_PX
+from app.drawing.icons import ICON_PX
 
 ICON_SIZE = QSize(ICON_PX, ICON_PX)
 Widget = TypeVar("Widget", bound=QWidget)

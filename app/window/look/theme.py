@@ -1,6 +1,6 @@
 """The light and the dark theme."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from string import Template
 
@@ -8,75 +8,9 @@ from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-CHOICES = ("System", "Light", "Dark")
+from app.drawing.palette import DARK, LIGHT, Colours
 
-# These are drawn over photos, so they are the same in both themes.
-SELECTED = QColor("#22d3ee")
-DOUBTFUL = QColor("#fbbf24")
-SUGGESTED = QColor("#f472b6")
-MOVED = QColor("#a3e635")
-LAID = QColor("#16a34a")
-JOINED = QColor("#c4b5fd")
-UNREAD = QColor("#ff8a65")
-INK = QColor(15, 18, 25, 205)
-CLOCKWISE = QColor("#7dd3fc")
-ANTICLOCKWISE = QColor("#fdba74")
-
-
-def faded(colour: QColor, alpha: int) -> QColor:
-    return QColor(colour.red(), colour.green(), colour.blue(), alpha)
-
-
-@dataclass(frozen=True)
-class Colours:
-    window: str
-    surface: str
-    canvas: str
-    empty_cell: str
-    line: str
-    hover: str
-    text: str
-    muted: str
-    faint: str
-    accent: str
-    on_accent: str
-    accent_tint: str
-    error: str
-    error_tint: str
-
-
-LIGHT = Colours(
-    window="#f6f7f9",
-    surface="#ffffff",
-    canvas="#e6e9ee",
-    empty_cell="#d3d8e0",
-    line="#d5d9e0",
-    hover="#e7eaef",
-    text="#1b2029",
-    muted="#5b6472",
-    faint="#a3aab5",
-    accent="#2563eb",
-    on_accent="#ffffff",
-    accent_tint="#dfe9fd",
-    error="#b42318",
-    error_tint="#fde7e4",
-)
-DARK = Colours(
-    window="#1f232b",
-    surface="#292e38",
-    canvas="#14171c",
-    empty_cell="#252a33",
-    line="#383e4a",
-    hover="#333946",
-    text="#e8ebf0",
-    muted="#a0a8b6",
-    faint="#5e6674",
-    accent="#6ea0ff",
-    on_accent="#0d1526",
-    accent_tint="#27385a",
-    error="#ff9c92",
-    error_tint="#4a2624",
-)
+CHOICES = ("System", "Light", "Dark")  # as the settings store them
 
 
 class Theme(QObject):

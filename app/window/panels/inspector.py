@@ -3,29 +3,23 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QBoxLayout, QGridLayout, QListWidgetItem, QSizePolicy, QWidget
 
+from app.drawing import palette
+from app.drawing.icons import untinted
+from app.drawing.portraits import portrait
+from app.state import wording
+from app.state.advisor import LETTERS, Suggestion
+from app.state.display import Reveal
+from app.state.table import table_photos
+from app.state.workspace import Workspace
 from app.window.commands.actions import Actions
-from app.window.look.icons import untinted
 from app.window.look.parts import action_button, button, column, holding, label, picture_list, row, tool
-from app.window.state import wording
-from app.window.state.advisor import LETTERS, Suggestion
-from app.window.state.display import Reveal
-from app.window.state.photos import table_photos
-from app.window.state.workspace import Workspace
-from app.window.views.board_view import BoardView
 from app.window.views.close_up import CloseUp
-from app.window.views.portraits import in_place, portrait
+from app.window.views.views import Views
 from pipeline.board import Spot
 
 THUMBNAIL_PX = 60
-TOOLS = {
-    "Turn Anticlockwise": "Left",
-    "Turn Clockwise": "Right",
-    "Pin": "Pin",
-    "Not Here": "Not Here",
-    "Move to Tray": "To Tray",
-    "Laid": "Laid",
-}
-HINTS = {Reveal.NOTHING: "Show Its Region", Reveal.REGION: "Show Its Cell", Reveal.CELL: ""}
+THUMBNAIL_ROWS = 2.0  # of the board, round a suggested place
+TOOLS = ("turn-left", "turn-right", "pin", "not-there", "to-tray", "laid")
 NOTHING_SELECTED = (
     "Click a piece, in the photo or on the board, to see it in both.\n\n"
     "Drag a piece to correct it, and the rest is solved again around it.\n\n"
@@ -40,17 +34,18 @@ HOW_HINTS_WORK = (
 
 
 class Inspector(QWidget):
-    def __init__(self, workspace: Workspace, board: BoardView, actions: Actions) -> None:
+    def __init__(self, workspace: Workspace, views: Views, actions: Actions) -> None:
         super().__init__()
-        self._workspace, self._board = workspace, board
+        self._workspace = workspace
+        self._views = views
         self.title, self.facts, self._list_title = label(role="heading"), label(), label(role="strong")
-        self.close_up = CloseUp(workspace)
-        self._delete = tool(actions["Delete"])
+        self.close_up = CloseUp(workspace, views.art, views.theme)
+        self._delete = tool(actions["delete"])
         self._tools = holding(_tool_grid(actions))
-        self.hint = action_button("", actions["Give a Hint"], "primary")
-        self._lay = action_button("", actions["Laid"])
+        self.hint = action_button("", actions["hint"], "primary")
+        self._lay = action_button("", actions["laid"])
         self._group_tools = holding(_group_tools(actions))
-        self._mark = action_button("", actions["Cell Is Filled"])
+        self._mark = action_button("", actions["filled"])
         self.choices = picture_list("Suggestions", QSize(THUMBNAIL_PX, THUMBNAIL_PX))
         self.choices.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.accept = button("Put It There", self._accept, "primary")
@@ -74,16 +69,14 @@ class Inspector(QWidget):
         self.choices.currentRowChanged.connect(self._try_out)
         # Queued, since accepting empties the list while it is still handling the click.
         self.choices.itemActivated.connect(self._accept, Qt.ConnectionType.QueuedConnection)
-        for source in (workspace.advisor, workspace.piece_art, workspace.theme):
+        for source in (workspace.advisor, views.art.pieces, views.theme):
             source.changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        selection, display, board = (
-            self._workspace.selection,
-            self._workspace.display,
-            self._workspace.document.shown.board,
-        )
+        selection = self._workspace.selection
+        display = self._workspace.display
+        board = self._workspace.document.shown.board
         title, facts = self._describe()
         self.title.setText(title)
         self.facts.setText(facts)
@@ -99,7 +92,7 @@ class Inspector(QWidget):
         )
         asks_for_piece = display.no_spoilers and selection.cell is not None and not is_filled
         self.hint.setVisible(revealed is not Reveal.CELL or asks_for_piece)
-        self.hint.setText("Show Its Piece" if asks_for_piece else HINTS[revealed])
+        self.hint.setText((wording.SHOW_PIECE if asks_for_piece else wording.SHOW_MORE[revealed]).title())
         self._lay.setVisible(display.no_spoilers and bool(selection.pieces))
         self._lay.setText("Not Laid After All" if board.laid.issuperset(selection.pieces) else "Tick Off as Laid")
         self._list_suggestions()
@@ -108,16 +101,11 @@ class Inspector(QWidget):
         selection, display, puzzle = self._workspace.selection, self._workspace.display, self._workspace.document.shown
         place = [wording.place(puzzle, Spot(*selection.cell, 0))] if selection.cell else []
         if group := selection.group:
-            return f"Group of {group.count:,}", "\n".join([wording.group_facts(group), *place])
+            return wording.group_title(group), "\n".join([wording.group_facts(group), *place])
+        if selection.cell in puzzle.constraints.filled:
+            return "Filled cell", place[0]
         if selection.cell:
-            kind = (
-                "Filled cell"
-                if selection.cell in puzzle.constraints.filled
-                else "Gap"
-                if display.no_spoilers
-                else "Empty cell"
-            )
-            return kind, place[0]
+            return "Gap" if display.no_spoilers else "Empty cell", place[0]
         if not selection.pieces:
             return ("Hints", HOW_HINTS_WORK) if display.no_spoilers else ("Nothing selected", NOTHING_SELECTED)
         if selection.piece is None:
@@ -125,7 +113,7 @@ class Inspector(QWidget):
         hidden = selection.piece in puzzle.board.spots and not display.shows(selection.piece)
         index, photos = puzzle.by_id[selection.piece].photo, table_photos(puzzle)
         photo = f", in photo {index + 1}" if len(photos) > 1 and index in photos else ""
-        facts = "Its place is hidden." if hidden else wording.facts(puzzle, selection.piece)
+        facts = wording.PLACE_HIDDEN if hidden else wording.facts(puzzle, selection.piece)
         return f"Piece {selection.piece}{photo}", facts
 
     def _list_suggestions(self) -> None:
@@ -146,7 +134,8 @@ class Inspector(QWidget):
         self.accept.setVisible(bool(advisor.trial and advisor.trial.spot))
 
     def _item(self, letter: str, suggestion: Suggestion) -> QListWidgetItem:
-        board, (piece_id, spot, chance, _) = self._workspace.document.shown.board, suggestion
+        board = self._workspace.document.shown.board
+        piece_id, spot, chance, _ = suggestion
         detail, now = wording.percent(chance), board.spots.get(piece_id)
         if spot and now and spot.cell == now.cell:
             detail += ", as it is now" if spot == now else ", turned another way"
@@ -154,9 +143,11 @@ class Inspector(QWidget):
             name = wording.place(self._workspace.document.shown, spot)
         else:
             name = f"{letter}: piece {piece_id}"
-        sprite = self._workspace.piece_art.sprites.get(piece_id)
+        sprite = self._views.art.pieces.sprites.get(piece_id)
         if spot and sprite:
-            pixmap = in_place(self._board, sprite, spot, QSize(THUMBNAIL_PX, THUMBNAIL_PX))
+            pixmap = self._views.board.portrait_at(
+                sprite, spot, self.choices.iconSize(), THUMBNAIL_ROWS, palette.SUGGESTED
+            )
         else:
             pixmap = portrait(sprite, THUMBNAIL_PX, self.devicePixelRatioF())
         return QListWidgetItem(untinted(pixmap), f"{name}\n{detail}")
@@ -170,17 +161,14 @@ class Inspector(QWidget):
         trial = self._workspace.advisor.trial
         if trial and trial.spot and self._workspace.editable:
             self._workspace.corrections.place(trial.piece, trial.spot)
-            self._board.setFocus()
+            self._views.board.setFocus()
 
 
 def _group_tools(actions: Actions) -> QBoxLayout:
-    names = {
-        "Turn Left": "Turn Anticlockwise",
-        "Turn Right": "Turn Clockwise",
-        "Take Off": "Move to Tray",
-        "Dismiss": "Delete",
-    }
-    left, right, off, dismiss = (action_button(text, actions[name]) for text, name in names.items())
+    left = action_button("Turn Left", actions["turn-left"])
+    right = action_button("Turn Right", actions["turn-right"])
+    off = action_button("Take Off", actions["to-tray"])
+    dismiss = action_button("Dismiss", actions["delete"])
     dismiss.setToolTip("Dismiss: this is not built work (Del)")
     return column(row(left, right), row(off, dismiss))
 
@@ -189,10 +177,9 @@ def _tool_grid(actions: Actions) -> QGridLayout:
     grid = QGridLayout()
     grid.setContentsMargins(0, 0, 0, 0)
     grid.setSpacing(4)
-    for index, (name, text) in enumerate(TOOLS.items()):
-        actions[name].setIconText(text)
+    for index, name in enumerate(TOOLS):
         each = tool(actions[name])
-        each.setAccessibleName(name)
+        each.setAccessibleName(actions.items[name].title)
         each.setProperty("role", "framed")
         each.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         each.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)

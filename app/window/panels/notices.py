@@ -6,28 +6,30 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from app.window.look.icons import icon
+from app.drawing.icons import icon
+from app.state.messages import Button, Notice
+from app.state.noticeboard import Noticeboard, notices_of
+from app.state.workspace import Workspace
 from app.window.look.parts import button, column, holding, label, row, tool
-from app.window.state.messages import Notice
-from app.window.state.noticeboard import Noticeboard, advice_on
-from app.window.state.workspace import Workspace
+from app.window.look.theme import Theme
 
 MOST_SHOWN = 3  # the others wait their turn
 HAVE_THE_BOX = "Have the box? With its picture, Jigsight places more pieces and is surer of them."
 
 
 class Notices(QWidget):
-    def __init__(self, workspace: Workspace, choose_picture: Callable[[], object]) -> None:
+    def __init__(self, workspace: Workspace, theme: Theme, choose_picture: Callable[[], object]) -> None:
         super().__init__()
         self._workspace = workspace
+        self._theme = theme
         self._banners: dict[int, tuple[QWidget, QAction]] = {}
-        self._ask_for_picture = Notice(HAVE_THE_BOX, buttons=(("Choose Picture…", choose_picture),), once=True)
+        self._ask_for_picture = Notice(HAVE_THE_BOX, buttons=(Button("Choose Picture…", choose_picture),), once=True)
         self._column = column(spacing=0)
         self.setLayout(self._column)
         self._board = Noticeboard(self, workspace, self._advice)
         self._board.changed.connect(self._arrange)
         workspace.messages.noticed.connect(self._board.add)
-        workspace.theme.changed.connect(self._arrange)
+        theme.changed.connect(self._arrange)
 
     @property
     def texts(self) -> list[str]:
@@ -36,8 +38,8 @@ class Notices(QWidget):
     def _advice(self) -> list[Notice]:
         puzzle = self._workspace.document.puzzle
         unsure = any(not puzzle.board.is_sure(piece.id) for piece in puzzle.pieces if piece.id not in puzzle.aside)
-        offer = [self._ask_for_picture] if unsure and not puzzle.picture and not puzzle.hints.tile else []
-        return offer + advice_on(puzzle, self._workspace.solver)
+        offer = [self._ask_for_picture] if unsure and not puzzle.picture and not puzzle.is_sheet else []
+        return offer + notices_of(puzzle.advice, self._workspace.solver)
 
     def _arrange(self) -> None:
         shown = self._board.shown
@@ -48,13 +50,13 @@ class Notices(QWidget):
         for number in sorted(shown.keys() - self._banners.keys()):
             self._banners[number] = self._banner(number, shown[number])
         for age, (banner, dismiss) in enumerate(reversed(self._banners.values())):
-            dismiss.setIcon(icon("x", self._workspace.theme.colours))
+            dismiss.setIcon(icon("x", self._theme.colours))
             banner.setVisible(age < MOST_SHOWN)
 
     def _banner(self, number: int, notice: Notice) -> tuple[QWidget, QAction]:
         dismiss = QAction("Dismiss")
         dismiss.triggered.connect(lambda: self._board.answer(number))
-        buttons = [button(text, partial(self._board.answer, number, text)) for text, _run in notice.buttons]
+        buttons = [button(each.text, partial(self._board.answer, number, i)) for i, each in enumerate(notice.buttons)]
         layout = row(label(notice.text), *buttons, tool(dismiss))
         layout.setStretch(0, 1)
         layout.setContentsMargins(12, 4, 6, 4)

@@ -6,13 +6,14 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListWidgetItem
 
+from app.drawing.art import Art
+from app.drawing.icons import untinted
+from app.drawing.portraits import portrait
+from app.state import wording
+from app.state.solver import is_solved
+from app.state.workspace import Workspace
 from app.window.commands.actions import Actions
-from app.window.look.icons import untinted
 from app.window.look.parts import Page, action_button, column, holding, label, picture_list
-from app.window.state import wording
-from app.window.state.solver import is_solved
-from app.window.state.workspace import Workspace
-from app.window.views.portraits import portrait
 from pipeline import export
 from pipeline.export.words import details
 from pipeline.guidance.stock import take_stock
@@ -22,18 +23,19 @@ MOST_ROWS = 4
 
 
 class ProgressPanel(Page):
-    def __init__(self, workspace: Workspace, actions: Actions) -> None:
+    def __init__(self, workspace: Workspace, art: Art, actions: Actions) -> None:
         super().__init__()
         self._workspace = workspace
+        self._art = art
         self._unseen_ids: list[int] = []
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.laid, self.completeness, self.findings = label(role="heading"), label(), label(role="muted")
-        self._replacements = action_button("Print Replacements…", actions["Replacement Pieces"])
+        self._replacements = action_button("Print Replacements…", actions["export-replacements"])
         self._unseen_title = label(role="strong")
         self.unseen = picture_list("Pieces not seen", QSize(ROW_PX - 6, ROW_PX - 6))
         content = column(
             self.laid,
-            action_button("This Is My Table Now…", actions["This Is My Table Now"]),
+            action_button("This Is My Table Now…", actions["table-now"]),
             8,
             label("Is it complete?", "strong"),
             self.completeness,
@@ -48,7 +50,7 @@ class ProgressPanel(Page):
         self.setWidget(holding(content))
         self.unseen.itemClicked.connect(self._select)
         self.unseen.itemActivated.connect(self._select)
-        for source in (workspace.document, workspace.display, workspace.piece_art):
+        for source in (workspace.document, workspace.display, art.pieces):
             source.changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -62,8 +64,8 @@ class ProgressPanel(Page):
         self.laid.setText(wording.how_much_is_laid(puzzle))
         self.completeness.setText(export.completeness(puzzle) if solved else "That is known once it is solved.")
         self._replacements.setVisible(solved and bool(stock.empty) and not stock.is_partial)
-        lines = puzzle.notes if self._workspace.display.no_spoilers else details(puzzle)
-        findings = "\n\n".join(line for line in lines if line != self.completeness.text())
+        lines = [note.text for note in puzzle.advice] if self._workspace.display.no_spoilers else details(puzzle)
+        findings = "\n\n".join(lines)
         self.findings.setText(re.sub(r"(\(\d+,) ", "\\1\N{NO-BREAK SPACE}", findings))  # a cell stays on one line
         self._list_unseen(puzzle.unseen)
 
@@ -72,7 +74,7 @@ class ProgressPanel(Page):
         self._unseen_title.setVisible(bool(piece_ids))
         self.unseen.setVisible(bool(piece_ids))
         self.unseen.setFixedHeight(ROW_PX * min(len(piece_ids), MOST_ROWS) + 2)
-        sprites = self._workspace.piece_art.sprites
+        sprites = self._art.pieces.sprites
         drawn = [piece_id for piece_id in piece_ids if piece_id in sprites]
         if drawn != self._unseen_ids:
             self._unseen_ids = drawn

@@ -1,12 +1,15 @@
 """The side panel about the puzzle: its photos, its picture and its size."""
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QWidget
 
+from app.drawing.icons import untinted
+from app.state import changes
+from app.state.table import table_photos
+from app.state.workspace import Workspace
 from app.window.commands.actions import Actions
 from app.window.commands.inputs import Inputs, accept_as_copy, sources_in
-from app.window.look.icons import untinted
 from app.window.look.parts import (
     Page,
     action_button,
@@ -18,10 +21,7 @@ from app.window.look.parts import (
     picture_list,
     row,
 )
-from app.window.state import changes
-from app.window.state.photos import table_photos
-from app.window.state.workspace import Workspace
-from app.window.views.photo_view import PhotoView
+from app.window.views.views import Views
 from pipeline.core.table import Photo
 from pipeline.errors import InputError
 from pipeline.hints import Hints
@@ -35,36 +35,31 @@ MOST_ROWS = 4
 class PicturePreview(QWidget):
     """Shows the picture, and takes one that is dropped on it."""
 
-    def __init__(self, workspace: Workspace, inputs: Inputs) -> None:
+    def __init__(self, workspace: Workspace, views: Views, inputs: Inputs) -> None:
         super().__init__()
-        self._workspace, self._inputs = workspace, inputs
+        self._workspace = workspace
+        self._views = views
+        self._inputs = inputs
         self.setFixedHeight(PICTURE_PX)
         self.setAcceptDrops(True)
         self.setAccessibleName("Box picture")
-        for source in (workspace.photo_art, workspace.display, workspace.document):
+        for source in (views.art.photos, workspace.display, workspace.document):
             source.changed.connect(self.update)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, picture, puzzle = (
-            self._workspace.theme.colours,
-            self._workspace.photo_art.picture,
-            self._workspace.document.shown,
-        )
+        colours = self._views.theme.colours
+        picture = self._views.art.photos.picture
+        puzzle = self._workspace.document.shown
         with QPainter(self) as painter:
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colours.canvas))
             painter.drawRoundedRect(self.rect(), 8, 8)
             if picture and self._workspace.display.shows_picture:
-                rows, cols = puzzle.board.grid
-                shape = (
-                    QSize(round(100 * cols * puzzle.cell_aspect), 100 * rows)
-                    if puzzle.corners and rows
-                    else picture.size()
-                )
-                rect = QRectF(
-                    0, 0, *shape.scaled(self.size() - QSize(12, 12), Qt.AspectRatioMode.KeepAspectRatio).toTuple()
-                )
+                has_board = puzzle.corners and puzzle.board.grid.rows
+                shape = QSizeF(*puzzle.layout.size) if has_board else QSizeF(picture.size())
+                room = QSizeF(self.size() - QSize(12, 12))
+                rect = QRectF(QPointF(), shape.scaled(room, Qt.AspectRatioMode.KeepAspectRatio))
                 rect.moveCenter(QRectF(self.rect()).center())
                 size = (rect.size() * self.devicePixelRatioF()).toSize()
                 painter.drawImage(rect, picture.scaled(size, mode=Qt.TransformationMode.SmoothTransformation))
@@ -82,12 +77,13 @@ class PicturePreview(QWidget):
 
 
 class Setup(Page):
-    def __init__(self, workspace: Workspace, photo_view: PhotoView, actions: Actions, inputs: Inputs) -> None:
+    def __init__(self, workspace: Workspace, views: Views, actions: Actions, inputs: Inputs) -> None:
         super().__init__()
-        self._workspace, self._photo_view = workspace, photo_view
+        self._workspace = workspace
+        self._views = views
         self._listed: dict[int, Photo] = {}  # by index in the puzzle
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.picture = PicturePreview(workspace, inputs)
+        self.picture = PicturePreview(workspace, views, inputs)
         self.photos = picture_list("Photos", QSize(36, 26))
         self.photos.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.remove_photo = button("Remove", self._remove_photo)
@@ -95,14 +91,12 @@ class Setup(Page):
         self.use_as_picture.setToolTip("This photo shows the box, not the pieces")
         self.size_field = named(QLineEdit(), "Grid or piece count")
         self.size_error = label(role="error")
-        corners, remove = (
-            action_button("Corners…", actions["Adjust Corners"]),
-            action_button("Remove", actions["Remove Picture"]),
-        )
+        corners = action_button("Corners…", actions["corners"])
+        remove = action_button("Remove", actions["remove-picture"])
         content = column(
             label("Box picture", "strong"),
             self.picture,
-            row(action_button("Choose…", actions["Box Picture"]), corners, remove, spacing=4),
+            row(action_button("Choose…", actions["choose-picture"]), corners, remove, spacing=4),
             8,
             label("Rows × columns, or piece count", "strong"),
             self.size_field,
@@ -110,7 +104,7 @@ class Setup(Page):
             8,
             label("Photos", "strong"),
             self.photos,
-            row(action_button("Add…", actions["Add Photos"]), self.remove_photo, self.use_as_picture, spacing=4),
+            row(action_button("Add…", actions["add-photos"]), self.remove_photo, self.use_as_picture, spacing=4),
             None,
             margin=12,
         )
@@ -119,7 +113,7 @@ class Setup(Page):
         self.photos.itemActivated.connect(self._show_photo)
         self.size_field.editingFinished.connect(self._apply_size)
         workspace.document.changed.connect(self._refresh)
-        workspace.photo_art.changed.connect(self._show_thumbnails)
+        views.art.photos.changed.connect(self._show_thumbnails)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -135,18 +129,18 @@ class Setup(Page):
             self.photos.setFixedHeight(ROW_PX * min(max(len(names), 1), MOST_ROWS) + 2)
             self._show_thumbnails()
         for widget in (self.remove_photo, self.use_as_picture, self.size_field):
-            widget.setEnabled(bool(names) and not puzzle.hints.tile)
+            widget.setEnabled(bool(names) and not puzzle.is_sheet)
         grid, count = puzzle.hints.grid, puzzle.hints.piece_count
         if not self.size_field.isModified():
             self.size_field.setText(f"{grid.rows} × {grid.cols}" if grid else str(count or ""))
             self.size_error.hide()
-        rows, cols = puzzle.board.grid.transposed if puzzle.board.turn % 2 else puzzle.board.grid
+        rows, cols = puzzle.layout.shown_grid
         self.size_field.setPlaceholderText(f"{rows} × {cols}, worked out" if rows else "Optional, such as 6x9 or 500")
 
     def _show_thumbnails(self) -> None:
         for index, photo in enumerate(self._listed.values()):
             item = self.photos.item(index)
-            if item and item.icon().isNull() and (image := self._workspace.photo_art.image(photo, 64)):
+            if item and item.icon().isNull() and (image := self._views.art.photos.image(photo, 64)):
                 size = self.photos.iconSize() * 2  # cropped to one shape, so that the names line up
                 filled = image.scaled(
                     size, Qt.AspectRatioMode.KeepAspectRatioByExpanding, Qt.TransformationMode.SmoothTransformation
@@ -157,7 +151,7 @@ class Setup(Page):
         return list(self._listed)[self.photos.currentRow()]
 
     def _show_photo(self) -> None:
-        self._photo_view.show_photo(self._chosen_index())
+        self._views.photo.show_photo(self._chosen_index())
 
     def _remove_photo(self) -> None:
         self._workspace.solver.request(changes.remove_photo(self._listed[self._chosen_index()]))

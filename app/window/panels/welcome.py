@@ -6,9 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
 
+from app.drawing.icons import ICON_PX, icon
+from app.state.workspace import Workspace
 from app.window.commands.actions import Actions
 from app.window.commands.projects import Projects
-from app.window.look.icons import ICON_PX, icon
 from app.window.look.parts import (
     Page,
     action_button,
@@ -19,7 +20,7 @@ from app.window.look.parts import (
     literal,
     row,
 )
-from app.window.state.workspace import Workspace
+from app.window.look.theme import Theme
 from assets import ICON
 
 TIPS = (
@@ -36,14 +37,16 @@ NAME_PX = 150
 
 
 class Welcome(Page):
-    def __init__(self, workspace: Workspace, actions: Actions, projects: Projects) -> None:
+    def __init__(self, workspace: Workspace, theme: Theme, actions: Actions, projects: Projects) -> None:
         super().__init__()
-        self._workspace, self._projects = workspace, projects
+        self._workspace = workspace
+        self._theme = theme
+        self._projects = projects
         self._tip_icons = {name: QLabel() for name, _, _ in TIPS}
-        self._picture = action_button("", actions["Box Picture"], "link")
+        self._picture = action_button("", actions["choose-picture"], "link")
         self._recent = row(spacing=2)
         self.no_spoilers = QCheckBox("No spoilers: hide the finished picture, and give me hints")
-        self.no_spoilers.clicked.connect(actions["No Spoilers"].trigger)
+        self.no_spoilers.clicked.connect(actions["no-spoilers"].trigger)
         tips = [
             holding(
                 column(row(self._tip_icons[name], label(title, "strong"), None), label(text, "muted"), None, margin=14),
@@ -55,16 +58,16 @@ class Welcome(Page):
             tip.findChildren(QLabel)[1].setWordWrap(False)
         others = row(
             None,
-            action_button("Try a half-built sample", actions["Open the Sample in Progress"], "link"),
-            action_button("Use my phone…", actions["Use My Phone"], "link"),
-            action_button("Open a project…", actions["Open Project"], "link"),
-            action_button("Open a sheet of tiles…", actions["Open a Sheet of Tiles"], "link"),
+            action_button("Try a half-built sample", actions["sample-in-progress"], "link"),
+            action_button("Use my phone…", actions["phone"], "link"),
+            action_button("Open a project…", actions["open"], "link"),
+            action_button("Open a sheet of tiles…", actions["open-sheet"], "link"),
             None,
         )
         page = holding(column(self._drop_zone(actions), row(*tips, spacing=12), others, self._recent, spacing=12))
         page.setFixedWidth(WIDTH_PX)
         self.setWidget(holding(column(None, row(None, page, None), None, margin=12)))
-        for signal in (workspace.theme.changed, workspace.document.changed):
+        for signal in (theme.changed, workspace.document.changed):
             signal.connect(self._refresh)
         projects.changed.connect(self._list_recent)
         self._refresh()
@@ -73,7 +76,7 @@ class Welcome(Page):
     def _drop_zone(self, actions: Actions) -> QWidget:
         logo = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         logo.setPixmap(QIcon(str(ICON)).pixmap(72))
-        photos = action_button("Add Photos…", actions["Add Photos"], "primary")
+        photos = action_button("Add Photos…", actions["add-photos"], "primary")
         content = column(
             logo,
             label("Drop your photos here", "title", centred=True),
@@ -83,7 +86,7 @@ class Welcome(Page):
                 True,
             ),
             8,
-            row(None, photos, action_button("Try the Sample", actions["Open the Sample"]), None, spacing=10),
+            row(None, photos, action_button("Try the Sample", actions["sample"]), None, spacing=10),
             row(None, self._picture, None),
             row(None, self.no_spoilers, None),
             margin=22,
@@ -97,7 +100,7 @@ class Welcome(Page):
         self._picture.setText(literal(text))
         self.no_spoilers.setChecked(self._workspace.display.no_spoilers)
         for name, holder in self._tip_icons.items():
-            holder.setPixmap(icon(name, self._workspace.theme.colours).pixmap(ICON_PX))
+            holder.setPixmap(icon(name, self._theme.colours).pixmap(ICON_PX))
 
     def _list_recent(self) -> None:
         while item := self._recent.takeAt(0):

@@ -6,17 +6,17 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QSplitter, QStackedWidget, QTabWidget, QWidget
 
+from app.drawing.icons import icon
+from app.state import wording
+from app.state.solver import awaits_solve
+from app.state.workspace import Workspace
 from app.window.commands.actions import Actions
 from app.window.commands.inputs import Inputs
-from app.window.look.icons import icon
 from app.window.look.parts import Item, Line, action_button, column, holding, named, row, tool
 from app.window.panels.in_hand import InHand
 from app.window.panels.inspector import Inspector
 from app.window.panels.progress import ProgressPanel
 from app.window.panels.setup import Setup
-from app.window.state import wording
-from app.window.state.solver import awaits_solve
-from app.window.state.workspace import Workspace
 from app.window.views.canvas import ZOOM_STEP, Canvas
 from app.window.views.tray_view import item_size
 from app.window.views.views import Views
@@ -24,20 +24,23 @@ from pipeline.export import verdict
 from pipeline.system.job import Progress
 
 HEADER_PX = 36
-TRAY_HEADER_PX, TRAY_MARGIN_PX = 26, 8
+TRAY_HEADER_PX = 26
+TRAY_MARGIN_PX = 8
 SIDE_PX = 284
 BAR_MS = 50
-PHOTO_SHARE, BUILT_PHOTO_SHARE = 0.445, 0.57  # of the width: with built work, the photo is where one looks
+PHOTO_SHARE = 0.445  # of the width
+BUILT_PHOTO_SHARE = 0.57  # with built work, the photo is where one looks
 PIECE_MENU = (
-    *("Turn Clockwise", "Turn Anticlockwise", "Move to Cell", "Move to Tray", "Not Here", None),
-    *("Pin", "Laid", "Cell Is Filled", "Select Island", None, "Add a Missed Piece", "Delete"),
+    *("turn-right", "turn-left", "move-to-cell", "to-tray", "not-there", None),
+    *("pin", "laid", "filled", "select-island", None, "add-piece", "delete"),
 )
 
 
 class Workbench(QWidget):
     def __init__(self, workspace: Workspace, views: Views, actions: Actions, inputs: Inputs) -> None:
         super().__init__()
-        self._workspace, self._tray_view = workspace, views.tray
+        self._workspace = workspace
+        self._views = views
         self._zoom_actions: list[tuple[QAction, str]] = []
         self.piece_count, self.verdict, self.tray_count = Line("strong"), Line("strong"), Line("strong")
         self._bar = named(QProgressBar(textVisible=False), "Progress")
@@ -45,17 +48,16 @@ class Workbench(QWidget):
         # Moving the bar repaints the whole window at once, which must not add to the time that a preview takes.
         self._bar_timer, self._done = QTimer(self, singleShot=True, interval=BAR_MS), 0
         self._bar_timer.timeout.connect(lambda: self._bar.setValue(self._done))
-        self._cancel = action_button("Cancel", actions["Cancel"])
-        self._solve = action_button("Solve", actions["Solve Again"], "primary")
-        self.inspector, self.setup = (
-            Inspector(workspace, views.board, actions),
-            Setup(workspace, views.photo, actions, inputs),
-        )
-        self.in_hand, self.progress = InHand(workspace, views.board, actions), ProgressPanel(workspace, actions)
+        self._cancel = action_button("Cancel", actions["cancel"])
+        self._solve = action_button("Solve", actions["solve"], "primary")
+        self.inspector = Inspector(workspace, views, actions)
+        self.setup = Setup(workspace, views, actions, inputs)
+        self.in_hand = InHand(workspace, views, actions)
+        self.progress = ProgressPanel(workspace, views.art, actions)
         self._piece_pages = QStackedWidget()
         self._piece_pages.addWidget(self.inspector)
         self._piece_pages.addWidget(self.in_hand)
-        self._board_tools = holding(row(tool(actions["Turn Board"]), *self._zoom_tools(views.board), spacing=0))
+        self._board_tools = holding(row(tool(actions["turn-board"]), *self._zoom_tools(views.board), spacing=0))
 
         self.tabs = named(QTabWidget(), "Side panel")
         self.tabs.setMinimumWidth(SIDE_PX)
@@ -63,7 +65,7 @@ class Workbench(QWidget):
         self.tabs.addTab(self.setup, "Puzzle")
         self.tabs.addTab(self.progress, "Progress")
         self.tabs.addTab(self._piece_pages, "Piece")
-        photo_tools = [tool(actions["Add a Missed Piece"]), *self._zoom_tools(views.photo)]
+        photo_tools = [tool(actions["add-piece"]), *self._zoom_tools(views.photo)]
         photo = _pane([self.piece_count, *photo_tools], views.photo)
         board = _pane([self.verdict, self._bar, 8, self._cancel, self._solve, self._board_tools], views.board)
         self._pair = _split(Qt.Orientation.Horizontal, {photo: 1, board: 1})
@@ -75,12 +77,12 @@ class Workbench(QWidget):
         menu = actions.popup(PIECE_MENU)
         for view in (views.photo, views.board, views.tray):
             view.menu_requested.connect(menu.popup)
-        for signal in (workspace.document.changed, workspace.display.changed, workspace.theme.changed):
+        for signal in (workspace.document.changed, workspace.display.changed, views.theme.changed):
             signal.connect(self._refresh)
         workspace.solver.working_changed.connect(self._refresh)
         workspace.solver.worker.progressed.connect(self._show_progress)
         workspace.hand.changed.connect(self._show_piece_panel)  # the hand passes on a change of selection
-        inputs.unseen_asked_for.connect(lambda: self.tabs.setCurrentWidget(self.progress))
+        workspace.messages.unseen_asked_for.connect(lambda: self.tabs.setCurrentWidget(self.progress))
         workspace.document.replaced.connect(lambda: self.tabs.setCurrentWidget(self.setup))
         workspace.display.hints_changed.connect(self._explain_hints)
         self._refresh()
@@ -108,20 +110,20 @@ class Workbench(QWidget):
             self._photo_share = share
             self._pair.setSizes([round(2000 * share), round(2000 * (1 - share))])
         if working and self._bar.isHidden():
-            self._show_progress(Progress("Starting", 0, 0))
+            self._show_progress(Progress(wording.STARTING, 0, 0))
         elif not working and self._workspace.display.no_spoilers:
             self.verdict.setText(f"No spoilers: {wording.how_much_is_laid(puzzle)}")
         elif not working:
-            self.verdict.setText("Not solved yet" if puzzle.pieces and not puzzle.evidence.ids else verdict(puzzle))
+            self.verdict.setText(wording.NOT_SOLVED if puzzle.pieces and not puzzle.evidence.ids else verdict(puzzle))
         for widget, shown in ((self._bar, working), (self._cancel, working), (self._board_tools, not working)):
             widget.setVisible(shown)
         self._solve.setVisible(not working and awaits_solve(puzzle))
         for action, name in self._zoom_actions:
-            action.setIcon(icon(name, self._workspace.theme.colours))
+            action.setIcon(icon(name, self._views.theme.colours))
 
     def _open_tray(self, is_open: bool) -> None:
         """An empty tray is only a strip to drop pieces on."""
-        height = TRAY_HEADER_PX + item_size(self._tray_view).height() + TRAY_MARGIN_PX if is_open else HEADER_PX
+        height = TRAY_HEADER_PX + item_size(self._views.tray).height() + TRAY_MARGIN_PX if is_open else HEADER_PX
         if height != self._tray.minimumHeight():
             self._tray.findChildren(QWidget, "pane-header")[0].setVisible(is_open)
             self._tray.setMinimumHeight(height)

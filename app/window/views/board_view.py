@@ -4,28 +4,29 @@ from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QKeyEvent, QMouseEvent, QPainter, QPolygonF, QTransform
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QBrush, QColor, QKeyEvent, QMouseEvent, QPainter, QPixmap, QPolygonF, QTransform
 
-from app.window.look import theme
-from app.window.state.display import Overlay, Reveal
-from app.window.state.piece_art import Sprite
-from app.window.state.sorting import Part
-from app.window.state.workspace import Workspace
-from app.window.views import badges, board_built, board_ground
-from app.window.views.board_layout import BoardLayout
+from app.drawing import badges, board_built, board_ground, palette
+from app.drawing.board_layout import BoardLayout
+from app.drawing.board_scene import BoardScene
+from app.drawing.piece_art import Sprite
+from app.drawing.placed import draw_pieces, fill_pieces
+from app.drawing.portraits import in_place
+from app.state.display import Overlay, Reveal
+from app.state.sorting import Part
+from app.window.look.theme import Theme
 from app.window.views.canvas import ARROWS, Gesture
 from app.window.views.gestures import BoxPrompt, PickOrPan, RubberBand, TurnHandle
 from app.window.views.group_drag import GroupDrag
 from app.window.views.piece_view import DIAL_FROM_PX, EXTEND, LABELLED_PX, SIGNED_PX, PieceView
-from app.window.views.placed import Placed, draw_pieces, fill_pieces
 from pipeline import edits
-from pipeline.board import STEPS, Spot
+from pipeline.board import STEPS, Spot, beside, side_facing
 from pipeline.export.phrases import counted
 
 HANDLE_PX = 24
 GHOST_OPACITY = 0.45
-EMPTY_OPACITY = 0.28  # of the picture in the empty cells
+STEP_REACH_CELLS = 8  # how far an arrow key looks for the next piece
 MAX_LANDING_PIECES = 12  # a larger drag shows only the cells that it would land on
 
 
@@ -37,48 +38,42 @@ class Handle(NamedTuple):
 def _doubt_marks(cell_px: float) -> tuple[QColor, QBrush | None]:
     """The line round a doubtful piece, and its hatching. A small one has a faint line alone, or it is hidden."""
     if cell_px < LABELLED_PX:
-        return theme.faded(theme.DOUBTFUL, 170), None
-    return theme.DOUBTFUL, badges.hatching(round(min(max(cell_px / 2.5, 12), 18)), theme.DOUBTFUL.rgb())
+        return palette.faded(palette.DOUBTFUL, 170), None
+    return palette.DOUBTFUL, badges.hatching(round(min(max(cell_px / 2.5, 12), 18)), palette.DOUBTFUL.rgb())
 
 
 class BoardView(PieceView):
     READ_FROM_PX: Mapping[Overlay, int] = {Overlay.ROTATION: DIAL_FROM_PX, Overlay.NUMBERS: LABELLED_PX}
 
-    def __init__(self, workspace: Workspace, begin_drag: Callable[["BoardView", int, QPointF], Gesture]) -> None:
-        super().__init__(workspace, "Board")
-        self.cells = BoardLayout(workspace.document.shown)
+    scene: BoardScene
+
+    def __init__(
+        self, scene: BoardScene, theme: Theme, begin_drag: Callable[["BoardView", int, QPointF], Gesture]
+    ) -> None:
+        super().__init__(scene, theme, "Board")
+        workspace = self.workspace
         self._begin_drag = begin_drag
         self._lifted: Collection[int] = ()
         self._landing: Mapping[int, Spot] = {}
         self._prompt: BoxPrompt | None = None
         workspace.document.revised.connect(self.stop_choosing)
-        workspace.group_art.changed.connect(self.invalidate)
+        scene.art.groups.changed.connect(self.invalidate)
         workspace.hand.changed.connect(self._show_answer)
-        workspace.photo_art.picture_changed.connect(self.invalidate)
+        scene.art.photos.picture_changed.connect(self.invalidate)
         workspace.display.hints_changed.connect(self.refresh)
         workspace.advisor.tried.connect(self._show_trial)
         workspace.selection.changed.connect(self._show_cell)
         workspace.solver.working_changed.connect(self.update)
 
-    def arrange(self, sprites: Mapping[int, Sprite]) -> Mapping[int, QTransform]:
-        puzzle, display, art = self.workspace.document.shown, self.workspace.display, self.workspace.piece_art
-        self.cells = BoardLayout(puzzle)
-        islands = {island: self.cells.from_island(island) for island in (0, *self.cells.islands)}
-        spots = {i: spot for i, spot in puzzle.board.spots.items() if i in sprites and display.shows(i)}
-        built = {
-            (0, *cell) for group in puzzle.groups for cell in puzzle.constraints.filled.intersection(group.cells or ())
-        }
-        spots = {i: spot for i, spot in spots.items() if i not in puzzle.board.laid or spot.cell not in built}
-        return {i: art.pose(puzzle.by_id[i], spot) * islands[spot.island] for i, spot in spots.items()}
+    @property
+    def cells(self) -> BoardLayout:
+        return self.scene.cells
 
     def bounds(self) -> QRectF:
         return self.cells.bounds
 
-    def placed_at(self, sprite: Sprite, spot: Spot) -> Placed:
-        """The piece as it would lie at a spot."""
-        return Placed.at(
-            sprite, self.workspace.piece_art.pose(sprite.piece, spot) * self.cells.from_island(spot.island)
-        )
+    def portrait_at(self, sprite: Sprite, spot: Spot, size: QSize, rows: float, line: QColor) -> QPixmap:
+        return in_place(self.scene, sprite, spot, size, rows, line, self.theme.colours, self.devicePixelRatioF())
 
     def lift(self, piece_ids: Collection[int]) -> None:
         """Leave these out while they are being dragged."""
@@ -101,45 +96,38 @@ class BoardView(PieceView):
         self.update()
         return awaited
 
-    def draw_under_pieces(self, painter: QPainter, view: QTransform, picture_opacity: float) -> None:
-        """The picture where nothing lies yet, and the built work."""
-        workspace, puzzle = self.workspace, self.workspace.document.shown
-        if workspace.photo_art.picture and puzzle.corners and not workspace.display.no_spoilers:
-            board_ground.draw_picture(painter, view, self.cells, workspace.photo_art.picture, picture_opacity)
-        board_built.draw_built(painter, view, self.cells, workspace)
-
     def paint_scene(self, painter: QPainter, view: QTransform, detailed: bool) -> None:
         workspace, colours, puzzle = self.workspace, self.theme.colours, self.workspace.document.shown
         board, overlays = puzzle.board, workspace.display.overlays
-        seen = [p for p in self.pieces_in(QRectF(self.rect()), view) if p.piece.id not in self._lifted]
+        seen = [p for p in self.pieces_seen(view) if p.piece.id not in self._lifted]
         if not board.spots and not board.grid.rows and not puzzle.groups:
             painter.setPen(QColor(colours.muted))
             text = (
                 "The solution will stay hidden." if workspace.display.no_spoilers else "The solved puzzle appears here."
             )
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
-        board_ground.draw_ground(painter, view, self.cells, board, colours)
-        self.draw_under_pieces(painter, view, EMPTY_OPACITY)
+        board_ground.draw_ground(painter, view, self.cells, colours)
+        self.scene.draw_under_pieces(painter, view, colours)
         draw_pieces(painter, view, seen)
-        if Overlay.GHOST in overlays and workspace.photo_art.picture:
-            board_ground.draw_picture(painter, view, self.cells, workspace.photo_art.picture, GHOST_OPACITY)
+        if Overlay.GHOST in overlays and self.scene.art.photos.picture:
+            board_ground.draw_picture(painter, view, self.cells, self.scene.art.photos.picture, GHOST_OPACITY)
         if not detailed:
             return
         if Overlay.GRID in overlays:
-            board_ground.draw_grid(painter, view, self.cells, board, QColor(255, 255, 255, 200))
+            board_ground.draw_grid(painter, view, self.cells, QColor(255, 255, 255, 200))
         if Overlay.CONFIDENCE in overlays:
-            doubtful = (placed for placed in seen if self.is_in_doubt(placed.piece.id))
+            doubtful = (placed for placed in seen if self.scene.is_in_doubt(placed.piece.id))
             fill_pieces(painter, view, doubtful, *_doubt_marks(view.m11()))
         board_built.draw_group_marks(painter, view, self.cells, puzzle.groups)
         if isinstance(part := workspace.display.pile, Part):
-            badges.draw_halo(painter, QPolygonF(view.mapRect(self.cells.rect(*part))), theme.MOVED)
+            badges.draw_halo(painter, QPolygonF(view.mapRect(self.cells.rect(*part))), palette.MOVED)
         group = set(workspace.selection.pieces if len(workspace.selection.pieces) > 1 and not self._lifted else ())
         if workspace.document.shown is workspace.document.puzzle:
             moved = self.in_sight(workspace.document.revision.moved - group, view)
-            self.draw_outlines(painter, view, moved, theme.MOVED)
-        self.draw_outlines(painter, view, self.in_sight(group, view), theme.SELECTED)
+            self.draw_outlines(painter, view, moved, palette.MOVED)
+        self.draw_outlines(painter, view, self.in_sight(group, view), palette.SELECTED)
         self.draw_all_badges(painter, view, seen)
-        board_ground.draw_rulers(painter, view, self.cells, board, colours)
+        board_ground.draw_rulers(painter, view, self.cells, colours)
 
     def paint_marks(self, painter: QPainter) -> None:
         if self._prompt:
@@ -150,13 +138,13 @@ class BoardView(PieceView):
             self._paint_answer(painter)
         trial = self.workspace.advisor.trial
         landing = self._landing or ({trial.piece: trial.spot} if trial and trial.spot else {})
-        colour = theme.SELECTED if self._landing else theme.SUGGESTED
+        colour = palette.SELECTED if self._landing else palette.SUGGESTED
         for piece_id, spot in landing.items():
             if len(landing) > MAX_LANDING_PIECES:
-                rect = self.view.mapRect(self.cells.rect(self.cells.cell_of(spot))).toRect().adjusted(1, 1, 0, 0)
-                painter.fillRect(rect, theme.faded(colour, 110))
-            elif sprite := self.workspace.piece_art.sprites.get(piece_id):
-                placed = self.placed_at(sprite, spot)
+                rect = self.view.mapRect(self.cells.spot_rect(spot)).toRect().adjusted(1, 1, 0, 0)
+                painter.fillRect(rect, palette.faded(colour, 110))
+            elif sprite := self.scene.art.pieces.sprites.get(piece_id):
+                placed = self.scene.placed_at(sprite, spot)
                 placed.draw(painter, self.view)
                 placed.highlight(painter, self.view, colour, 2.5)
         if self.displaced:
@@ -166,28 +154,29 @@ class BoardView(PieceView):
     @property
     def displaced(self) -> int:
         """How many pieces a drop would push aside."""
-        in_the_way = {self.cells.occupants.get((spot.row, spot.col)) for spot in self._landing.values()}
+        in_the_way = {self.cells.occupants.get(spot.row_col) for spot in self._landing.values()}
         return len(in_the_way - {None, *self._landing})
 
     def _paint_answer(self, painter: QPainter) -> None:
         """The piece in the hand, ringed, with lines out to the numbers of its row and column."""
         hand = self.workspace.hand
         if hand.answer and hand.shown_spot:
-            placed = self.placed_at(hand.sprites[hand.answer], hand.shown_spot)
+            placed = self.scene.placed_at(self.scene.art.pieces.in_hand(hand.answer), hand.shown_spot)
             middle, frame = self.view.map(placed.middle), self.view.mapRect(self.cells.main)
             placed.draw(painter, self.view)
-            placed.highlight(painter, self.view, theme.SELECTED, 2)
-            radius, (x, y) = badges.draw_ring(painter, middle, self.view.m11(), theme.SELECTED), middle.toTuple()
+            placed.highlight(painter, self.view, palette.SELECTED, 2)
+            radius = badges.draw_ring(painter, middle, self.view.m11(), palette.SELECTED)
+            x, y = middle.toTuple()
             lines = [QLineF(x, y - radius, x, frame.top())] if y - radius > frame.top() else []
             lines += [QLineF(x - radius, y, frame.left(), y)] if x - radius > frame.left() else []
-            badges.draw_halo_lines(painter, [] if hand.shown_spot.island else lines, theme.SELECTED, 1)
+            badges.draw_halo_lines(painter, [] if hand.shown_spot.island else lines, palette.SELECTED, 1)
         elif hand.spot:
             self._paint_region(painter, hand.spot)
 
     def _paint_region(self, painter: QPainter, spot: Spot) -> None:
         region = self.view.mapRect(self.cells.region(spot))
-        painter.fillRect(region, theme.faded(theme.SELECTED, 70))
-        badges.draw_halo(painter, QPolygonF(region), theme.SELECTED)
+        painter.fillRect(region, palette.faded(palette.SELECTED, 70))
+        badges.draw_halo(painter, QPolygonF(region), palette.SELECTED)
         badges.draw_label(painter, region.center(), "Somewhere here", height=20)
 
     def _paint_selection(self, painter: QPainter) -> None:
@@ -195,27 +184,27 @@ class BoardView(PieceView):
         super().paint_marks(painter)
         if selection.group:
             from_cells = self.cells.from_group(selection.group) * self.view
-            board_built.outline_group(painter, from_cells, selection.group, theme.SELECTED, 2.5)
+            board_built.outline_group(painter, from_cells, selection.group, palette.SELECTED, 2.5)
         cell, chosen = selection.cell, selection.piece
         if chosen and (spot := board.spots.get(chosen)):
             revealed = self.workspace.display.revealed(chosen)
             if revealed is Reveal.REGION:
                 self._paint_region(painter, spot)
             elif revealed is Reveal.CELL and chosen not in self.placed:  # it is part of the built work
-                cell = self.cells.cell_of(spot)
+                cell = self.cells.layout.cell_of(spot)
             elif revealed is Reveal.CELL and self.view.m11() < SIGNED_PX:
-                badges.draw_ring(painter, self.point_of(chosen), self.view.m11(), theme.SELECTED)
+                badges.draw_ring(painter, self.point_of(chosen), self.view.m11(), palette.SELECTED)
         if cell:
-            badges.draw_halo(painter, QPolygonF(self.view.mapRect(self.cells.rect(cell))), theme.SELECTED)
+            badges.draw_halo(painter, QPolygonF(self.view.mapRect(self.cells.rect(cell))), palette.SELECTED)
         if handle := self.handle():
-            badges.draw_sign(painter, handle.grip, "rotate-cw", theme.SELECTED, HANDLE_PX)
+            badges.draw_sign(painter, handle.grip, "rotate-cw", palette.SELECTED, HANDLE_PX)
 
     def handle(self) -> Handle | None:
         """What turns the selection."""
         spots = self.workspace.corrections.selected_spots() if self.workspace.editable else {}
         if not spots:
             return None
-        rows, cols = zip(*map(self.cells.cell_of, spots.values()), strict=True)
+        rows, cols = zip(*map(self.cells.layout.cell_of, spots.values()), strict=True)
         rect = self.view.mapRect(self.cells.rect((min(rows), min(cols))) | self.cells.rect((max(rows), max(cols))))
         gap = 6 if rect.width() > 2 * HANDLE_PX else 12  # clear of a small piece
         corner = rect.topRight() + QPointF(gap, -gap)
@@ -238,20 +227,6 @@ class BoardView(PieceView):
             return GroupDrag(self, self.cells, group, point)
         return PickOrPan(self, point)
 
-    def piece_at(self, point: QPointF) -> int | None:
-        occupant = self.cells.occupants.get(self.cells.cell_at(self.to_scene(point)))
-        return super().piece_at(point) or (occupant if occupant in self.placed else None)
-
-    def pick(self, point: QPointF, extend: bool) -> None:
-        cell = self.cells.cell_at(self.to_scene(point))
-        is_free = self.piece_at(point) is None and not extend
-        if is_free and (group := self.cells.group_at(cell)):
-            self.workspace.selection.select_group(group, cell)
-        elif is_free and self.cells.is_on_main(cell):
-            self.workspace.selection.select_cell(cell)
-        else:
-            super().pick(point, extend)
-
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         board, piece_id = self.workspace.document.shown.board, self.piece_at(event.position())
         if piece_id is not None and board.spots[piece_id].island:
@@ -273,9 +248,10 @@ class BoardView(PieceView):
         selection, board = self.workspace.selection, self.workspace.document.shown.board
         last = board.spots.get(selection.pieces[-1]) if selection.pieces else None
         display = self.workspace.display
-        start = self.cells.cell_of(last) if last and display.shows(selection.pieces[-1]) else selection.cell
-        down, right = STEPS[(direction - board.turn) % 4]
-        for cell in [(start[0] + n * down, start[1] + n * right) for n in range(1, 9)] if start else [(0, 0)]:
+        start = self.cells.layout.cell_of(last) if last and display.shows(selection.pieces[-1]) else selection.cell
+        cell = start
+        for _ in range(STEP_REACH_CELLS):
+            cell = beside(cell, side_facing(direction, board.turn)) if start and cell else (0, 0)
             if (occupant := self.cells.occupants.get(cell)) and occupant in self.placed:
                 selection.select([*(i for i in selection.pieces if extend and i != occupant), occupant])
                 return
@@ -289,7 +265,7 @@ class BoardView(PieceView):
         first, last = (self.cells.cell_at(self.to_scene(corner)) for corner in (rect.topLeft(), rect.bottomRight()))
         part = Part.between(first, last, grid)
         if part is None:
-            self.workspace.messages.said.emit("Draw the box on the board.")
+            self.workspace.messages.say("Draw the box on the board.")
             return
         self.stop_choosing()
         self.workspace.display.choose_pile(Part.around(first, grid) if rect.isNull() else part)
@@ -309,5 +285,5 @@ class BoardView(PieceView):
     def _show_trial(self) -> None:
         trial = self.workspace.advisor.trial
         if trial and trial.spot:
-            self.bring_into_view(self.cells.rect(self.cells.cell_of(trial.spot)))
+            self.bring_into_view(self.cells.spot_rect(trial.spot))
         self.update()

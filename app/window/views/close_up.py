@@ -4,25 +4,28 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
-from app.window.look import theme
-from app.window.state.images import to_polygon
-from app.window.state.piece_art import Sprite
-from app.window.state.workspace import Workspace
-from app.window.views import badges
-from app.window.views.placed import side_near
-from app.window.views.portraits import centred
+from app.drawing import badges, palette
+from app.drawing.art import Art
+from app.drawing.images import to_polygon
+from app.drawing.piece_art import Sprite
+from app.drawing.portraits import centred
+from app.drawing.scene import side_near
+from app.state.workspace import Workspace
+from app.window.look.theme import Theme
 
 HEIGHT_PX = 150
 
 
 class CloseUp(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, art: Art, theme: Theme) -> None:
         super().__init__()
         self._workspace = workspace
+        self._art = art
+        self._theme = theme
         self.setFixedHeight(HEIGHT_PX)
         self.setAccessibleName("The selected piece")
         self.setToolTip("Click a side to see its best mates (S)")
-        for source in (workspace.document, workspace.selection, workspace.display, workspace.piece_art):
+        for source in (workspace.document, workspace.selection, workspace.display, art.pieces):
             source.changed.connect(self.update)
 
     def pose(self, sprite: Sprite) -> QTransform:
@@ -36,7 +39,7 @@ class CloseUp(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(self._workspace.theme.colours.canvas))
+            painter.setBrush(QColor(self._theme.colours.canvas))
             painter.drawRoundedRect(self.rect(), 8, 8)
             if sprite := self._sprite():
                 pose, side = self.pose(sprite), self._workspace.selection.side
@@ -44,7 +47,9 @@ class CloseUp(QWidget):
                 sprite.draw(painter, 0.75 * HEIGHT_PX * self.devicePixelRatioF())
                 painter.resetTransform()
                 if side is not None:
-                    badges.draw_halo(painter, pose.map(to_polygon(sprite.piece.sides[side])), theme.SUGGESTED, 4, False)
+                    badges.draw_halo(
+                        painter, pose.map(to_polygon(sprite.piece.sides[side])), palette.SUGGESTED, 4, False
+                    )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if sprite := self._sprite():
@@ -53,4 +58,4 @@ class CloseUp(QWidget):
             selection.select(selection.pieces, None if side == selection.side else side)
 
     def _sprite(self) -> Sprite | None:
-        return self._workspace.piece_art.sprites.get(self._workspace.selection.piece or 0)
+        return self._art.pieces.sprites.get(self._workspace.selection.piece or 0)

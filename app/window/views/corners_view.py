@@ -3,8 +3,8 @@
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPolygonF, QTransform
 
-from app.window.look import theme
-from app.window.views import badges
+from app.drawing import badges, palette
+from app.window.look.theme import Theme
 from app.window.views.canvas import ARROWS, Canvas, Gesture
 from pipeline.hints import Corners
 
@@ -27,8 +27,8 @@ class CornersView(Canvas):
 
     moved = Signal()
 
-    def __init__(self, window_theme: theme.Theme, size: tuple[int, int], corners: Corners) -> None:
-        super().__init__(window_theme, "Corners of the picture")
+    def __init__(self, theme: Theme, size: tuple[int, int], corners: Corners) -> None:
+        super().__init__(theme, "Corners of the picture")
         self._frame, self._image = QRectF(0, 0, *size), QImage()
         self.corners, self.current = corners, 0
 
@@ -66,9 +66,9 @@ class CornersView(Canvas):
         outside.addRect(QRectF(self.rect()))
         outside.addPolygon(quad)
         painter.fillPath(outside, QColor(10, 12, 18, 130))
-        badges.draw_halo(painter, quad, theme.SELECTED, 1.5)
+        badges.draw_halo(painter, quad, palette.SELECTED, 1.5)
         for corner in range(4):
-            colour = theme.SELECTED if corner == self.current else badges.WHITE
+            colour = palette.SELECTED if corner == self.current else badges.WHITE
             painter.setOpacity(0.4 if self.gesture and corner == self.current else 1)
             badges.draw_label(painter, self.point_of(corner), str(corner + 1), colour, 22)
 

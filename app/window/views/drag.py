@@ -6,10 +6,9 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPixmap, QTransform
 from PySide6.QtWidgets import QLabel, QWidget
 
-from app.window.state.selection import Cell
 from app.window.views.board_view import BoardView
 from app.window.views.canvas import Gesture
-from pipeline.board import Spot
+from pipeline.board import Cell, Spot
 from pipeline.edits import drops
 
 LEAST_PX = 40  # a single piece is carried at least this large
@@ -75,7 +74,7 @@ class PieceDrag(Gesture):
             group = [board.placed[i] for i in self._workspace.corrections.selected_spots() if i in board.placed]
             board.lift({placed.piece.id for placed in group})
         else:
-            group = [board.placed_at(self._workspace.piece_art.sprites[self._held], Spot(0, 0, 0))]
+            group = [board.scene.placed_at(board.scene.art.pieces.sprites[self._held], Spot(0, 0, 0))]
         scale = board.view.m11() if len(group) > 1 else max(board.view.m11(), LEAST_PX)
         grip, area = group[-1].middle * scale, QRectF()
         for placed in group:

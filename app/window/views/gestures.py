@@ -6,8 +6,7 @@ from math import atan2, degrees
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QPolygonF
 
-from app.window.look import theme
-from app.window.views import badges
+from app.drawing import badges, palette
 from app.window.views.canvas import ARROWS, Gesture, Pan
 from app.window.views.piece_view import PieceView
 
@@ -35,7 +34,7 @@ class RubberBand(Gesture):
         selection = view.workspace.selection
 
         def select(rect: QRectF) -> None:
-            selection.select([*selection.pieces, *(p.piece.id for p in view.pieces_in(rect, view.view, reach=0))])
+            selection.select([*selection.pieces, *(p.piece.id for p in view.scene.pieces_in(rect, view.view, reach=0))])
 
         return cls(start, select, lambda: view.pick(start, extend=True))
 
@@ -82,7 +81,7 @@ class BoxPrompt:
 
     def paint(self, painter: QPainter, active: bool) -> None:
         top = QPointF(self._view.width() / 2, 22)
-        badges.draw_label(painter, top, self._prompt, theme.SELECTED, 22)
+        badges.draw_label(painter, top, self._prompt, palette.SELECTED, 22)
         badges.draw_label(
             painter, top + QPointF(0, 24), "or use the arrows, Shift+arrows and Enter. Esc cancels.", height=18
         )
@@ -118,5 +117,5 @@ class TurnHandle(Gesture):
 
 
 def _draw_box(painter: QPainter, rect: QRectF) -> None:
-    painter.fillRect(rect, theme.faded(theme.SELECTED, 40))
-    badges.draw_halo(painter, QPolygonF(rect), theme.SELECTED, 1.5)
+    painter.fillRect(rect, palette.faded(palette.SELECTED, 40))
+    badges.draw_halo(painter, QPolygonF(rect), palette.SELECTED, 1.5)

@@ -5,26 +5,47 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 import numpy as np
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QContextMenuEvent, QMouseEvent, QPainter, QTransform, QWheelEvent
+from PySide6.QtWidgets import QPushButton, QWidget
 
-from app.window.look import theme
-from app.window.state.display import Overlay
-from app.window.state.images import to_polygon
-from app.window.state.piece_art import Sprite
-from app.window.state.wording import signed_rotation
-from app.window.state.workspace import Workspace
-from app.window.views import badges
+from app.drawing import badges, palette
+from app.drawing.images import to_polygon
+from app.drawing.placed import Placed, fill_pieces
+from app.drawing.scene import Scene
+from app.state.display import Overlay
+from app.state.wording import signed_rotation
+from app.window.look.theme import Theme
 from app.window.views.canvas import Canvas
-from app.window.views.placed import Placed, fill_pieces, side_near
-from app.window.views.zoom_offer import ZoomOffer
 
 EXTEND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
-ZOOM_BELOW_PX, ZOOM_TO_PX = 12, 32  # a selected piece smaller than the first is zoomed to the second
+ZOOM_BELOW_PX = 12  # a smaller piece is zoomed in on when it is selected
+ZOOM_TO_PX = 32
 LABELLED_PX = 22  # smaller pieces have no room for a label
 DIAL_FROM_PX = 64  # on smaller pieces a dial would hide the print, so it comes only on pointing or selecting
 SIGNED_PX = 40  # on smaller pieces a question mark would, and hatching alone says it
 READ_PX = 68  # every overlay reads well on pieces of this size
 LARGEST_PX = 700
 MAX_HALO_OUTLINES = 40  # more outlines than this are drawn plainly, for speed
+ZOOM_OFFERS = {
+    Overlay.ROTATION: "Point at a piece for its turn, or click here to zoom in",
+    Overlay.NUMBERS: "Click here to zoom in to the numbers",
+}
+
+
+class ZoomOffer(QPushButton):
+    def __init__(self, view: QWidget) -> None:
+        super().__init__(view)
+        self._view = view
+        self.setObjectName("zoom-offer")
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the keys stay with the view, where + zooms
+        self.hide()
+
+    def offer(self, overlay: Overlay | None) -> None:
+        if overlay:
+            self.setText(ZOOM_OFFERS[overlay])
+            self.adjustSize()
+            self.move(max(0, (self._view.width() - self.width()) // 2), self._view.height() - self.height() - 1)
+        self.setVisible(overlay is not None)
 
 
 class PieceView(Canvas):
@@ -32,18 +53,17 @@ class PieceView(Canvas):
 
     menu_requested = Signal(object)  # where on the screen
 
-    def __init__(self, workspace: Workspace, name: str) -> None:
-        super().__init__(workspace.theme, name)
-        self.workspace = workspace
-        self.placed: dict[int, Placed] = {}
-        self._middles, self._sizes = np.zeros((0, 2)), np.zeros(0)
+    def __init__(self, scene: Scene, theme: Theme, name: str) -> None:
+        super().__init__(theme, name)
+        self.scene = scene
+        self.workspace = workspace = scene.workspace
         self._typical_size = 1.0  # by which badges are sized, so that they are all alike
         self._hovered: int | None = None
         self._group: tuple[int, ...] = ()  # a selection of several, which is part of the cached scene
         self.zoom_offer = ZoomOffer(self)
         self.zoom_offer.clicked.connect(self._zoom_to_read)
         self.view_changed.connect(self._offer_zoom)
-        for source in (workspace.document, workspace.piece_art):
+        for source in (workspace.document, scene.art.pieces):
             source.changed.connect(self.refresh)
         workspace.display.changed.connect(self.invalidate)
         workspace.document.replaced.connect(self.fit)
@@ -52,21 +72,14 @@ class PieceView(Canvas):
         workspace.advisor.changed.connect(self.update)
         workspace.hand.changed.connect(self.update)
 
-    def arrange(self, sprites: Mapping[int, Sprite]) -> Mapping[int, QTransform]:
-        """The pose of each piece that this view shows, of those that are ready to draw."""
-        raise NotImplementedError
+    @property
+    def placed(self) -> dict[int, Placed]:
+        return self.scene.placed
 
     def refresh(self) -> None:
-        sprites = self.workspace.piece_art.sprites
-        self.placed = {i: self._place(sprites[i], pose) for i, pose in self.arrange(sprites).items()}
-        self._middles = np.array([placed.middle.toTuple() for placed in self.placed.values()]).reshape(-1, 2)
-        self._sizes = np.array([placed.size for placed in self.placed.values()])
-        self._typical_size = float(np.median(self._sizes)) if self.placed else self.bounds().width() / 8
+        self.scene.refresh()
+        self._typical_size = float(np.median(self.scene.sizes)) if self.placed else self.bounds().width() / 8
         self.invalidate()
-
-    def _place(self, sprite: Sprite, pose: QTransform) -> Placed:
-        old = self.placed.get(sprite.piece.id)
-        return old if old and old.sprite is sprite and old.pose == pose else Placed.at(sprite, pose)
 
     def largest_scale(self) -> float:
         return LARGEST_PX / self._typical_size
@@ -75,35 +88,15 @@ class PieceView(Canvas):
         return self.view.map(self.placed[piece_id].middle)
 
     def piece_at(self, point: QPointF) -> int | None:
-        at, every = self.to_scene(point), list(self.placed.values())
-        distances = np.linalg.norm(self._middles - (at.x(), at.y()), axis=1) / self._sizes
-        for index in np.argsort(distances)[:3]:
-            placed = every[index]
-            inside = placed.pose.map(placed.sprite.outline).containsPoint(at, Qt.FillRule.OddEvenFill)
-            if inside or distances[index] < 0.3:
-                return placed.piece.id
-        return None
+        return self.scene.piece_at(self.to_scene(point))
 
-    def pieces_in(self, rect: QRectF, view: QTransform, reach: float = 1.0) -> list[Placed]:
-        """Those whose middle lies within `reach` times their size of a rectangle of the view."""
-        area, slack = view.inverted()[0].mapRect(rect), reach * self._sizes[:, None]
-        low, high = (area.left(), area.top()), (area.right(), area.bottom())
-        inside = np.flatnonzero(((self._middles + slack >= low) & (self._middles - slack <= high)).all(axis=1))
-        every = list(self.placed.values())
-        return [every[index] for index in inside.tolist()]
+    def pieces_seen(self, view: QTransform) -> list[Placed]:
+        return self.scene.pieces_in(QRectF(self.rect()), view)
 
     def pick(self, point: QPointF, extend: bool) -> None:
-        """Select what was clicked. A second click on a piece, near its rim, selects that side."""
-        selection, piece_id = self.workspace.selection, self.piece_at(point)
-        self._hovered = piece_id
-        if piece_id is not None and extend:
-            selection.toggle(piece_id)
-        elif piece_id is not None:
-            sprite, pose, _, _ = self.placed[piece_id]
-            at = pose.inverted()[0].map(self.to_scene(point))
-            selection.select([piece_id], side_near(sprite.piece, at) if selection.piece == piece_id else None)
-        elif not extend:
-            selection.clear()
+        self._hovered = self.piece_at(point)
+        self.scene.pick(self.to_scene(point), extend)
+        self.update()
 
     def show_piece(self, piece_id: int | None) -> None:
         """A piece under the mouse has been found already, and must not move away from it."""
@@ -117,12 +110,12 @@ class PieceView(Canvas):
         return QRectF(placed.middle, placed.middle).marginsAdded(QMarginsF(1, 1, 1, 1) * 0.6 * placed.size)
 
     def in_sight(self, ids: Collection[int], view: QTransform) -> list[Placed]:
-        return [placed for placed in self.pieces_in(QRectF(self.rect()), view) if placed.piece.id in ids] if ids else []
+        return [placed for placed in self.pieces_seen(view) if placed.piece.id in ids] if ids else []
 
     def draw_outlines(self, painter: QPainter, view: QTransform, seen: Sequence[Placed], colour: QColor) -> None:
         if len(seen) > MAX_HALO_OUTLINES:
             roomy = self._typical_size * view.m11() >= LABELLED_PX  # or the lines alone tint them
-            fill_pieces(painter, view, seen, colour, QBrush(theme.faded(colour, 50)) if roomy else None)
+            fill_pieces(painter, view, seen, colour, QBrush(palette.faded(colour, 50)) if roomy else None)
         else:
             for placed in seen:
                 placed.highlight(painter, view, colour, 2)
@@ -143,7 +136,7 @@ class PieceView(Canvas):
             badges.draw_dial(painter, middle, signed_rotation(puzzle, piece_id), dial)
         sign, corner = round(min(max(0.3 * px, 5), 20)), middle - QPointF(0.3, 0.3) * px
         if piece_id in board.laid:
-            badges.draw_sign(painter, corner, "check", theme.LAID, sign)
+            badges.draw_sign(painter, corner, "check", palette.LAID, sign)
         elif piece_id in board.pins:
             badges.draw_sign(painter, corner, "pin", badges.WHITE, sign)
         if px < LABELLED_PX:
@@ -151,16 +144,11 @@ class PieceView(Canvas):
         offset, aside = QPointF(0, max(dial / 2 + 5, 0.3 * px)), puzzle.aside.get(piece_id)
         if Overlay.NUMBERS in display.overlays:
             badges.draw_label(painter, middle - offset, str(piece_id), badges.WHITE, height=14)
-        if known and px >= SIGNED_PX and Overlay.CONFIDENCE in display.overlays and self.is_in_doubt(piece_id):
+        if known and px >= SIGNED_PX and Overlay.CONFIDENCE in display.overlays and self.scene.is_in_doubt(piece_id):
             text = f"? {int(100 * board.confidence.get(piece_id, 0))}%" if px > 70 else "?"
-            badges.draw_label(painter, middle + offset, text, theme.DOUBTFUL, height=14)
+            badges.draw_label(painter, middle + offset, text, palette.DOUBTFUL, height=14)
         elif aside and piece_id not in board.spots and badges.label_width(aside.value, 14) < 2 * px:
             badges.draw_label(painter, middle + offset, aside.value, height=14)
-
-    def is_in_doubt(self, piece_id: int) -> bool:
-        """Not so where only the numbers of its row and column are: it is then shown on its spot in the picture."""
-        puzzle = self.workspace.document.shown
-        return not puzzle.board.is_sure(piece_id) and not puzzle.is_sure_in_picture(piece_id)
 
     def draw_callout(self, painter: QPainter, placed: Placed) -> None:
         """A full dial beside a piece that is too small to carry one."""
@@ -168,10 +156,8 @@ class PieceView(Canvas):
         too_small = self._typical_size * self.view.m11() < DIAL_FROM_PX
         in_sight = QRectF(self.rect()).contains(self.view.map(placed.middle))
         if too_small and in_sight and self._shows_rotation(placed.piece.id):
-            middle, away = (
-                self.view.map(placed.middle),
-                QPointF(0, max(px, badges.LEAST_RING_PX) + 5 + badges.CALLOUT_PX / 2),
-            )
+            middle = self.view.map(placed.middle)
+            away = QPointF(0, max(px, badges.LEAST_RING_PX) + 5 + badges.CALLOUT_PX / 2)
             middle += away if middle.y() + away.y() + badges.CALLOUT_PX / 2 < self.height() else -away
             middle.setX(min(max(middle.x(), badges.CALLOUT_PX / 2 + 3), self.width() - badges.CALLOUT_PX / 2 - 3))
             badges.draw_disc(painter, middle, badges.CALLOUT_PX + 4)
@@ -205,14 +191,14 @@ class PieceView(Canvas):
 
     def paint_marks(self, painter: QPainter) -> None:
         selection = self.workspace.selection
-        for piece_id, colour, width in ((self._hovered, badges.WHITE, 1.5), (selection.piece, theme.SELECTED, 3)):
+        for piece_id, colour, width in ((self._hovered, badges.WHITE, 1.5), (selection.piece, palette.SELECTED, 3)):
             if piece_id in self.placed and not (self.gesture and piece_id == self._hovered):
                 self.placed[piece_id].highlight(painter, self.view, colour, width)
                 self.draw_badges(painter, self.view, self.placed[piece_id])
                 if selection.side is None:
                     self.draw_callout(painter, self.placed[piece_id])
         if selection.piece is not None:
-            self.draw_side(painter, selection.piece, selection.side, theme.SUGGESTED)
+            self.draw_side(painter, selection.piece, selection.side, palette.SUGGESTED)
 
     def hover(self, point: QPointF | None) -> None:
         piece_id = None if point is None else self.piece_at(point)

@@ -9,13 +9,13 @@ from dataclasses import replace
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QBrush, QPainter, QPainterPath, QTransform
 
-from app.window.look import theme
-from app.window.state.images import to_polygon
-from app.window.views import badges
+from app.drawing import badges, palette
+from app.drawing.images import to_polygon
 from pipeline.export.regions import Rect, Region, place_labels, regions_in
 from pipeline.puzzle import Puzzle
 
-JOINED_LINE_PX, UNREAD_LINE_PX = 2.5, 1
+JOINED_LINE_PX = 2.5
+UNREAD_LINE_PX = 1
 STRIPES_PX = 8  # from one stripe to the next
 LABEL_PX = 16
 
@@ -27,7 +27,7 @@ def regions_to_mark(puzzle: Puzzle, photo: int) -> list[Region]:
 def draw_placed_groups(painter: QPainter, puzzle: Puzzle, photo: int, to_view: QTransform) -> None:
     for group in puzzle.groups:
         for ring in group.outlines if group.placed and group.photo_id == puzzle.photos[photo].id else ():
-            badges.draw_halo(painter, to_view.map(to_polygon(ring)), theme.JOINED, UNREAD_LINE_PX)
+            badges.draw_halo(painter, to_view.map(to_polygon(ring)), palette.JOINED, UNREAD_LINE_PX)
 
 
 def draw_regions(painter: QPainter, regions: Sequence[Region], to_view: QTransform) -> None:
@@ -36,9 +36,9 @@ def draw_regions(painter: QPainter, regions: Sequence[Region], to_view: QTransfo
         for ring in rings:
             area.addPolygon(ring)
         if region.joined:
-            colour, fill, width = theme.JOINED, QBrush(theme.faded(theme.JOINED, 60)), JOINED_LINE_PX
+            colour, fill, width = palette.JOINED, QBrush(palette.faded(palette.JOINED, 60)), JOINED_LINE_PX
         else:
-            colour, fill, width = theme.UNREAD, badges.hatching(STRIPES_PX, theme.UNREAD.rgb()), UNREAD_LINE_PX
+            colour, fill, width = palette.UNREAD, badges.hatching(STRIPES_PX, palette.UNREAD.rgb()), UNREAD_LINE_PX
         painter.fillPath(area, fill)
         for ring in rings:
             badges.draw_halo(painter, ring, colour, width)
@@ -49,5 +49,5 @@ def draw_region_labels(painter: QPainter, regions: Sequence[Region], to_view: QT
     room = room.translated(-origin)
     inside = Rect(room.left(), room.top(), room.right(), room.bottom())
     for label in place_labels(regions, to_view.m11(), inside, LABEL_PX, lambda t: badges.label_width(t, LABEL_PX)):
-        colour = theme.JOINED if label.region.joined else theme.UNREAD
+        colour = palette.JOINED if label.region.joined else palette.UNREAD
         badges.draw_label(painter, origin + QPointF(*label.center), label.text, colour, LABEL_PX)

@@ -7,11 +7,13 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QListView, QWidget
 
-from app.window.look.icons import untinted
-from app.window.state.wording import in_the_tray
-from app.window.state.workspace import Workspace
+from app.drawing.art import Art
+from app.drawing.icons import untinted
+from app.drawing.portraits import portrait
+from app.state.wording import in_the_tray
+from app.state.workspace import Workspace
+from app.window.look.theme import Theme
 from app.window.views.canvas import Gesture
-from app.window.views.portraits import portrait
 from pipeline.puzzle import Aside
 
 ICON_PX = 50
@@ -32,9 +34,11 @@ class _Press(NamedTuple):
 
 
 class _TrayModel(QAbstractListModel):
-    def __init__(self, view: QWidget, workspace: Workspace) -> None:
+    def __init__(self, view: QWidget, workspace: Workspace, art: Art) -> None:
         super().__init__(view)
-        self._view, self._workspace = view, workspace
+        self._view = view
+        self._workspace = workspace
+        self._art = art
         self.ids: list[int] = []
 
     def reload(self) -> None:
@@ -57,7 +61,7 @@ class _TrayModel(QAbstractListModel):
         if role in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole):
             return f"Piece {piece_id}, {aside.value}" if aside else f"Piece {piece_id}"
         if role == Qt.ItemDataRole.DecorationRole:
-            sprite = self._workspace.piece_art.sprites.get(piece_id)
+            sprite = self._art.pieces.sprites.get(piece_id)
             return untinted(portrait(sprite, ICON_PX, self._view.devicePixelRatioF()))
         return item_size(self._view) if role == Qt.ItemDataRole.SizeHintRole else None
 
@@ -65,10 +69,15 @@ class _TrayModel(QAbstractListModel):
 class TrayView(QListView):
     menu_requested = Signal(object)  # where on the screen
 
-    def __init__(self, workspace: Workspace, begin_drag: Callable[[QWidget, int], Gesture]) -> None:
+    def __init__(
+        self, workspace: Workspace, art: Art, theme: Theme, begin_drag: Callable[[QWidget, int], Gesture]
+    ) -> None:
         super().__init__()
-        self._workspace, self._begin_drag = workspace, begin_drag
-        self._model = _TrayModel(self, workspace)
+        self._workspace = workspace
+        self._art = art
+        self._theme = theme
+        self._begin_drag = begin_drag
+        self._model = _TrayModel(self, workspace, art)
         self._pressed: _Press | None = None
         self._drag: Gesture | None = None
         self.setModel(self._model)
@@ -81,7 +90,7 @@ class TrayView(QListView):
         self.setMinimumHeight(1)
         self.setIconSize(QSize(ICON_PX, ICON_PX))
         self.selectionModel().selectionChanged.connect(self._select)
-        for source in (workspace.document, workspace.piece_art):
+        for source in (workspace.document, art.pieces):
             source.changed.connect(self._reload)
         for signal in (workspace.display.changed, workspace.solver.working_changed):
             signal.connect(self.viewport().update)
@@ -100,7 +109,7 @@ class TrayView(QListView):
         index = self.indexAt(event.position().toPoint())
         if index.isValid() and event.button() == Qt.MouseButton.LeftButton and self._workspace.editable:
             piece_id = self._model.ids[index.row()]
-            is_drawn = piece_id in self._workspace.piece_art.sprites
+            is_drawn = piece_id in self._art.pieces.sprites
             self._pressed = _Press(piece_id, event.position()) if is_drawn else None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -126,7 +135,7 @@ class TrayView(QListView):
         if not self._model.ids and self._workspace.document.shown.pieces:
             text = "Tray: drag a piece here to set it aside" if self._workspace.editable else "Tray: empty"
             with QPainter(self.viewport()) as painter:
-                painter.setPen(QColor(self._workspace.theme.colours.muted))
+                painter.setPen(QColor(self._theme.colours.muted))
                 painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, text)
 
     def _reload(self) -> None:

@@ -1,9 +1,12 @@
-"""The three views together."""
+"""The three views together, with what they are drawn from."""
 
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QWidget
 
-from app.window.state.workspace import Workspace
+from app.drawing.art import Art
+from app.drawing.board_scene import BoardScene
+from app.state.workspace import Workspace
+from app.window.look.theme import Theme
 from app.window.views.board_view import BoardView
 from app.window.views.canvas import Canvas, Gesture
 from app.window.views.drag import PieceDrag
@@ -12,11 +15,13 @@ from app.window.views.tray_view import TrayView
 
 
 class Views:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, theme: Theme) -> None:
         self._workspace = workspace
-        self.photo = PhotoView(workspace)
-        self.board = BoardView(workspace, self._drag_from_board)
-        self.tray = TrayView(workspace, self._drag_from_tray)
+        self.theme = theme
+        self.art = Art(workspace.document)
+        self.photo = PhotoView(workspace, self.art, theme)
+        self.board = BoardView(BoardScene(workspace, self.art), theme, self._drag_from_board)
+        self.tray = TrayView(workspace, self.art, theme, self._drag_from_tray)
 
     @property
     def current(self) -> Canvas:
@@ -36,7 +41,7 @@ class Views:
             return
         if not workspace.selection.is_empty:
             workspace.selection.clear()
-        elif workspace.hand.sprites:
+        elif workspace.hand.answers:
             workspace.hand.put_down()
         elif workspace.display.pile:
             workspace.display.choose_pile(None)

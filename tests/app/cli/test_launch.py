@@ -28,7 +28,7 @@ def no_screen(monkeypatch):
     ],
 )
 def test_the_window_is_given_its_files(jigsight, monkeypatch, line, given):
-    monkeypatch.setitem(sys.modules, "app.window", SimpleNamespace(run=lambda *arguments: arguments[:4]))
+    monkeypatch.setitem(sys.modules, "app.window", SimpleNamespace(run_window=lambda *arguments: arguments[:4]))
     assert jigsight(line).status == given
 
 
@@ -74,13 +74,13 @@ def test_a_closed_terminal_ends_the_window_as_ctrl_c_does():
     script = (
         "import signal, sys, app.window as w; from PySide6.QtCore import QTimer;"
         "w.MainWindow.show = lambda _: QTimer.singleShot(0, lambda: signal.raise_signal(signal.SIGHUP));"
-        "signal.signal(signal.SIGHUP, signal.SIG_DFL); sys.exit(w.run([], None, None, False))"
+        "signal.signal(signal.SIGHUP, signal.SIG_DFL); sys.exit(w.run_window([], None, None, False))"
     )
     assert subprocess.run([sys.executable, "-c", script], timeout=120, check=False).returncode == 128 + signal.SIGHUP
 
 
 def test_the_commands_start_without_the_heavy_libraries():
-    script = "import sys, app.cli.dispatch; print(*sys.modules)"
+    script = "import sys, app.cli.dispatch, app.cli.commands; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"torch", "scipy", "sklearn", "fpdf", "PySide6"} & set(loaded)
 

@@ -13,7 +13,7 @@ from tests.app.window.person import pixels
 def test_it_is_off_until_asked_for_and_then_shows_a_code_that_scans(person):
     assert person.window.phone is None
     person.push("Use my phone")
-    dialog, command = person.window.phone, person.window.commands["Use My Phone"]
+    dialog, command = person.window.phone, person.window.commands["phone"]
     assert dialog.isVisible() and dialog.server is None and not command.isChecked()
     person.push("Turn On", dialog)
     person.wait()

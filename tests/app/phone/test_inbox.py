@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import pipeline
-from app.window.state import recovery
+from app.state import autosave
 from assets import SAMPLE_LATER_PHOTO, SAMPLE_PHOTO
 from pipeline.guidance.order import laying_order
 from tests.app.phone.holder import Holder, turn_on
@@ -76,7 +76,7 @@ def test_the_tables_photos_outlast_a_reload_and_back(builder, holder, updates):
     holder.sees("This is your table now")
     assert updates == [BOTH]
     holder.expects("#offer", "to_be_hidden")
-    assert not list(recovery.recovery_folder().parent.glob("inbox/*"))
+    assert not list(autosave.recovery_folder().parent.glob("inbox/*"))
 
 
 @pytest.mark.parametrize("stop", ["Undo", "Cancel"])

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 import pipeline
+from app.drawing import palette
 from app.phone import uploads
-from app.window.look import theme
 from assets import SAMPLE_LATER_PHOTO, SAMPLE_PHOTO, SAMPLE_PICTURE
 from pipeline.board import Grid
 from pipeline.guidance.order import laying_order
@@ -80,7 +80,7 @@ def test_where_does_this_piece_go(returning, holder, sample_in_progress, close_u
     holder.shoot(WHERE, close_up((1, 2)))
     holder.sees(f"In your hand: piece {piece_id}")
     assert "Row 2, column 3" in holder.text("#card")
-    assert holder.shows(theme.SELECTED, holder.on_table(sample_in_progress, 1, 2))
+    assert holder.shows(palette.SELECTED, holder.on_table(sample_in_progress, 1, 2))
     assert returning.workbench.in_hand.isVisible()
     assert returning.document.puzzle is sample_in_progress
 
@@ -139,7 +139,7 @@ def test_a_tap_on_a_gap_shows_its_piece_and_a_pinch_zooms(builder, holder, in_pr
     holder.tap_at(holder.on_table(in_progress, 1, 1))
     holder.sees(f"Piece {piece.id}")
     assert holder.shows(
-        theme.SELECTED, holder.on_screen("table", *np.divide(piece.center, max(in_progress.photos[0].size)))
+        palette.SELECTED, holder.on_screen("table", *np.divide(piece.center, max(in_progress.photos[0].size)))
     )
 
     holder.tap("Board")

@@ -5,6 +5,7 @@ import io
 import json
 import socket
 import struct
+from functools import partial
 from http.client import HTTPConnection
 from types import SimpleNamespace
 from urllib.parse import urlsplit
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import QDialog
 
 from app.phone import uploads
 from app.phone.remote import Remote
+from app.state.messages import Button, Notice
 from assets import SAMPLE_PHOTO
 from pipeline.puzzle import Puzzle
 from tests.app.phone.holder import turn_on
@@ -159,7 +161,7 @@ def test_a_broken_upload_loses_nothing(client, person, unchanged):
     assert client.upload("table", ("cut.jpg", SAMPLE_PHOTO.read_bytes()[:20_000])).status == 200
     offer = client.state()["offer"]
     assert client.ask("GET", f"sent/{offer['photos'][0]['id']}").status == 415
-    assert client.touch("use", subject=offer["id"], button="That is all").status == 200
+    assert client.touch("use", subject=offer["id"], item="table").status == 200
     person.wait()
     assert "cut.jpg is cut short" in client.state()["banners"][0]["text"]
 
@@ -178,6 +180,23 @@ def test_what_does_not_apply_is_refused(client, person):
     assert client.upload("where", ("a.png", png())).status == 409
 
 
+def test_the_windows_own_commands_are_refused(client, person, unchanged):
+    shown = json.loads(client.touch("next").body)["card"]["id"]
+    for name in ("delete", "pin", "to-tray", "remove-picture"):
+        assert person.window.commands[name].isEnabled()
+        assert client.touch(name, subject=shown).status == 409
+
+
+def test_a_banner_has_only_the_buttons_that_work_on_a_phone(client, person):
+    pressed = []
+    buttons = Button("Undo", partial(pressed.append, "dialog")), Button("Go", partial(pressed.append, "go"), True)
+    person.workspace.messages.noticed.emit(Notice("Something happened.", buttons=buttons))
+    (banner,) = client.state()["banners"]
+    assert banner["buttons"] == ["Go"]
+    assert not json.loads(client.touch("banner", subject=banner["id"], choice=0).body)["banners"]
+    assert pressed == ["go"]
+
+
 def test_laid_is_only_for_the_piece_that_the_phone_showed(client, person, unchanged):
     shown = json.loads(client.touch("next").body)["card"]["id"]
     person.press("]")
@@ -187,8 +206,8 @@ def test_laid_is_only_for_the_piece_that_the_phone_showed(client, person, unchan
 def test_only_the_photos_that_the_phone_showed_are_used_or_discarded(client, unchanged):
     shown = json.loads(client.upload("table", ("a.png", png())).body)["offer"]["id"]
     now = json.loads(client.upload("table", ("b.png", png())).body)["offer"]["id"]
-    assert {client.touch(do, subject=shown, button="That is all").status for do in ("use", "discard")} == {409}
-    assert client.touch("use", subject=now, button="Another verb").status == 409
+    assert {client.touch(do, subject=shown, item="table").status for do in ("use", "discard")} == {409}
+    assert client.touch("use", subject=now, item="another").status == 409
     assert [photo["name"] for photo in client.state()["offer"]["photos"]] == ["a.png", "b.png"]
 
 

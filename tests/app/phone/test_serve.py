@@ -91,6 +91,25 @@ def test_an_installed_wheel_serves_the_sample(tmp_path):
     assert len(open_project(tmp_path / "new.jigsight").board.spots) == 25
 
 
+def test_it_draws_and_answers_taps_with_no_widget(tmp_path, in_progress):
+    script = """if True:
+        import sys
+        from app.cli import main
+
+        status = main(["serve", "mine.jigsight"])
+        print("Loaded:", [name for name in ("PySide6.QtWidgets", "app.window") if name in sys.modules], file=sys.stderr)
+        sys.exit(status)
+    """
+    save_project(in_progress, tmp_path / "mine.jigsight")
+    with serving(tmp_path, "-c", script, PYTHONPATH=str(ROOT)) as ask:
+        ask("touch", do="next")
+        ask.until(lambda state: state["card"]["image"])
+        card = ask("touch", do="board-tap", x=150, y=350)["card"]
+        assert card["title"] == f"Piece {in_progress.board.occupants()[0, 3, 1]}"
+        assert ask(card["image"]).startswith(b"\xff\xd8") and ask("board").startswith(b"\xff\xd8")
+    assert "Loaded: []" in ask.said
+
+
 def test_a_project_is_saved_in_place_as_it_goes_and_at_the_end(tmp_path, in_progress):
     save_project(in_progress, path := tmp_path / "mine.jigsight")
     with serving(tmp_path, JIGSIGHT, "serve", path) as ask:
@@ -107,7 +126,7 @@ def test_a_project_that_another_program_has_changed_is_not_overwritten(tmp_path,
     save_project(in_progress, path := tmp_path / "mine.jigsight")
     with serving(tmp_path, JIGSIGHT, "serve", path) as ask:
         save_project(true_puzzle, path)
-        ask("touch", do="hints-only")
+        ask("touch", do="no-spoilers")
     assert open_project(path).board.grid == true_puzzle.board.grid
     assert open_project(tmp_path / "mine-2.jigsight").no_spoilers
 
@@ -180,7 +199,7 @@ def test_photos_that_it_had_no_time_for_are_offered_at_the_next_start(tmp_path, 
     with serving(tmp_path, *words) as ask:
         offer = ask("state")["offer"]
         assert [photo["name"] for photo in offer["photos"]] == [SAMPLE_PHOTO.name]
-        ask("touch", do="use", subject=offer["id"], button=offer["uses"][0])
+        ask("touch", do="use", subject=offer["id"], item=next(iter(offer["uses"])))
     assert len(open_project(tmp_path / "new.jigsight").pieces) == 25
 
 

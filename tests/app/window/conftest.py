@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication
 
 import pipeline
 from app import log
+from app.state import autosave
 from app.window import prepare_application
 from app.window.main_window import MainWindow
-from app.window.state import recovery
 from assets import SAMPLE_PICTURE, SAMPLE_PROGRESS_PHOTO
 from pipeline.board import STEPS, Board, Grid
 from pipeline.core.evidence import sparse_evidence
@@ -30,7 +30,7 @@ def open_window(application, qtbot, tmp_path, monkeypatch):
     """Opens windows whose settings, log and autosaves lie in the test's own folder, and which leave no thread."""
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
-    monkeypatch.setattr(recovery, "recovery_folder", lambda: tmp_path / "recovery")
+    monkeypatch.setattr(autosave, "recovery_folder", lambda: tmp_path / "recovery")
     monkeypatch.setattr(log, "log_path", lambda: tmp_path / "jigsight.log")
     windows = []
 

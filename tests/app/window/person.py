@@ -7,8 +7,8 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit
 
-from app.window.state.images import to_pixels
-from app.window.state.worker import Worker
+from app.drawing.images import to_pixels
+from app.state.worker import Worker
 from pipeline.core.lattice import centres_of
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier

@@ -17,9 +17,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication
 
 import pipeline
-from app.window.state import changes
-from app.window.state.solver import Change, is_solved
-from app.window.state.workspace import Workspace
+from app.state import changes
+from app.state.solver import Change, is_solved
+from app.state.workspace import Workspace
 from pipeline.project import ProjectFile, open_project, save_project
 from tests.half_built import FRAME, PAIR, as_found, with_photos_of
 

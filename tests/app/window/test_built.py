@@ -8,7 +8,7 @@ from pypdf import PdfReader
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
-from app.window.look import theme
+from app.drawing import palette
 from pipeline.guidance.order import laying_order
 from tests.app.window.person import around, pixels, shows
 from tests.half_built import PAIR, half_built, picture
@@ -41,19 +41,19 @@ def test_built_work_is_painted_from_the_photo(newcomer, in_progress, turns):
 
 def test_a_group_with_no_place_lies_under_the_board_and_is_dragged_into_it(newcomer, lost_pair):
     person = newcomer.look_at(lost_pair)
-    top, left = person.board.cells.top_left_of(group(person, 2))
+    top, left = person.board.cells.layout.top_left_of(group(person, 2))
     assert top > 5
-    assert shows(person.board, theme.DOUBTFUL, person.cell(top, left), 60)
+    assert shows(person.board, palette.DOUBTFUL, person.cell(top, left), 60)
     person.click(person.board, person.cell(top, left + 1))
     assert "place is not known" in person.inspector.facts.text()
-    assert shows(person.photo, theme.SELECTED)
+    assert shows(person.photo, palette.SELECTED)
 
     person.drag(person.board, person.cell(top, left + 1), person.cell(0, 3))
     assert "built already" in person.window.statusBar().remark.text()
     person.drag(person.board, person.cell(top, left + 1), person.cell(2, 3))
     assert group(person, 2).cells == tuple(PAIR)
     assert not person.document.puzzle.empty_cells()
-    assert not shows(person.board, theme.DOUBTFUL)
+    assert not shows(person.board, palette.DOUBTFUL)
     person.press("Ctrl+Z")
     assert person.document.puzzle is lost_pair
 
@@ -112,18 +112,20 @@ def test_a_click_on_a_gap_rings_its_piece_with_an_arrow_to_it(builder):
     assert builder.selection.piece == builder.piece_in(3, 1)
     piece = builder.photo.point_of(builder.selection.piece)
     for point in (gap, piece):
-        assert shows(builder.photo, theme.SELECTED, point)
-    assert shows(builder.photo, theme.SELECTED, (gap + piece) / 2, within=4)
+        assert shows(builder.photo, palette.SELECTED, point)
+    assert shows(builder.photo, palette.SELECTED, (gap + piece) / 2, within=4)
 
 
 def test_a_click_on_a_piece_shows_its_gap_beside_the_work_that_it_touches(builder):
     frame, pair = builder.document.puzzle.groups
     builder.click(builder.photo, builder.photo.point_of(builder.piece_in(1, 2)))
-    assert shows(builder.photo, theme.SELECTED, builder.on_table(frame, 1, 2), 20)
+    assert shows(builder.photo, palette.SELECTED, builder.on_table(frame, 1, 2), 20)
     builder.press("Esc")
     builder.click(builder.photo, builder.on_table(pair, 1, 2))
     assert builder.selection.piece == builder.piece_in(1, 2)
-    assert builder.photo.gap.corners.mean(axis=0) == pytest.approx(pair.lattice.in_photo(np.array([2.5, 1.5])), abs=1)
+    assert builder.photo.scene.gap.corners.mean(axis=0) == pytest.approx(
+        pair.lattice.in_photo(np.array([2.5, 1.5])), abs=1
+    )
 
 
 def test_the_bare_table_is_no_gap(builder):
@@ -136,7 +138,7 @@ def test_one_key_goes_to_the_next_piece_to_lay(builder):
     for keys in (["W"], ["W"], ["Esc", "W"], ["L", "W"]):
         builder.press(*keys)
         seen.append(builder.selection.piece)
-        assert builder.photo.gap
+        assert builder.photo.scene.gap
     assert seen == [order[0], order[1], order[0], order[1]]
     builder.press("Ctrl+A", "L", "W")
     assert "is laid" in builder.window.statusBar().remark.text()

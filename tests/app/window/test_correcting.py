@@ -3,7 +3,7 @@ from dataclasses import replace
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
-from app.window.look import theme
+from app.drawing import palette
 from pipeline import edits
 from pipeline.board import Spot
 from tests.app.window.person import CTRL, LEFT, PLAIN, pixels, seen_from, shows
@@ -13,7 +13,7 @@ def test_a_drag_previews_pins_and_is_one_undo_step(person):
     before, held, other = person.document.puzzle, person.piece_in(0, 0), person.piece_in(1, 2)
     person.hold(person.board, person.cell(0, 0), person.cell(1, 2))
     assert person.document.puzzle is before
-    assert shows(person.board, theme.SELECTED)
+    assert shows(person.board, palette.SELECTED)
     person.release(person.board, person.cell(1, 2))
     assert person.piece_in(1, 2) == held
     assert person.piece_in(0, 0) == other or other not in person.spots
@@ -34,7 +34,7 @@ def test_the_rest_is_solved_again_and_what_moved_is_shown(newcomer, true_puzzle)
     person.press("P")
     assert person.spots == true
     assert person.document.revision.moved == {1, 2, 3}
-    assert shows(person.board, theme.MOVED)
+    assert shows(person.board, palette.MOVED)
     assert "3 pieces moved" in person.window.statusBar().remark.text()
     person.press("Ctrl+Z")
     assert person.spots == wrong
@@ -131,7 +131,7 @@ def test_not_here_keeps_the_piece_out_of_that_cell(person):
     piece_id = person.selection.piece
     person.press("X")
     assert person.piece_in(1, 1) != piece_id
-    person.window.commands["Forget Corrections"].trigger()
+    person.window.commands["forget-corrections"].trigger()
     person.wait()
     assert person.piece_in(1, 1) == piece_id
 
@@ -143,7 +143,7 @@ def test_an_alternative_is_shown_and_then_taken(newcomer, true_puzzle):
     piece_id, choices = person.selection.piece, person.inspector.choices
     spot = person.workspace.advisor.suggestions[1].spot
     person.click(choices.viewport(), choices.visualItemRect(choices.item(1)).center())
-    assert shows(person.board, theme.SUGGESTED)
+    assert shows(person.board, palette.SUGGESTED)
     person.push("Put It There")
     person.wait()
     assert person.spots[piece_id] == spot
@@ -159,7 +159,7 @@ def test_an_empty_cell_offers_its_best_pieces(newcomer, true_puzzle):
     spot = true_puzzle.board.spots[6]
     person.click(person.board, person.cell(*spot[:2]))
     assert person.inspector.choices.item(0).text().startswith("A: piece 6")
-    assert shows(person.photo, theme.SUGGESTED)
+    assert shows(person.photo, palette.SUGGESTED)
     person.inspector.choices.setFocus()
     person.press("Home", "Return")
     assert person.spots[6] == spot
@@ -182,7 +182,7 @@ def test_an_island_is_dragged_aside_turned_and_joined_as_one(newcomer, islands_p
 
     person.press("-", "-")
     person.drag(person.board, person.board.point_of(island[0]), person.cell(1, 5))
-    assert [person.board.cells.cell_of(person.spots[i]) for i in island] == [(1, 5), (2, 5), (3, 5)]
+    assert [person.board.cells.layout.cell_of(person.spots[i]) for i in island] == [(1, 5), (2, 5), (3, 5)]
     assert not person.document.puzzle.board.pins
 
     person.press("R")
@@ -203,7 +203,7 @@ def test_a_side_shows_its_mates_in_the_photo(newcomer, islands_puzzle):
     best = person.workspace.advisor.suggestions[0]
     assert (best.piece, best.spot) == (below, Spot(1, 1, person.spots[below].turn))
     assert (pixels(person.photo) != before).any()
-    assert shows(person.photo, theme.SUGGESTED)
+    assert shows(person.photo, palette.SUGGESTED)
 
     side = person.selection.side
     person.press("S")

@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QColorSpace, QDragEnterEvent, QDropEvent, QIma
 from PySide6.QtWidgets import QApplication
 
 import pipeline
+from app.state import autosave
 from app.window.panels.setup import PicturePreview
-from app.window.state import recovery
 from pipeline.images import decode
 from pipeline.project import open_project, save_project
 from tests.made_up import said
@@ -85,11 +85,11 @@ def test_work_is_recovered_after_a_power_cut_emptied_its_lock(newcomer, true_puz
     (folder := tmp_path / "recovery").mkdir()
     save_project(true_puzzle, folder / "cut.jigsight")
     (folder / "cut.lock").write_bytes(lock)
-    assert newcomer.window.projects.recovery.orphans() == [folder / "cut.jigsight"]
+    assert newcomer.window.projects.autosave.orphans() == [folder / "cut.jigsight"]
 
 
 def test_a_home_that_cannot_be_written_is_named_once(open_window, true_puzzle, tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(recovery, "PAUSE_MS", 0)
+    monkeypatch.setattr(autosave, "PAUSE_MS", 0)
     (tmp_path / "recovery").write_text("a file in the way, since root may write to any folder")
     person = open_window().look_at(true_puzzle)
     heard = []

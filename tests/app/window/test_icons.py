@@ -1,8 +1,8 @@
 from PySide6.QtGui import QColor, QIcon
 
-from app.window.look.icons import icon
-from app.window.look.theme import DARK, LIGHT
-from app.window.state.images import to_pixels
+from app.drawing.icons import icon
+from app.drawing.images import to_pixels
+from app.drawing.palette import DARK, LIGHT
 
 
 def test_an_icon_takes_the_themes_colour_and_fades_when_disabled(application):

@@ -7,8 +7,8 @@ from PIL import Image
 from PySide6.QtWidgets import QApplication
 
 import pipeline
-from app.window.look import theme
-from app.window.state.images import to_image
+from app.drawing import palette
+from app.drawing.images import to_image
 from assets import SAMPLE_PICTURE
 from models.scenes import render_scene
 from pipeline.images import load_pixels
@@ -62,15 +62,15 @@ def test_one_step_rings_the_place_and_changes_nothing(asker, sample_in_progress,
     assert panel.isVisible()
     assert panel.title.text() == f"In your hand: piece {piece_id}"
     assert panel.facts.text().startswith("Row 2, column 3")
-    assert shows(panel.surroundings, theme.SELECTED)
-    assert shows(asker.board, theme.SELECTED, asker.cell(*CELL), 50)
-    assert shows(asker.photo, theme.SELECTED, asker.on_table(frame, *CELL))
+    assert shows(panel.surroundings, palette.SELECTED)
+    assert shows(asker.board, palette.SELECTED, asker.cell(*CELL), 50)
+    assert shows(asker.photo, palette.SELECTED, asker.on_table(frame, *CELL))
     assert asker.document.shown is sample_in_progress
     assert not asker.document.unsaved
 
     asker.press("Esc")
     assert not panel.isVisible()
-    assert not shows(asker.board, theme.SELECTED)
+    assert not shows(asker.board, palette.SELECTED)
 
 
 def test_not_there_gives_the_next_place_and_laid_ticks_that_one(asker, close_up):
@@ -122,10 +122,10 @@ def test_with_no_spoilers_the_answer_is_a_region_first(newcomer, sample_in_progr
     person = newcomer.look_at(replace(sample_in_progress, no_spoilers=True))
     panel = ask(person, close_up(CELL))
     assert "Row" not in panel.facts.text()
-    assert person.photo.gap is None
+    assert person.photo.scene.gap is None
     person.push("Show Its Cell", panel)
     assert panel.facts.text().startswith("Row 2, column 3")
-    assert person.photo.gap
+    assert person.photo.scene.gap
 
 
 @pytest.mark.parametrize("foreign", [False, True])

@@ -7,15 +7,15 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from app.window.state import changes, recovery
+from app.state import autosave, changes
 from assets import SAMPLE_PICTURE
 from pipeline.hints import Hints
 from pipeline.project import open_project, save_project
 from tests.made_up import said
 
 COMMANDS = [
-    *("Turn Clockwise", "Turn Anticlockwise", "Move to Tray", "Not Here", "Pin", "Laid", "Select Island", "Delete"),
-    *("Turn Board", "Move Up", "Move Right", "Move Down", "Move Left", "Forget Corrections"),
+    *("turn-right", "turn-left", "to-tray", "not-there", "pin", "laid", "select-island", "delete"),
+    *("turn-board", "move-up", "move-right", "move-down", "move-left", "forget-corrections"),
 ]
 EDITS = st.one_of(st.sampled_from(COMMANDS), st.tuples(st.integers(-2, 4), st.integers(-2, 6)))
 PICKS = st.lists(st.integers(1, 12), min_size=1, max_size=3)
@@ -97,12 +97,12 @@ def test_a_damaged_project_is_refused_and_nothing_is_lost(person, tmp_path):
 
 
 def test_autosave_recovers_after_a_crash(open_window, true_puzzle, tmp_path, monkeypatch):
-    monkeypatch.setattr(recovery, "PAUSE_MS", 0)
+    monkeypatch.setattr(autosave, "PAUSE_MS", 0)
     person, folder = open_window().look_at(true_puzzle), tmp_path / "recovery"
     person.press("Right", "L")
     person.wait(lambda: list(folder.glob("*.jigsight")))
     later = open_window()
-    assert not later.window.projects.recovery.orphans(), "the first window is still running"
+    assert not later.window.projects.autosave.orphans(), "the first window is still running"
 
     shutil.copy(next(folder.glob("*.jigsight")), folder / "crashed.jigsight")
     later.window.projects.offer_recovery()
@@ -121,7 +121,7 @@ def test_every_export(person, tmp_path):
         person.will_answer(tmp_path / name)
         person.press(key)
     person.will_answer(tmp_path / "result")
-    person.window.commands["JSON"].trigger()
+    person.window.commands["export-json"].trigger()
     person.wait()
     for name, kind in (("plain.png", "PNG"), ("marked.jpg", "JPEG")):
         with Image.open(tmp_path / name) as image:

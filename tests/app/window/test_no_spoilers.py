@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
 import pipeline
-from app.window.look import theme
+from app.drawing import palette
 from tests.app.window.person import LEFT, PLAIN, around, pixels, shows
 
 
@@ -16,7 +16,7 @@ def is_plain(widget, point):
 
 def ringed(person):
     """The cells of the pieces that are lit in the photo."""
-    lit = (i for i in person.photo.placed if shows(person.photo, theme.MOVED, person.photo.point_of(i), 26))
+    lit = (i for i in person.photo.placed if shows(person.photo, palette.MOVED, person.photo.point_of(i), 26))
     return {person.spots[i][:2] for i in lit}
 
 
@@ -60,11 +60,11 @@ def test_a_gap_gives_its_piece_away_only_when_asked(builder):
     builder.press("Shift+H")
     piece_id = builder.piece_in(3, 1)
     builder.click(builder.photo, builder.photo.point_of(piece_id))
-    assert builder.photo.gap is None
+    assert builder.photo.scene.gap is None
     builder.click(builder.photo, builder.on_table(builder.document.puzzle.groups[0], 3, 1))
-    assert not shows(builder.photo, theme.SELECTED, builder.photo.point_of(piece_id))
+    assert not shows(builder.photo, palette.SELECTED, builder.photo.point_of(piece_id))
     builder.push("Show Its Piece")
-    assert shows(builder.photo, theme.SELECTED, builder.photo.point_of(piece_id))
+    assert shows(builder.photo, palette.SELECTED, builder.photo.point_of(piece_id))
     assert list(builder.board.placed) == [piece_id]
 
 

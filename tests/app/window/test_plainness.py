@@ -8,9 +8,8 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication, QLabel, QToolBar, QToolButton
 
 import pipeline
-from app.window.look import theme
-from app.window.state import piece_art
-from app.window.state.wording import project_name
+from app.drawing import palette, piece_art
+from app.state.wording import project_name
 from pipeline import edits
 from pipeline.board import Grid
 from pipeline.hints import Hints
@@ -52,8 +51,8 @@ def test_the_photo_shows_a_piece_as_it_was_taken(newcomer, true_puzzle, monkeypa
 
 def test_the_preview_of_a_drop_promises_no_swap(person):
     person.hold(person.board, person.cell(0, 0), person.cell(1, 2))
-    assert shows(person.board, theme.SELECTED, person.cell(1, 2), 90)
-    assert not shows(person.board, theme.SELECTED, person.cell(0, 0), 90)
+    assert shows(person.board, palette.SELECTED, person.cell(1, 2), 90)
+    assert not shows(person.board, palette.SELECTED, person.cell(0, 0), 90)
     assert person.board.displaced == 1
     person.release(person.board, person.cell(1, 2))
 
@@ -145,10 +144,10 @@ def test_a_piece_that_is_sure_in_the_picture_is_shown_there_and_only_its_numbers
     person = newcomer.look_at(
         replace(true_puzzle, board=board, evidence=replace(true_puzzle.evidence, grid_chance=0.5))
     )
-    assert shows(person.board, theme.DOUBTFUL, person.board.point_of(1))
-    assert not shows(person.board, theme.DOUBTFUL, person.board.point_of(12))
+    assert shows(person.board, palette.DOUBTFUL, person.board.point_of(1))
+    assert not shows(person.board, palette.DOUBTFUL, person.board.point_of(12))
     person.click(person.photo, person.photo.point_of(12))
-    assert shows(person.board, theme.SELECTED, person.board.point_of(12), 90)
+    assert shows(person.board, palette.SELECTED, person.board.point_of(12), 90)
     assert "Only the row and column numbers" in person.inspector.facts.text()
     person.click(person.photo, person.photo.point_of(1))
     assert "Doubtful: 20%" in person.inspector.facts.text()

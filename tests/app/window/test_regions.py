@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QPointF
 
 import pipeline
-from app.window.look import theme
+from app.drawing import palette
 from pipeline.export import verdict
 from tests.app.window.person import pixels, shows
 from tests.pipeline.project.same import assert_same
@@ -25,12 +25,12 @@ def test_a_photo_with_no_loose_piece_is_shown_with_its_outlines_and_note(
     monkeypatch.setattr(pipeline, "add_photos", lambda *_: no_loose_pieces)
     monkeypatch.setattr(pipeline, "solve_puzzle", lambda puzzle, _job: puzzle)
     (tmp_path / "table.png").write_bytes(no_loose_pieces.photos[0].data)
-    newcomer.workspace.theme.choose(look)
+    newcomer.window.theme.choose(look)
     newcomer.drop_files(tmp_path / "table.png")
     newcomer.wait()
     photo, workbench = newcomer.photo, newcomer.window.workbench
     newcomer.wait(lambda: (grey_around(photo, 250, 300) == 128).all())
-    assert photo.isVisible() and shows(photo, theme.JOINED) and shows(photo, theme.UNREAD)
+    assert photo.isVisible() and shows(photo, palette.JOINED) and shows(photo, palette.UNREAD)
     card, heap = grey_around(photo, 90, 300), grey_around(photo, 700, 200)
     assert card.std() < 1 < 15 < heap.std() and card.mean() > 135
     assert newcomer.window.notices.texts == ["Spread out the heap in table.png."]
@@ -48,7 +48,7 @@ def test_a_photo_with_no_loose_piece_is_shown_with_its_outlines_and_note(
 
 def test_outlines_follow_the_puzzle_when_its_photos_stay_the_same(newcomer, no_loose_pieces):
     photo = newcomer.look_at(no_loose_pieces).photo
-    assert shows(photo, theme.UNREAD)
+    assert shows(photo, palette.UNREAD)
     newcomer.document.commit("Read", replace(no_loose_pieces, unread=()))
     newcomer.wait()
-    assert shows(photo, theme.JOINED) and not shows(photo, theme.UNREAD)
+    assert shows(photo, palette.JOINED) and not shows(photo, palette.UNREAD)

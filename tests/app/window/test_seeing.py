@@ -6,8 +6,8 @@ from PySide6.QtGui import QNativeGestureEvent, QPointingDevice
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
-from app.window.look import theme
-from app.window.views.badges import LEGIBLE_PX
+from app.drawing import palette
+from app.drawing.badges import LEGIBLE_PX
 from pipeline import edits
 from pipeline.puzzle import Aside
 from tests.app.window.person import SHIFT, pixels, shows
@@ -59,8 +59,8 @@ def test_a_click_in_one_view_finds_the_piece_in_the_other(person, clicked, other
     person.click(clicked, clicked.point_of(12))
     assert person.selection.piece == 12
     assert QRectF(other.rect()).contains(other.point_of(12))
-    assert shows(clicked, theme.SELECTED)
-    assert shows(other, theme.SELECTED)
+    assert shows(clicked, palette.SELECTED)
+    assert shows(other, palette.SELECTED)
     assert "Row 3, column 4" in person.inspector.facts.text()
 
 
@@ -118,7 +118,7 @@ def test_photos_keep_their_places_while_zoomed_in(newcomer, true_puzzle):
 def test_a_remark_can_be_seen(person):
     foot = person.window.statusBar()
     before = pixels(foot)
-    person.workspace.messages.said.emit("Saved")
+    person.workspace.messages.say("Saved")
     person.wait()
     assert (pixels(foot) != before).any()
 
@@ -147,7 +147,7 @@ def test_pieces_set_aside_notes_and_stages_are_named(newcomer, true_puzzle):
     assert "stray" in person.workbench.progress.findings.text()
     named = []
     person.will_answer(lambda box: named.append(box.text()))
-    person.window.commands["How It Was Solved"].trigger()
+    person.window.commands["stages"].trigger()
     assert named == ["YOLO → crops"]
     banner = person.window.notices.findChild(QLabel)
     assert (banner.text(), banner.textFormat()) == (note, Qt.TextFormat.PlainText)
@@ -161,10 +161,10 @@ def test_hints_reveal_the_region_then_the_cell_and_laid_pieces_stay(person):
     person.click(person.photo, person.photo.point_of(7))
     assert "Row" not in person.inspector.facts.text()
     assert not person.inspector.choices.count()
-    assert not shows(person.board, theme.SELECTED)
+    assert not shows(person.board, palette.SELECTED)
 
     person.push("Show Its Region")
-    assert shows(person.board, theme.SELECTED)
+    assert shows(person.board, palette.SELECTED)
     assert not person.board.placed
     region = person.board.cells.region(person.spots[7])
     assert region.contains(person.board.cells.rect(person.spots[7][:2]))
@@ -181,7 +181,7 @@ def test_hints_reveal_the_region_then_the_cell_and_laid_pieces_stay(person):
 def test_the_theme_can_be_chosen_and_is_remembered(open_window):
     first = open_window()
     assert pixels(first.window).mean() > 200
-    first.window.commands["Dark"].trigger()
+    first.window.commands["theme-Dark"].trigger()
     assert pixels(first.window).mean() < 80
     assert pixels(open_window().window).mean() < 80
 

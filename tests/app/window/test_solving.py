@@ -10,8 +10,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QProgressBar
 
 import pipeline
-from app.window.state.images import to_image
-from app.window.state.recovery import Recovery
+from app.drawing.images import to_image
+from app.state.autosave import Autosave
 from pipeline.board import Board, Grid
 from pipeline.core.evidence import Evidence
 from pipeline.images import load_pixels
@@ -61,7 +61,7 @@ def half_way(person, chain, photo):
     chain.gate.clear()
     person.drop_files(photo)
     person.wait(lambda: person.window.workbench.verdict.text() == "Matching pieces: 3 of 12")
-    person.wait(lambda: not person.workspace.piece_art.worker.busy)
+    person.wait(lambda: not person.window.views.art.pieces.worker.busy)
 
 
 def test_photos_come_by_dialog_drop_and_paste_and_can_be_removed(newcomer, chain, photo):
@@ -113,7 +113,7 @@ def test_progress_previews_and_cancel(newcomer, chain, photo):
 @pytest.mark.parametrize("by_banner", [True, False])
 def test_photos_dropped_by_cancel_are_offered_again(newcomer, chain, photo, by_banner):
     newcomer.drop_files(photo)
-    newcomer.window.commands["Cancel"].trigger()
+    newcomer.window.commands["cancel"].trigger()
     newcomer.wait()
     assert newcomer.window.notices.texts == ["Stopped. The photos were not added."]
     newcomer.push("Try Again") if by_banner else newcomer.drop_files(photo)
@@ -162,7 +162,7 @@ def test_the_models_are_warmed_while_idle_and_neither_a_correction_nor_a_solve_i
             pass
 
     monkeypatch.setattr(pipeline, "warm_up", warm_until_cancelled)
-    person.workspace.warm_up()
+    person.window.warm_up()
     person.wait(lambda: warmed)
     held = person.piece_in(0, 0)
     person.click(person.board, person.cell(0, 0), wait=False)
@@ -232,7 +232,7 @@ def test_closing_in_mid_solve_asks_and_keeps_the_pieces(open_window, chain, phot
     later.push("kept")
     later.wait()
     assert len(later.document.puzzle.pieces) == 12
-    assert not later.window.findChild(Recovery).orphans()
+    assert not later.window.findChild(Autosave).orphans()
 
 
 def test_an_unexpected_error_is_logged_and_offers_to_save(person, qtbot, monkeypatch, tmp_path):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.window.look import theme
+from app.drawing import palette
 from assets import SAMPLE_LATER_PHOTO
 from assets.sample.render import HALF_BUILT, LATER
 from tests.app.window.person import shows
@@ -52,7 +52,7 @@ def test_solve_pin_update_click_a_gap_and_undo(newcomer):
     person.click(person.photo, gap)
     assert person.selection.piece == ids[4, 2]
     for point in (gap, person.photo.point_of(ids[4, 2])):
-        assert shows(person.photo, theme.SELECTED, point, within=40)
+        assert shows(person.photo, palette.SELECTED, point, within=40)
 
     person.push("Undo", person.window.notices)
     person.wait()

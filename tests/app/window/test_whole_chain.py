@@ -1,6 +1,7 @@
 """The window with the real models."""
 
 import json
+import os
 import subprocess
 import sys
 from queue import Queue
@@ -14,6 +15,7 @@ from PySide6.QtTest import QTest
 
 from assets import SAMPLE_PHOTO, SAMPLE_PICTURE
 from pipeline.images import load_pixels
+from pipeline.project import save_project
 from pipeline.system.job import Job
 
 
@@ -61,6 +63,35 @@ def test_the_window_opens_without_the_heavy_libraries():
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr == ""
 
 
+def test_the_windows_thread_never_waits_for_the_solver_to_load(true_puzzle, tmp_path):
+    script = """if True:
+        import sys
+        from pathlib import Path
+
+        slow = ("pipeline.solving", "pipeline.assembly", "pipeline.identity", "scipy.sparse", "scipy.linalg", "torch")
+
+        def watch(frame, _event, _argument):
+            if frame.f_code.co_name == "<module>" and frame.f_globals["__name__"] in slow:
+                print(frame.f_globals["__name__"])
+
+        sys.settrace(watch)  # of this thread alone
+        from PySide6.QtWidgets import QApplication
+        from app.window.main_window import MainWindow
+        from pipeline.project import open_project
+        from tests.app.window.person import Person
+
+        application = QApplication([])
+        person = Person(MainWindow()).look_at(open_project(Path(sys.argv[1])))
+        person.press("Right", "R", "Del")
+        print(len(person.document.puzzle.pieces), "pipeline.solving" in sys.modules)
+        person.window.shut_down()
+    """
+    save_project(true_puzzle, path := tmp_path / "a.jigsight")
+    environment = os.environ | dict.fromkeys(("XDG_CONFIG_HOME", "XDG_STATE_HOME"), str(tmp_path))
+    run = subprocess.run([sys.executable, "-c", script, path], env=environment, capture_output=True, text=True)
+    assert run.stdout == "11 True\n", run.stderr
+
+
 @pytest.mark.parametrize("picture", [SAMPLE_PICTURE, None])
 def test_pieces_are_shown_as_they_are_found_and_placed(newcomer, monkeypatch, picture):
     """The solve is held after each preview until the window has drawn it."""
@@ -78,7 +109,7 @@ def test_pieces_are_shown_as_they_are_found_and_placed(newcomer, monkeypatch, pi
         newcomer.wait(lambda: not (previews.empty() and solver.working))
         if not previews.empty():
             previews.get()
-            newcomer.wait(lambda: not newcomer.workspace.piece_art.worker.busy)
+            newcomer.wait(lambda: not newcomer.window.views.art.pieces.worker.busy)
             drawn.append((len(newcomer.photo.placed), len(newcomer.board.placed)))
             assert not newcomer.spots
             may_go_on.release()

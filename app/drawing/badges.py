@@ -1,0 +1,167 @@
+"""Small signs that keep their size at any zoom. Each is painted once and then stamped."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from math import cos, radians, sin
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF, QTransform
+
+from app.drawing import palette
+from app.drawing.icons import draw_icon
+
+LEGIBLE_PX = 34  # the smallest dial that has room for its degrees
+CALLOUT_PX = 44
+LARGEST_PX = 72
+RING_SIZES = 0.95  # the radius of a ring, in piece sizes
+LEAST_RING_PX = 20
+ARROWHEAD_PX = 12
+WHITE = QColor("white")
+
+
+def dial_size(piece_px: float) -> int:
+    return 2 * round(min(max(0.5 * piece_px, LEGIBLE_PX), LARGEST_PX) / 2)
+
+
+def draw_dial(painter: QPainter, middle: QPointF, degrees: int, size: int) -> None:
+    """An arc from the top, as long as the turn to make. Negative degrees go anticlockwise."""
+    _stamp(painter, middle, _paint_dial, size, size, degrees)
+
+
+def draw_disc(painter: QPainter, middle: QPointF, size: int) -> None:
+    """With a light rim, for dark pictures."""
+    painter.setPen(QPen(palette.faded(WHITE, 190), 1))
+    painter.setBrush(palette.faded(palette.INK, 235))
+    painter.drawEllipse(middle, size / 2, size / 2)
+
+
+def draw_label(painter: QPainter, middle: QPointF, text: str, colour: QColor = palette.INK, height: int = 16) -> None:
+    _stamp(painter, middle, _paint_label, label_width(text, height), height, text, colour.rgba())
+
+
+def draw_sign(painter: QPainter, middle: QPointF, icon: str, colour: QColor, size: int) -> None:
+    _stamp(painter, middle, _paint_sign, size, size, icon, colour.rgba())
+
+
+def draw_halo(painter: QPainter, line: QPolygonF, colour: QColor, width: float = 2.5, closed: bool = True) -> None:
+    """A line with a dark rim, which shows on any ground."""
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for pen in (_pen(palette.INK, width + 2), _pen(colour, width)):
+        painter.setPen(pen)
+        painter.drawPolygon(line) if closed else painter.drawPolyline(line)
+
+
+def draw_halo_lines(painter: QPainter, lines: Sequence[QLineF], colour: QColor, width: float) -> None:
+    for pen in (_pen(palette.INK, width + 2), _pen(colour, width)):
+        painter.setPen(pen)
+        painter.drawLines(lines)
+
+
+def draw_ring(painter: QPainter, middle: QPointF, piece_px: float, colour: QColor) -> float:
+    """Clear of a piece of this size, and never a speck. Returns its radius."""
+    radius = max(RING_SIZES * piece_px, LEAST_RING_PX)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for pen in (_pen(palette.INK, 5), _pen(colour, 3)):
+        painter.setPen(pen)
+        painter.drawEllipse(middle, radius, radius)
+    return radius
+
+
+def draw_arrow(painter: QPainter, start: QPointF, end: QPointF, clear: tuple[float, float], colour: QColor) -> None:
+    """It keeps `clear` pixels from its start and from its end, and is left out where that leaves no room."""
+    line = QLineF(start, end)
+    if line.length() > sum(clear) + ARROWHEAD_PX:
+        tail, tip = line.pointAt(clear[0] / line.length()), line.pointAt(1 - clear[1] / line.length())
+        barbs = [QLineF.fromPolar(ARROWHEAD_PX, line.angle() + angle).translated(tip) for angle in (150, -150)]
+        draw_halo_lines(painter, [QLineF(tail, tip), *barbs], colour, 3)
+
+
+@cache
+def hatching(spacing: int, rgb: int) -> QBrush:
+    """Dark and bright stripes, which show on any picture and without colour."""
+    tile = QImage(spacing, spacing, QImage.Format.Format_ARGB32_Premultiplied)
+    tile.fill(Qt.GlobalColor.transparent)
+    for x in range(spacing):
+        tile.setPixelColor(x, spacing - 1 - x, QColor(rgb))
+        tile.setPixelColor(x, -x % spacing, QColor(40, 25, 0, 150))
+    return QBrush(tile)
+
+
+def _stamp(
+    painter: QPainter, middle: QPointF, paint: Callable[..., None], width: int, height: int, *of: object
+) -> None:
+    pixmap = _painted(paint, width, height, painter.device().devicePixelRatioF(), of)
+    painter.drawPixmap(round(middle.x() - width / 2), round(middle.y() - height / 2), pixmap)
+
+
+@lru_cache(maxsize=4000)
+def _painted(paint: Callable[..., None], width: int, height: int, ratio: float, of: tuple[object, ...]) -> QPixmap:
+    pixmap = QPixmap(round(width * ratio), round(height * ratio))
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        paint(painter, QRectF(0, 0, width, height), *of)
+    return pixmap
+
+
+def _paint_dial(painter: QPainter, rect: QRectF, degrees: int) -> None:
+    size, colour = rect.width(), palette.CLOCKWISE if degrees >= 0 else palette.ANTICLOCKWISE
+    head, stroke = min(0.2 * size, 2 + 0.055 * size), max(1.1, size / 17)
+    ring = rect.adjusted(head, head, -head, -head)
+    tip = ring.center() + QPointF(sin(radians(degrees)), -cos(radians(degrees))) * ring.width() / 2
+    to_tip = (
+        QTransform().translate(tip.x(), tip.y()).rotate(degrees if degrees > 0 else degrees + 180).scale(head, head)
+    )
+    arrow = to_tip.map(QPolygonF([QPointF(0.9, 0), QPointF(-0.5, 0.75), QPointF(-0.5, -0.75)]))
+    text, figures = f"{abs(degrees)}°", font(max(9, round(size / 4.6)), bold=size >= CALLOUT_PX)
+    pill = QRectF(0, 0, QFontMetricsF(figures).horizontalAdvance(text) + 4, figures.pixelSize() + 4)
+    pill.moveCenter(rect.center())
+    painter.setBrush(palette.INK)
+    painter.drawRoundedRect(pill, 5, 5)
+    painter.setPen(WHITE)
+    painter.setFont(figures)
+    painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, text)
+    for ink, rim in ((QColor(palette.INK.rgb()), min(2, size / 8)), (colour, 0)) if degrees else ():
+        painter.setPen(_pen(ink, stroke + rim))
+        painter.drawArc(ring, 90 * 16, -degrees * 16)
+        painter.setPen(_pen(ink, rim) if rim else Qt.PenStyle.NoPen)
+        painter.setBrush(ink)
+        painter.drawPolygon(arrow)
+
+
+def _paint_label(painter: QPainter, rect: QRectF, text: str, rgba: int) -> None:
+    colour = QColor.fromRgba(rgba)
+    painter.setBrush(colour)
+    painter.drawRoundedRect(rect, rect.height() / 2, rect.height() / 2)
+    painter.setPen(_ink_on(colour))
+    painter.setFont(font(round(0.66 * rect.height()), bold=True))
+    painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _paint_sign(painter: QPainter, rect: QRectF, icon: str, rgba: int) -> None:
+    colour, inset = QColor.fromRgba(rgba), rect.width() / 6
+    painter.setBrush(colour)
+    painter.drawEllipse(rect)
+    draw_icon(painter, icon, rect.adjusted(inset, inset, -inset, -inset), _ink_on(colour).name(), weight=2.6)
+
+
+@lru_cache(maxsize=4000)
+def label_width(text: str, height: int) -> int:
+    return max(height, round(QFontMetricsF(font(round(0.66 * height), bold=True)).horizontalAdvance(text) + height / 2))
+
+
+def _ink_on(colour: QColor) -> QColor:
+    return QColor(palette.INK.rgb()) if colour.lightness() > 110 else WHITE
+
+
+def font(pixels: int, bold: bool = False) -> QFont:
+    result = QFont()
+    result.setPixelSize(pixels)
+    result.setBold(bold)
+    return result
+
+
+def _pen(colour: QColor, width: float) -> QPen:
+    return QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)

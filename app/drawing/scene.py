@@ -1,0 +1,82 @@
+"""What the table and the board have in common: pieces that lie somewhere, and can be picked."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QTransform
+
+from app.drawing.art import Art
+from app.drawing.placed import Placed
+from app.state.workspace import Workspace
+from pipeline.piece import Piece
+
+
+class Scene:
+    """Points are in the scene's units. It shows the puzzle as it was at the last `refresh`."""
+
+    def __init__(self, workspace: Workspace, art: Art) -> None:
+        self.workspace = workspace
+        self.art = art
+        self.placed: dict[int, Placed] = {}
+        self.sizes = np.zeros(0)
+        self._middles = np.zeros((0, 2))
+
+    def arrange(self) -> Mapping[int, QTransform]:
+        """The pose of each piece that is to be shown, of those that are ready to draw."""
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        self.placed = {piece_id: self._place(piece_id, pose) for piece_id, pose in self.arrange().items()}
+        self.sizes = np.array([placed.size for placed in self.placed.values()])
+        self._middles = np.array([placed.middle.toTuple() for placed in self.placed.values()]).reshape(-1, 2)
+
+    def piece_at(self, point: QPointF) -> int | None:
+        every = list(self.placed.values())
+        distances = np.linalg.norm(self._middles - (point.x(), point.y()), axis=1) / self.sizes
+        for index in np.argsort(distances)[:3]:
+            placed = every[index]
+            inside = placed.pose.map(placed.sprite.outline).containsPoint(point, Qt.FillRule.OddEvenFill)
+            if inside or distances[index] < 0.3:
+                return placed.piece.id
+        return None
+
+    def pieces_in(self, rect: QRectF, view: QTransform, reach: float = 1.0) -> list[Placed]:
+        """Those whose middle lies within `reach` times their size of a rectangle of the view."""
+        area = view.inverted()[0].mapRect(rect)
+        slack = reach * self.sizes[:, None]
+        after_start = self._middles + slack >= (area.left(), area.top())
+        before_end = self._middles - slack <= (area.right(), area.bottom())
+        every = list(self.placed.values())
+        return [every[index] for index in np.flatnonzero((after_start & before_end).all(axis=1)).tolist()]
+
+    def pick(self, point: QPointF, extend: bool = False) -> None:
+        """Select what was clicked. A second click on a piece, near its rim, selects that side."""
+        selection = self.workspace.selection
+        piece_id = self.piece_at(point)
+        if piece_id is not None and extend:
+            selection.toggle(piece_id)
+        elif piece_id is not None:
+            placed = self.placed[piece_id]
+            in_photo = placed.pose.inverted()[0].map(point)
+            selection.select([piece_id], side_near(placed.piece, in_photo) if selection.piece == piece_id else None)
+        elif not extend:
+            selection.clear()
+
+    def is_in_doubt(self, piece_id: int) -> bool:
+        """Not so where only the numbers of its row and column are: it is then shown on its spot in the picture."""
+        puzzle = self.workspace.document.shown
+        return not puzzle.board.is_sure(piece_id) and not puzzle.is_sure_in_picture(piece_id)
+
+    def _place(self, piece_id: int, pose: QTransform) -> Placed:
+        sprite = self.art.pieces.sprites[piece_id]
+        old = self.placed.get(piece_id)
+        return old if old and old.sprite is sprite and old.pose == pose else Placed.at(sprite, pose)
+
+
+def side_near(piece: Piece, point: QPointF) -> int | None:
+    """The side on which a point of the photo lies, unless it is in the middle of the piece."""
+    at = np.array([point.x(), point.y()])
+    if np.linalg.norm(at - piece.center) < 0.25 * piece.size:
+        return None
+    return int(np.linalg.norm(piece.sides - at, axis=2).min(axis=1).argmin())

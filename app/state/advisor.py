@@ -1,0 +1,98 @@
+"""The runners-up for whatever is selected: other cells for a piece, pieces for a cell, mates for a side."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+import pipeline
+from app.state.display import Display
+from app.state.document import Document
+from app.state.selection import Selection
+from app.state.worker import Worker
+from pipeline import edits
+from pipeline.board import Cell, Spot, beside
+from pipeline.edits import drops
+from pipeline.puzzle import Puzzle
+
+LETTERS = "ABCDE"  # name the suggestions, in the inspector and in the photo
+CANDIDATES = 4 * len(LETTERS)  # asked for, since one piece and cell may come at every turn
+LEAST_CHANCE = 0.01  # below this, only the best is listed
+SECOND_TURN_CHANCE = 0.05  # the chance from which a second turn of the same is listed too
+
+
+class Suggestion(NamedTuple):
+    piece: int
+    spot: Spot | None  # None for a mate that cannot be put down, as when the selected piece is in the tray
+    chance: float
+    side: int | None = None  # of a mate
+
+
+class Advisor(QObject):
+    changed = Signal()
+    tried = Signal()
+
+    def __init__(self, document: Document, selection: Selection, display: Display) -> None:
+        super().__init__(document)
+        self._document, self._selection, self._display = document, selection, display
+        self.suggestions: list[Suggestion] = []
+        self.trial: Suggestion | None = None  # the one being looked at, which the views show
+        self.worker = Worker(self)
+        for source in (document, selection, display):
+            source.changed.connect(self._refresh)
+
+    def try_out(self, suggestion: Suggestion | None) -> None:
+        self.trial = suggestion
+        self.tried.emit()
+
+    def _refresh(self) -> None:
+        puzzle, selection = self._document.shown, self._selection
+        piece_id, side, cell = selection.piece, selection.side, selection.cell
+        self.worker.cancel()
+        answerable = piece_id in puzzle.evidence.ids or (
+            cell and puzzle.evidence.ids and cell not in puzzle.constraints.filled
+        )
+        final = puzzle is self._document.puzzle and self._document.revision.settled
+        if answerable and final and not self._display.no_spoilers:
+            self.worker.submit(lambda _job: _distinct(_suggest(puzzle, piece_id, side, cell)), self._adopt)
+        self._adopt([])
+
+    def _adopt(self, suggestions: list[Suggestion]) -> None:
+        self.suggestions, self.trial = suggestions, None
+        self.changed.emit()
+
+
+def _suggest(puzzle: Puzzle, piece_id: int | None, side: int | None, cell: Cell | None) -> list[Suggestion]:
+    assembly = pipeline.assembly
+    if cell:
+        pieces = assembly.best_pieces(puzzle, *cell, CANDIDATES)
+        return [Suggestion(piece, Spot(*cell, turn), chance) for piece, turn, chance in pieces]
+    assert piece_id is not None
+    if side is None:
+        if piece_id in puzzle.constraints.held:  # or its pin or tick would make any place look certain
+            puzzle = replace(puzzle, board=edits.to_tray(puzzle.board, [piece_id]))
+        spots = assembly.alternatives(puzzle, piece_id, CANDIDATES)
+        return [Suggestion(piece_id, spot, chance) for spot, chance in spots]
+    return [
+        Suggestion(mate, _spot_of_mate(puzzle, piece_id, side, mate, mate_side), chance, mate_side)
+        for mate, mate_side, chance in assembly.best_mates(puzzle, piece_id, side, CANDIDATES)
+    ]
+
+
+def _distinct(ranked: list[Suggestion]) -> list[Suggestion]:
+    keys = [(each.piece, each.spot and each.spot.cell) for each in ranked]
+    kept = [
+        each for rank, each in enumerate(ranked) if each.chance >= SECOND_TURN_CHANCE or keys[rank] not in keys[:rank]
+    ]
+    return kept[:1] + [each for each in kept[1 : len(LETTERS)] if each.chance >= LEAST_CHANCE]
+
+
+def _spot_of_mate(puzzle: Puzzle, piece_id: int, side: int, mate: int, mate_side: int) -> Spot | None:
+    """The spot at which `mate` meets that side of the piece."""
+    spot = puzzle.board.spots.get(piece_id)
+    if spot is None:
+        return None
+    direction = (side + spot.turn) % 4
+    turn = (direction + 2 - mate_side) % 4
+    target = Spot(*beside(spot.row_col, direction), turn, spot.island)
+    return target if drops.can_hold(puzzle, {mate: target}) else None

@@ -1,0 +1,139 @@
+"""The edits that go through the solver. Their work runs on its thread."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+from functools import reduce
+from pathlib import Path
+from typing import NamedTuple
+
+import pipeline
+from app.state.solver import Change
+from pipeline import edits
+from pipeline.board import Board
+from pipeline.core.table import Photo
+from pipeline.edits.steps import as_step
+from pipeline.errors import InputError
+from pipeline.hints import Corners, Hints
+from pipeline.images import load_pages, load_photo, photo_from_bytes
+from pipeline.notes import Remedy
+from pipeline.piece import Box
+from pipeline.puzzle import Puzzle
+from pipeline.system.job import Job
+
+
+class Upload(NamedTuple):
+    name: str
+    data: bytes
+
+
+# A file, a file from the phone, one of the puzzle's own photos, or what makes one of a pasted image
+Source = Path | Upload | Photo | Callable[[], Photo]
+
+
+def remove_photo(photo: Photo) -> Change:
+    return Change("Remove Photo", lambda puzzle, _job: _without_photo(puzzle, photo))
+
+
+def set_picture(source: Source | None) -> Change:
+    text = "Remove Picture" if source is None else "Choose Picture"
+    return _lasting(text, lambda puzzle, _job: _with_picture(puzzle, None if source is None else load(source)))
+
+
+def use_as_picture(photo: Photo) -> Change:
+    """For a photo of the lid that was added among those of the pieces."""
+    return _lasting("Use as Picture", lambda puzzle, _job: _with_picture(_without_photo(puzzle, photo), photo))
+
+
+def apply_remedy(remedy: Remedy) -> Change:
+    def apply(puzzle: Puzzle, job: Job) -> Puzzle:
+        same_cells = remedy.picture in ("keep", "mirror") and remedy.hints.grid in (None, puzzle.board.grid)
+        return pipeline.apply_remedy(puzzle if same_cells else _unpinned(puzzle), remedy, job)
+
+    return _lasting(remedy.verb, apply)
+
+
+def set_corners(corners: Corners | None) -> Change:
+    return _hint("Move Corners", lambda hints: replace(hints, corners=corners))
+
+
+def set_size(size: Hints) -> Change:
+    """Takes the grid and the piece count from `size`."""
+    return _hint("Change Size", lambda hints: replace(hints, grid=size.grid, piece_count=size.piece_count))
+
+
+def add_piece(photo: Photo, box: Box) -> Change:
+    def apply(puzzle: Puzzle, job: Job) -> Puzzle:  # by now, an earlier change may have removed a photo
+        if all(other.id != photo.id for other in puzzle.photos):
+            raise InputError(f"{photo.name} was removed. Draw the box on another photo.")
+        return pipeline.add_piece(puzzle, puzzle.photo_index(photo.id), box, job)
+
+    return Change("Add Piece", apply)
+
+
+def delete_pieces(piece_ids: Collection[int]) -> Change:
+    def apply(puzzle: Puzzle, job: Job) -> Puzzle:
+        rest = reduce(pipeline.remove_piece, piece_ids, puzzle)
+        return pipeline.reassemble(rest, job) if rest.evidence.ids else rest
+
+    return Change("Delete", apply, needs_solve=False)
+
+
+def open_sheet(path: Path, hints: Hints) -> Change:
+    def apply(_puzzle: Puzzle, job: Job) -> Puzzle:
+        job.report("Loading the models")
+        return pipeline.tiles.solve_sheet(load_photo(path), hints, job)
+
+    return Change("Open Sheet", apply, needs_solve=False)
+
+
+def load(source: Source) -> Photo:
+    if isinstance(source, Path):
+        return load_photo(source)
+    if isinstance(source, Upload):
+        return photo_from_bytes(source.data, source.name)
+    return source if isinstance(source, Photo) else source()
+
+
+def pages_of(source: Source) -> Iterable[Photo]:
+    return load_pages(source) if isinstance(source, Path) else [load(source)]
+
+
+def _without_photo(puzzle: Puzzle, photo: Photo) -> Puzzle:
+    present = any(other.id == photo.id for other in puzzle.photos)
+    return pipeline.remove_photo(puzzle, puzzle.photo_index(photo.id)) if present else puzzle
+
+
+def _with_picture(puzzle: Puzzle, picture: Photo | None) -> Puzzle:
+    return replace(_unpinned(puzzle), picture=picture, corners=None, hints=replace(puzzle.hints, corners=None))
+
+
+def _hint(text: str, edit: Callable[[Hints], Hints]) -> Change:
+    def apply(puzzle: Puzzle, _job: Job) -> Puzzle:
+        hints = edit(puzzle.hints)
+        same_cells = hints.grid in (None, puzzle.board.grid)
+        return replace(puzzle if same_cells else _unpinned(puzzle), hints=hints)
+
+    return _lasting(text, apply)
+
+
+def _lasting(text: str, apply: Callable[[Puzzle, Job], Puzzle]) -> Change:
+    """If it gives another picture or grid, the project keeps the state from before it."""
+
+    def keeping(before: Puzzle, job: Job) -> Puzzle:
+        after = apply(before, job)
+        is_same = after.picture is before.picture and after.hints.grid in (None, before.board.grid)
+        return after if is_same else as_step(text, before, after)
+
+    return Change(text, keeping)
+
+
+def _unpinned(puzzle: Puzzle) -> Puzzle:
+    """Another picture or grid gives rows and columns another meaning, so only what was said of the tray holds."""
+    old = puzzle.board
+    lifted = edits.to_tray(old, old.laid)  # they keep their ticks, but not their cells
+    kept = Board(old.grid, lifted.spots, lifted.confidence, pins=old.pins.difference(old.spots), laid=old.laid)
+    groups = (
+        replace(group, lattice=group.lattice.moved((0, 0)), placed=False, pinned=False) if group.placed else group
+        for group in puzzle.groups
+    )
+    return replace(puzzle, board=kept, groups=tuple(groups))

@@ -1,0 +1,106 @@
+"""Commands that act on whatever is picked: pieces, a group, or else the piece in the hand."""
+
+from app.state import changes
+from app.state.display import Reveal
+from app.state.workspace import Workspace
+
+
+class Picked:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._selection = workspace.selection
+        self._pieces = workspace.corrections
+        self._built = workspace.built
+        self._hand = workspace.hand
+
+    def is_idle(self) -> bool:
+        return not self._workspace.solver.working
+
+    def is_group(self) -> bool:
+        """Built work can be corrected with no spoilers too, since it is in plain sight."""
+        return self.is_idle() and self._selection.group is not None
+
+    def is_pieces(self) -> bool:
+        return self._workspace.editable and bool(self._selection.pieces)
+
+    def is_pieces_on_board(self) -> bool:
+        return self._workspace.editable and self._pieces.any_on_board()
+
+    def is_editable(self) -> bool:
+        return self.is_pieces() or self.is_group()
+
+    def is_on_board(self) -> bool:
+        return self.is_pieces_on_board() or (self.is_group() and self._built.can_nudge())
+
+    def can_turn(self) -> bool:
+        return self.is_pieces_on_board() or self.is_group()
+
+    def turn(self, turns: int) -> None:
+        (self._built if self.is_group() else self._pieces).turn(turns)
+
+    def nudge(self, direction: int) -> None:
+        (self._built if self.is_group() else self._pieces).nudge(direction)
+
+    def let_go(self) -> None:
+        self._hand.put_down() if self._hand.answer else self._selection.clear()
+
+    def is_pinned(self) -> bool:
+        return self._is_among(self._workspace.document.puzzle.board.pins)
+
+    def is_laid(self) -> bool:
+        return self._is_among(self._workspace.document.puzzle.board.laid)
+
+    def take_off(self) -> None:
+        self._built.lift() if self.is_group() else self._pieces.to_tray()
+
+    def can_refuse(self) -> bool:
+        return self.is_pieces_on_board() or self._hand.has_other_places()
+
+    def refuse(self) -> None:
+        self._hand.not_there() if self._hand.answer else self._pieces.ban()
+
+    def can_lay(self) -> bool:
+        return self.is_idle() and (bool(self._selection.pieces) or self._hand.can_lay())
+
+    def lay(self) -> None:
+        self._hand.lay() if self._hand.answer else self._pieces.toggle_laid()
+
+    def delete(self) -> None:
+        if self.is_group():
+            self._built.dismiss()
+        else:
+            self._workspace.solver.request(changes.delete_pieces(self._selection.pieces))
+
+    def can_mark(self) -> bool:
+        """Not the cell of a piece whose place is hidden."""
+        piece_id = self._selection.piece
+        return (
+            self.is_idle()
+            and self._built.cell is not None
+            and (not piece_id or self._workspace.display.shows(piece_id))
+        )
+
+    def is_filled(self) -> bool:
+        return self.can_mark() and self._built.cell_is_filled()
+
+    def can_hint(self) -> bool:
+        return self._hand.is_place_hidden or self._hidden_piece() is not None
+
+    def give_hint(self) -> None:
+        """For a piece, its region and then its cell. For a cell, its piece."""
+        if piece_id := self._hidden_piece():
+            self._workspace.display.give_hint(piece_id, Reveal.CELL if self._selection.cell else Reveal.REGION)
+            self._selection.select([piece_id])
+        else:
+            self._hand.give_hint()
+
+    def _hidden_piece(self) -> int | None:
+        puzzle = self._workspace.document.shown
+        if cell := self._selection.cell:
+            return None if cell in puzzle.constraints.filled else puzzle.board.occupants().get((0, *cell))
+        piece_id = self._selection.piece
+        is_hidden = piece_id and piece_id in puzzle.board.spots and not self._workspace.display.shows(piece_id)
+        return piece_id if is_hidden else None
+
+    def _is_among(self, piece_ids: frozenset[int]) -> bool:
+        return bool(self._selection.pieces) and piece_ids.issuperset(self._selection.pieces)

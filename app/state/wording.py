@@ -1,0 +1,171 @@
+"""The words that the window and the phone share. Places and turns are given as the board is turned on the screen."""
+
+import re
+from pathlib import PurePath
+
+from app.state.display import Reveal
+from app.state.document import Document
+from app.state.hand import Hand
+from app.state.sorting import Part, Pile, pieces_of
+from app.state.table import table_photos
+from pipeline.board import SURE, Board, Spot
+from pipeline.core.table import Group
+from pipeline.export.phrases import counted
+from pipeline.export.shown import short_way
+from pipeline.guidance.stock import take_stock
+from pipeline.piece import Piece
+from pipeline.puzzle import Aside, Puzzle
+
+WHY_ASIDE = {
+    Aside.STRAY: "A stray: it seems to belong to another puzzle.",
+    Aside.FACE_DOWN: "Face down. Turn it over and photograph it again.",
+    Aside.DUPLICATE: "A second shot of a piece that is in another photo.",
+}
+ONLY_NUMBERS_UNSURE = "Its spot in the picture is sure. Only the row and column numbers are not."
+NO_PLACE = "No place has been found for it."
+PLACE_HIDDEN = "Its place is hidden."
+REGION_MARKED = "Its region is marked on the board."
+GROUP_NOT_PLACED = "Its place is not known."
+NOT_SOLVED = "Not solved yet"
+STARTING = "Starting"
+MOSTLY_KNOWN = "Most of these pieces are known already"
+MORE_PIECES = "More Pieces"
+WHERE_THEY_GO = "Where Do They Go?"
+SHOW_PIECE = "Show its piece"
+SHOW_MORE = {Reveal.NOTHING: "Show its region", Reveal.REGION: "Show its cell", Reveal.CELL: ""}  # by what is shown
+# What cameras and people in a hurry call a file.
+NO_NAME = re.compile(
+    r"((img|dscf?|dscn|pxl|photo|picture|image|scan|box|lid|pasted|screenshot|whatsapp|at)|[\W\d_])*", re.IGNORECASE
+)
+
+
+def project_name(puzzle: Puzzle) -> str:
+    """For one that has not been saved yet."""
+    if puzzle.picture and not NO_NAME.fullmatch(stem := PurePath(puzzle.picture.name).stem):
+        return stem
+    count = puzzle.hints.piece_count or puzzle.board.grid.cell_count
+    return f"Puzzle of {count}" if count else "New puzzle"
+
+
+def document_name(document: Document) -> str:
+    return document.path.stem if document.path else project_name(document.shown)
+
+
+def whats_on_the_table(puzzle: Puzzle) -> str:
+    """A piece that two photos show counts once, as it does in the verdict."""
+    photos = counted(len(table_photos(puzzle)), "photo")
+    pieces = counted(puzzle.count, "loose piece" if puzzle.groups else "piece")
+    return f"{pieces} in {photos}" if puzzle.count else photos
+
+
+def whats_ringed(puzzle: Puzzle, pile: Pile) -> str:
+    count = len({puzzle.same_as(i) or i for i in pieces_of(puzzle, pile)})
+    return f"{counted(count, 'piece')} of that part" if isinstance(pile, Part) else counted(count, pile.value)
+
+
+def in_the_tray(puzzle: Puzzle) -> list[int]:
+    """Those set aside come last. One that went into built work of unknown place is no longer there to pick up."""
+    ids = (p.id for p in puzzle.tray if not (p.id in puzzle.board.laid and puzzle.photos[p.photo].past))
+    return sorted(ids, key=lambda i: i in puzzle.aside)
+
+
+def whats_in_the_tray(puzzle: Puzzle) -> str:
+    """Second shots are no more pieces, here as in every other total."""
+    ids = in_the_tray(puzzle)
+    shots = sum(bool(puzzle.same_as(i)) or puzzle.aside.get(i) is Aside.DUPLICATE for i in ids)
+    counts = ((len(ids) - shots, "piece"), (shots, "second shot"))
+    return "Tray: " + " and ".join(counted(count, thing) for count, thing in counts if count)
+
+
+def how_much_is_laid(puzzle: Puzzle) -> str:
+    """Built cells and ticked pieces, each once."""
+    board, filled = puzzle.board, puzzle.constraints.filled
+    cells = {(0, *cell) for cell in filled} | {board.spots[i].cell for i in board.laid & board.spots.keys()}
+    laid = len(cells) + sum(group.count for group in puzzle.groups if not group.placed)
+    total = take_stock(puzzle).total
+    return f"{min(laid, total):,} of {total:,} laid" if total else f"{laid:,} laid"
+
+
+def signed_rotation(puzzle: Puzzle, piece_id: int) -> int:
+    """Degrees clockwise, the short way round."""
+    board = puzzle.board
+    return short_way(puzzle.by_id[piece_id].rotation(board.spots[piece_id].turn + board.turn))
+
+
+def place(puzzle: Puzzle, spot: Spot) -> str:
+    """For any spot, occupied or not."""
+    shown = puzzle.layout.shown_spot(spot)
+    cell = f"row {shown.row + 1}, column {shown.col + 1}"
+    return f"Island {spot.island}, {cell}" if spot.island else cell.capitalize()
+
+
+def percent(chance: float) -> str:
+    """Rounded down, so that nothing short of sure reads as sure."""
+    return f"{int(100 * chance + 1e-6)}%" if chance >= 0.01 else "Under 1%"
+
+
+def what_moved(board: Board, moved: frozenset[int]) -> str:
+    placed, lifted = len(moved & board.spots.keys()), len(moved - board.spots.keys())
+    parts = (
+        (placed, f"{counted(placed, 'piece')} moved, outlined in green"),
+        (lifted, f"{counted(lifted, 'piece')} went to the tray"),
+    )
+    return "; ".join(text for count, text in parts if count)
+
+
+def facts(puzzle: Puzzle, piece_id: int) -> str:
+    board = puzzle.board
+    unseen = ["Not seen in the latest photos."] if piece_id in puzzle.unseen else []
+    if piece_id not in board.spots:
+        why = "You set it aside." if piece_id in board.pins else NO_PLACE
+        return "\n".join(
+            ["In the tray", WHY_ASIDE[puzzle.aside[piece_id]] if piece_id in puzzle.aside else why, *unseen]
+        )
+    spot = board.spots[piece_id]
+    if piece_id in board.laid:
+        return f"{place(puzzle, spot)}\nLaid"
+    trust = _trust(board.confidence.get(piece_id, 0), puzzle.is_sure_in_picture(piece_id))
+    turn = _turn(puzzle, puzzle.by_id[piece_id], spot)
+    return "\n".join([place(puzzle, spot), turn, "Pinned by you" if piece_id in board.pins else trust, *unseen])
+
+
+def hand_title(hand: Hand) -> str:
+    assert hand.answer
+    return f"In your hand: piece {hand.answer.piece.id}" if hand.answer.known else "In your hand"
+
+
+def hand_facts(puzzle: Puzzle, hand: Hand) -> str:
+    answer = hand.answer
+    assert answer
+    if hand.is_place_hidden:
+        return REGION_MARKED
+    if spot := hand.spot:
+        runner_up = f"Next best place: {hand.rank + 1} of {len(answer.places)}"
+        trust = runner_up if hand.rank else _trust(answer.confidence, answer.sure_in_picture)
+        lines = [place(puzzle, spot), _turn(puzzle, answer.piece, spot), trust]
+    else:
+        lines = [WHY_ASIDE[answer.aside] if answer.aside else NO_PLACE]
+    return "\n".join([*lines, "Laid"] if hand.is_laid(answer) else lines)
+
+
+def group_title(group: Group) -> str:
+    return f"Group of {group.count:,}"
+
+
+def group_facts(group: Group) -> str:
+    if not group.placed:
+        why = "You took it off the board." if group.pinned else GROUP_NOT_PLACED
+        return f"{why} Drag it onto the board if you know where it goes."
+    return "Put there by you" if group.pinned else _trust(group.confidence, sure_in_picture=False)
+
+
+def _turn(puzzle: Puzzle, piece: Piece, spot: Spot) -> str:
+    degrees = short_way(piece.rotation(spot.turn + puzzle.board.turn))
+    way = "clockwise" if degrees > 0 else "anticlockwise"
+    return f"Turn it {abs(degrees)}° {way}" if degrees else "No need to turn it"
+
+
+def _trust(chance: float, sure_in_picture: bool) -> str:
+    if chance >= SURE:
+        return f"Sure: {percent(chance)}"
+    return ONLY_NUMBERS_UNSURE if sure_in_picture else f"Doubtful: {percent(chance)}"
