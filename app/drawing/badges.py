@@ -57,6 +57,11 @@ def draw_halo_lines(painter: QPainter, lines: Sequence[QLineF], colour: QColor, 
         painter.drawLines(lines)
 
 
+def draw_box(painter: QPainter, rect: QRectF) -> None:
+    painter.fillRect(rect, palette.faded(palette.SELECTED, 40))
+    draw_halo(painter, QPolygonF(rect), palette.SELECTED, 1.5)
+
+
 def draw_ring(painter: QPainter, middle: QPointF, piece_px: float, colour: QColor) -> float:
     """Clear of a piece of this size, and never a speck. Returns its radius."""
     radius = max(RING_SIZES * piece_px, LEAST_RING_PX)

@@ -5,13 +5,12 @@ from collections.abc import Mapping
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter, QTransform
 
-from app.drawing import board_built, board_ground
+from app.drawing import board_parts
 from app.drawing.art import Art
 from app.drawing.board_layout import BoardLayout
 from app.drawing.palette import Colours
 from app.drawing.piece_art import Sprite
-from app.drawing.placed import Placed
-from app.drawing.scene import Scene
+from app.drawing.scene import Placed, Scene
 from app.state.workspace import Workspace
 from pipeline.board import Spot
 
@@ -62,5 +61,5 @@ class BoardScene(Scene):
         """The picture where nothing lies yet, and the built work."""
         puzzle = self.workspace.document.shown
         if self.art.photos.picture and puzzle.corners and not self.workspace.display.no_spoilers:
-            board_ground.draw_picture(painter, view, self.cells, self.art.photos.picture, picture_opacity)
-        board_built.draw_built(painter, view, self.cells, puzzle, self.art.groups, colours)
+            board_parts.draw_picture(painter, view, self.cells, self.art.photos.picture, picture_opacity)
+        board_parts.draw_built(painter, view, self.cells, puzzle, self.art.groups, colours)

@@ -8,8 +8,7 @@ from PySide6.QtGui import QPolygonF, QTransform
 
 from app.drawing.art import Art
 from app.drawing.images import to_polygon
-from app.drawing.placed import Placed
-from app.drawing.scene import Scene
+from app.drawing.scene import Placed, Scene
 from app.state.table import Gap, Gaps, table_photos
 from app.state.workspace import Workspace
 from pipeline.core.table import Photo

@@ -7,10 +7,10 @@ from msgspec import Struct
 from PySide6.QtCore import QPoint, QPointF, QRectF, QSize
 from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF, QTransform
 
-from app.drawing import badges, board_ground, palette
+from app.drawing import badges, board_parts, palette
 from app.drawing.board_scene import BoardScene
-from app.drawing.placed import draw_pieces
 from app.drawing.portraits import in_place, portrait
+from app.drawing.scene import draw_pieces
 from app.drawing.table_scene import TableScene
 from app.phone.cards import Card
 
@@ -81,7 +81,7 @@ def board_image(board: BoardScene) -> QImage:
     view = QTransform(scale, 0, 0, scale, -bounds.x() * scale, -bounds.y() * scale)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        board_ground.draw_ground(painter, view, board.cells, COLOURS)
+        board_parts.draw_ground(painter, view, board.cells, COLOURS)
         board.draw_under_pieces(painter, view, COLOURS)
         draw_pieces(painter, view, board.placed.values())
         for piece_id in board.workspace.document.shown.board.laid & board.placed.keys():

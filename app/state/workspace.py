@@ -3,8 +3,7 @@
 from PySide6.QtCore import QCoreApplication, QObject
 
 from app.state.advisor import Advisor
-from app.state.built import BuiltCorrections
-from app.state.corrections import Corrections
+from app.state.corrections import BuiltCorrections, Corrections
 from app.state.device import Device
 from app.state.display import Display, last_chose_no_spoilers
 from app.state.document import Document

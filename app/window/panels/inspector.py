@@ -1,11 +1,15 @@
 """The side panel about the selection: where it goes, what can be done with it, and the runners-up."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QBoxLayout, QGridLayout, QListWidgetItem, QSizePolicy, QWidget
 
-from app.drawing import palette
+from app.drawing import badges, palette
 from app.drawing.icons import untinted
-from app.drawing.portraits import portrait
+from app.drawing.images import to_polygon
+from app.drawing.piece_art import Sprite
+from app.drawing.portraits import centred, portrait
+from app.drawing.scene import side_near
 from app.state import wording
 from app.state.advisor import LETTERS, Suggestion
 from app.state.display import Reveal
@@ -13,10 +17,10 @@ from app.state.table import table_photos
 from app.state.workspace import Workspace
 from app.window.commands.actions import Actions
 from app.window.look.parts import action_button, button, column, holding, label, picture_list, row, tool
-from app.window.views.close_up import CloseUp
 from app.window.views.views import Views
 from pipeline.board import Spot
 
+CLOSE_UP_PX = 150
 THUMBNAIL_PX = 60
 THUMBNAIL_ROWS = 2.0  # of the board, round a suggested place
 TOOLS = ("turn-left", "turn-right", "pin", "not-there", "to-tray", "laid")
@@ -33,13 +37,59 @@ HOW_HINTS_WORK = (
 )
 
 
+class CloseUp(QWidget):
+    """The selected piece, large. Clicking near a side selects that side."""
+
+    def __init__(self, workspace: Workspace, views: Views) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._views = views
+        self.setFixedHeight(CLOSE_UP_PX)
+        self.setAccessibleName("The selected piece")
+        self.setToolTip("Click a side to see its best mates (S)")
+        for source in (workspace.document, workspace.selection, workspace.display, views.art.pieces):
+            source.changed.connect(self.update)
+
+    def pose(self, sprite: Sprite) -> QTransform:
+        """As the piece lies on the board, unless that would give a hint away."""
+        board, piece = self._workspace.document.shown.board, sprite.piece
+        spot = board.spots.get(piece.id)
+        degrees = piece.rotation(spot.turn + board.turn) if spot and self._workspace.display.shows(piece.id) else 0
+        return centred(piece, QRectF(self.rect()).adjusted(10, 10, -10, -10), degrees)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(self._views.theme.colours.canvas))
+            painter.drawRoundedRect(self.rect(), 8, 8)
+            if sprite := self._sprite():
+                pose, side = self.pose(sprite), self._workspace.selection.side
+                painter.setTransform(pose)
+                sprite.draw(painter, 0.75 * CLOSE_UP_PX * self.devicePixelRatioF())
+                painter.resetTransform()
+                if side is not None:
+                    badges.draw_halo(
+                        painter, pose.map(to_polygon(sprite.piece.sides[side])), palette.SUGGESTED, 4, False
+                    )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if sprite := self._sprite():
+            side = side_near(sprite.piece, self.pose(sprite).inverted()[0].map(event.position()))
+            selection = self._workspace.selection
+            selection.select(selection.pieces, None if side == selection.side else side)
+
+    def _sprite(self) -> Sprite | None:
+        return self._views.art.pieces.sprites.get(self._workspace.selection.piece or 0)
+
+
 class Inspector(QWidget):
     def __init__(self, workspace: Workspace, views: Views, actions: Actions) -> None:
         super().__init__()
         self._workspace = workspace
         self._views = views
         self.title, self.facts, self._list_title = label(role="heading"), label(), label(role="strong")
-        self.close_up = CloseUp(workspace, views.art, views.theme)
+        self.close_up = CloseUp(workspace, views)
         self._delete = tool(actions["delete"])
         self._tools = holding(_tool_grid(actions))
         self.hint = action_button("", actions["hint"], "primary")

@@ -10,17 +10,7 @@ from app.state.table import table_photos
 from app.state.workspace import Workspace
 from app.window.commands.actions import Actions
 from app.window.commands.inputs import Inputs, accept_as_copy, sources_in
-from app.window.look.parts import (
-    Page,
-    action_button,
-    button,
-    column,
-    holding,
-    label,
-    named,
-    picture_list,
-    row,
-)
+from app.window.look.parts import Page, action_button, button, column, holding, label, named, picture_list, row
 from app.window.views.views import Views
 from pipeline.core.table import Photo
 from pipeline.errors import InputError

@@ -10,16 +10,7 @@ from app.drawing.icons import ICON_PX, icon
 from app.state.workspace import Workspace
 from app.window.commands.actions import Actions
 from app.window.commands.projects import Projects
-from app.window.look.parts import (
-    Page,
-    action_button,
-    button,
-    column,
-    holding,
-    label,
-    literal,
-    row,
-)
+from app.window.look.parts import Page, action_button, button, column, holding, label, literal, row
 from app.window.look.theme import Theme
 from assets import ICON
 

@@ -7,18 +7,17 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QBrush, QColor, QKeyEvent, QMouseEvent, QPainter, QPixmap, QPolygonF, QTransform
 
-from app.drawing import badges, board_built, board_ground, palette
+from app.drawing import badges, board_parts, palette
 from app.drawing.board_layout import BoardLayout
 from app.drawing.board_scene import BoardScene
 from app.drawing.piece_art import Sprite
-from app.drawing.placed import draw_pieces, fill_pieces
 from app.drawing.portraits import in_place
+from app.drawing.scene import draw_pieces, fill_pieces
 from app.state.display import Overlay, Reveal
 from app.state.sorting import Part
 from app.window.look.theme import Theme
 from app.window.views.canvas import ARROWS, Gesture
-from app.window.views.gestures import BoxPrompt, PickOrPan, RubberBand, TurnHandle
-from app.window.views.group_drag import GroupDrag
+from app.window.views.gestures import GroupDrag, PickOrPan, RubberBand, TurnHandle
 from app.window.views.piece_view import DIAL_FROM_PX, EXTEND, LABELLED_PX, SIGNED_PX, PieceView
 from pipeline import edits
 from pipeline.board import STEPS, Spot, beside, side_facing
@@ -55,8 +54,6 @@ class BoardView(PieceView):
         self._begin_drag = begin_drag
         self._lifted: Collection[int] = ()
         self._landing: Mapping[int, Spot] = {}
-        self._prompt: BoxPrompt | None = None
-        workspace.document.revised.connect(self.stop_choosing)
         scene.art.groups.changed.connect(self.invalidate)
         workspace.hand.changed.connect(self._show_answer)
         scene.art.photos.picture_changed.connect(self.invalidate)
@@ -86,15 +83,7 @@ class BoardView(PieceView):
 
     def start_choosing(self) -> None:
         """The next box drawn, with the mouse or the keys, is the part of the picture to sort out."""
-        self._prompt = BoxPrompt(self, "Drag a box round a part of the picture", self._choose_part)
-        self.setFocus()
-        self.update()
-
-    def stop_choosing(self) -> bool:
-        """Returns whether a box was awaited."""
-        awaited, self._prompt = self._prompt is not None, None
-        self.update()
-        return awaited
+        self.ask_for_box("Drag a box round a part of the picture", self._choose_part)
 
     def paint_scene(self, painter: QPainter, view: QTransform, detailed: bool) -> None:
         workspace, colours, puzzle = self.workspace, self.theme.colours, self.workspace.document.shown
@@ -106,19 +95,19 @@ class BoardView(PieceView):
                 "The solution will stay hidden." if workspace.display.no_spoilers else "The solved puzzle appears here."
             )
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
-        board_ground.draw_ground(painter, view, self.cells, colours)
+        board_parts.draw_ground(painter, view, self.cells, colours)
         self.scene.draw_under_pieces(painter, view, colours)
         draw_pieces(painter, view, seen)
         if Overlay.GHOST in overlays and self.scene.art.photos.picture:
-            board_ground.draw_picture(painter, view, self.cells, self.scene.art.photos.picture, GHOST_OPACITY)
+            board_parts.draw_picture(painter, view, self.cells, self.scene.art.photos.picture, GHOST_OPACITY)
         if not detailed:
             return
         if Overlay.GRID in overlays:
-            board_ground.draw_grid(painter, view, self.cells, QColor(255, 255, 255, 200))
+            board_parts.draw_grid(painter, view, self.cells, QColor(255, 255, 255, 200))
         if Overlay.CONFIDENCE in overlays:
             doubtful = (placed for placed in seen if self.scene.is_in_doubt(placed.piece.id))
             fill_pieces(painter, view, doubtful, *_doubt_marks(view.m11()))
-        board_built.draw_group_marks(painter, view, self.cells, puzzle.groups)
+        board_parts.draw_group_marks(painter, view, self.cells, puzzle.groups)
         if isinstance(part := workspace.display.pile, Part):
             badges.draw_halo(painter, QPolygonF(view.mapRect(self.cells.rect(*part))), palette.MOVED)
         group = set(workspace.selection.pieces if len(workspace.selection.pieces) > 1 and not self._lifted else ())
@@ -127,11 +116,11 @@ class BoardView(PieceView):
             self.draw_outlines(painter, view, moved, palette.MOVED)
         self.draw_outlines(painter, view, self.in_sight(group, view), palette.SELECTED)
         self.draw_all_badges(painter, view, seen)
-        board_ground.draw_rulers(painter, view, self.cells, colours)
+        board_parts.draw_rulers(painter, view, self.cells, colours)
 
     def paint_marks(self, painter: QPainter) -> None:
-        if self._prompt:
-            self._prompt.paint(painter, active=self.gesture is None)
+        if self.prompt:
+            self.prompt.paint(painter, active=self.gesture is None)
             return
         if not self._lifted:
             self._paint_selection(painter)
@@ -184,7 +173,7 @@ class BoardView(PieceView):
         super().paint_marks(painter)
         if selection.group:
             from_cells = self.cells.from_group(selection.group) * self.view
-            board_built.outline_group(painter, from_cells, selection.group, palette.SELECTED, 2.5)
+            board_parts.outline_group(painter, from_cells, selection.group, palette.SELECTED, 2.5)
         cell, chosen = selection.cell, selection.piece
         if chosen and (spot := board.spots.get(chosen)):
             revealed = self.workspace.display.revealed(chosen)
@@ -213,7 +202,7 @@ class BoardView(PieceView):
 
     def begin_gesture(self, event: QMouseEvent) -> Gesture:
         point, handle = event.position(), self.handle()
-        if self._prompt:
+        if self.prompt:
             return RubberBand(point, self._choose_part, partial(self._choose_part, QRectF(point, point)))
         if handle and (point - handle.grip).manhattanLength() < 0.7 * HANDLE_PX:
             return TurnHandle(self, handle.pivot, point)
@@ -236,9 +225,7 @@ class BoardView(PieceView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = ARROWS.get(Qt.Key(event.key()))
-        if self._prompt and self._prompt.press(event):
-            return
-        if step and not event.modifiers() & Qt.KeyboardModifier.AltModifier:
+        if step and not self.prompt and not event.modifiers() & Qt.KeyboardModifier.AltModifier:
             self._step(STEPS.index(step[::-1]), bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
         else:
             super().keyPressEvent(event)
@@ -249,9 +236,10 @@ class BoardView(PieceView):
         last = board.spots.get(selection.pieces[-1]) if selection.pieces else None
         display = self.workspace.display
         start = self.cells.layout.cell_of(last) if last and display.shows(selection.pieces[-1]) else selection.cell
-        cell = start
+        cell = start or (0, 0)
         for _ in range(STEP_REACH_CELLS):
-            cell = beside(cell, side_facing(direction, board.turn)) if start and cell else (0, 0)
+            if start:
+                cell = beside(cell, side_facing(direction, board.turn))
             if (occupant := self.cells.occupants.get(cell)) and occupant in self.placed:
                 selection.select([*(i for i in selection.pieces if extend and i != occupant), occupant])
                 return
@@ -267,7 +255,7 @@ class BoardView(PieceView):
         if part is None:
             self.workspace.messages.say("Draw the box on the board.")
             return
-        self.stop_choosing()
+        self.cancel_prompt()
         self.workspace.display.choose_pile(Part.around(first, grid) if rect.isNull() else part)
 
     def _show_cell(self) -> None:

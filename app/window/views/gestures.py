@@ -1,16 +1,20 @@
-"""Gestures that select pieces, draw a box, or turn the selection."""
+"""Gestures that select pieces, draw a box, turn the selection, or carry a group."""
 
 from collections.abc import Callable
 from math import atan2, degrees
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QKeyEvent, QPainter, QPolygonF
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
 
-from app.drawing import badges, palette
-from app.window.views.canvas import ARROWS, Gesture, Pan
+from app.drawing import badges, board_parts, palette
+from app.drawing.board_layout import BoardLayout
+from app.state.corrections import hindrance
+from app.window.views.canvas import Gesture, Pan
 from app.window.views.piece_view import PieceView
+from pipeline.board import Cell
+from pipeline.core.table import Group
 
-BOX_STEP_PX = 6
+CARRIED_OPACITY = 0.8
 
 
 class PickOrPan(Pan):
@@ -49,44 +53,7 @@ class RubberBand(Gesture):
             self._on_click()
 
     def paint(self, painter: QPainter) -> None:
-        _draw_box(painter, self._rect.normalized())
-
-
-class BoxPrompt:
-    """Asks for a box on a view: dragged, or moved with the arrow keys and resized with Shift."""
-
-    def __init__(self, view: PieceView, prompt: str, on_box: Callable[[QRectF], None]) -> None:
-        self._view, self._prompt, self.on_box, self._used = view, prompt, on_box, False
-        sizes = sorted(placed.size for placed in view.placed.values())
-        side = min(1.6 * sizes[len(sizes) // 2] * view.view.m11(), view.width() / 2) if sizes else 80
-        self.rect = QRectF(QPointF(), QSizeF(side, side))
-        self.rect.moveCenter(QRectF(view.rect()).center())
-
-    def press(self, event: QKeyEvent) -> bool:
-        """Returns whether the key was one of ours."""
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.on_box(self.rect)
-            return True
-        step = ARROWS.get(Qt.Key(event.key()))
-        if step is None:
-            return False
-        x, y = (BOX_STEP_PX * each for each in step)
-        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self.rect.setSize((self.rect.size() + QSizeF(x, y)).expandedTo(QSizeF(12, 12)))
-        else:
-            self.rect.translate(x, y)
-        self._used = True
-        self._view.update()
-        return True
-
-    def paint(self, painter: QPainter, active: bool) -> None:
-        top = QPointF(self._view.width() / 2, 22)
-        badges.draw_label(painter, top, self._prompt, palette.SELECTED, 22)
-        badges.draw_label(
-            painter, top + QPointF(0, 24), "or use the arrows, Shift+arrows and Enter. Esc cancels.", height=18
-        )
-        if active and self._used:
-            _draw_box(painter, self.rect)
+        badges.draw_box(painter, self._rect.normalized())
 
 
 class TurnHandle(Gesture):
@@ -116,6 +83,44 @@ class TurnHandle(Gesture):
             badges.draw_dial(painter, self._middle, (0, 90, 180, -90)[self._turns], badges.LARGEST_PX)
 
 
-def _draw_box(painter: QPainter, rect: QRectF) -> None:
-    painter.fillRect(rect, palette.faded(palette.SELECTED, 40))
-    badges.draw_halo(painter, QPolygonF(rect), palette.SELECTED, 1.5)
+class GroupDrag(Gesture):
+    """It snaps from cell to cell. Let go wholly off the board, it is taken off."""
+
+    def __init__(self, view: PieceView, cells: BoardLayout, group: Group, start: QPointF) -> None:
+        self._view, self._cells, self._group, self._start = view, cells, group, start
+        self._top_left: Cell | None = None
+
+    def click(self) -> None:
+        self._view.pick(self._start, extend=False)
+
+    def move(self, point: QPointF) -> None:
+        if self._top_left is None:
+            self._view.workspace.selection.select_group(self._group)
+        start = self._middle_of(self._cells.cell_at(self._view.to_scene(self._start)))
+        now = self._middle_of(self._cells.cell_at(self._view.to_scene(point)))
+        corner = self._middle_of(self._cells.layout.top_left_of(self._group))
+        self._top_left = self._cells.cell_at(corner + now - start)
+
+    def finish(self, point: QPointF) -> None:
+        self.move(point)
+        assert self._top_left
+        built = self._view.workspace.built
+        built.move_to(self._top_left) if self._is_over_board(self._top_left) else built.lift()
+
+    def paint(self, painter: QPainter) -> None:
+        if self._top_left:
+            workspace, group = self._view.workspace, self._group
+            from_cells = self._cells.from_group(group, self._top_left) * self._view.view
+            painter.setOpacity(CARRIED_OPACITY)
+            board_parts.draw_group(painter, from_cells, group, self._view.scene.art.groups)
+            painter.setOpacity(1)
+            refused = self._is_over_board(self._top_left) and hindrance(
+                workspace.document.puzzle, group, self._top_left
+            )
+            board_parts.outline_group(painter, from_cells, group, palette.UNREAD if refused else palette.SELECTED, 2.5)
+
+    def _middle_of(self, cell: Cell) -> QPointF:
+        return self._cells.rect(cell).center()
+
+    def _is_over_board(self, top_left: Cell) -> bool:
+        return self._cells.rect(top_left, *self._group.lattice.extent).intersects(self._cells.main)

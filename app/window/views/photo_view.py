@@ -4,23 +4,12 @@ from collections.abc import Collection, Sequence
 from itertools import groupby
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import (
-    QBrush,
-    QColor,
-    QKeyEvent,
-    QMouseEvent,
-    QPainter,
-    QPainterPath,
-    QPen,
-    QPolygonF,
-    QResizeEvent,
-    QTransform,
-)
+from PySide6.QtGui import QBrush, QColor, QMouseEvent, QPainter, QPainterPath, QPen, QPolygonF, QResizeEvent, QTransform
 
 from app.drawing import badges, palette
 from app.drawing.art import Art
 from app.drawing.images import to_polygon
-from app.drawing.placed import Placed
+from app.drawing.scene import Placed
 from app.drawing.table_scene import MARGIN, TableScene
 from app.state import changes
 from app.state.advisor import LETTERS
@@ -29,7 +18,7 @@ from app.state.table import Gap, Gaps, table_photos
 from app.state.workspace import Workspace
 from app.window.look.theme import Theme
 from app.window.views.canvas import Gesture
-from app.window.views.gestures import BoxPrompt, PickOrPan, RubberBand
+from app.window.views.gestures import PickOrPan, RubberBand
 from app.window.views.piece_view import EXTEND, MAX_HALO_OUTLINES, SIGNED_PX, ZOOM_BELOW_PX, PieceView
 from app.window.views.region_marks import draw_placed_groups, draw_region_labels, draw_regions, regions_to_mark
 from pipeline.export.regions import Region
@@ -44,14 +33,12 @@ class PhotoView(PieceView):
 
     def __init__(self, workspace: Workspace, art: Art, theme: Theme) -> None:
         super().__init__(TableScene(workspace, art, QSizeF(1, 1)), theme, "Photo")
-        self._new_box: BoxPrompt | None = None
         self._arranged: tuple[object, ...] = ()
         self._photo_ids: list[str] = []
         self._regions: dict[int, list[Region]] = {}
         self._hovered_gap: Gap | None = None
         art.photos.changed.connect(self.invalidate)
         workspace.advisor.tried.connect(self._show_trial)
-        workspace.document.revised.connect(self.stop_adding)
         for signal in (workspace.hand.changed, workspace.display.hints_changed):
             signal.connect(self._show_gap)
 
@@ -122,8 +109,8 @@ class PhotoView(PieceView):
         self.draw_all_badges(painter, view, seen)
 
     def paint_marks(self, painter: QPainter) -> None:
-        if self._new_box:
-            self._new_box.paint(painter, active=self.gesture is None)
+        if self.prompt:
+            self.prompt.paint(painter, active=self.gesture is None)
             return
         selection, advisor, gap = self.workspace.selection, self.workspace.advisor, self.scene.gap
         lettered = zip(LETTERS, advisor.suggestions, strict=False)
@@ -148,35 +135,22 @@ class PhotoView(PieceView):
 
     def start_adding(self) -> None:
         """The next box drawn, with the mouse or the keys, marks a piece that was missed."""
-        self._new_box = BoxPrompt(self, "Drag a box around the missed piece", self._add_piece)
-        self.setFocus()
-        self.update()
-
-    def stop_adding(self) -> bool:
-        """Returns whether a box was awaited."""
-        awaited, self._new_box = self._new_box is not None, None
-        self.unsetCursor()
-        self.update()
-        return awaited
+        self.ask_for_box("Drag a box around the missed piece", self._add_piece)
 
     def begin_gesture(self, event: QMouseEvent) -> Gesture:
-        if self._new_box:
+        if self.prompt:
             return RubberBand(event.position(), self._add_piece)
         if event.modifiers() & EXTEND:
             return RubberBand.selecting(self, event.position())
         return PickOrPan(self, event.position())
 
     def hover(self, point: QPointF | None) -> None:
-        self.setCursor(Qt.CursorShape.CrossCursor if self._new_box else Qt.CursorShape.ArrowCursor)
+        self.setCursor(Qt.CursorShape.CrossCursor if self.prompt else Qt.CursorShape.ArrowCursor)
         super().hover(point)
         gap = self.scene.gap_at(self.to_scene(point)) if point and self.workspace.document.shown.groups else None
         if gap or self._hovered_gap:
             self._hovered_gap = gap
             self.update()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not (self._new_box and self._new_box.press(event)):
-            super().keyPressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh()
@@ -284,7 +258,7 @@ class PhotoView(PieceView):
             self.workspace.messages.say("Draw the box on a photo.")
             return
         box = self.scene.poses[index].inverted()[0].mapRect(area & self.frames[index]).toRect()
-        self.stop_adding()
+        self.cancel_prompt()
         photo = self.workspace.document.shown.photos[index]
         self.workspace.solver.request(changes.add_piece(photo, (box.left(), box.top(), box.right(), box.bottom())))
 

@@ -1,20 +1,19 @@
 """What the photo and the board have in common: pieces that can be pointed at, selected and labelled."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import numpy as np
-from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QBrush, QColor, QContextMenuEvent, QMouseEvent, QPainter, QTransform, QWheelEvent
+from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QBrush, QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QTransform, QWheelEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from app.drawing import badges, palette
 from app.drawing.images import to_polygon
-from app.drawing.placed import Placed, fill_pieces
-from app.drawing.scene import Scene
+from app.drawing.scene import Placed, Scene, fill_pieces
 from app.state.display import Overlay
 from app.state.wording import signed_rotation
 from app.window.look.theme import Theme
-from app.window.views.canvas import Canvas
+from app.window.views.canvas import ARROWS, Canvas
 
 EXTEND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 ZOOM_BELOW_PX = 12  # a smaller piece is zoomed in on when it is selected
@@ -24,6 +23,7 @@ DIAL_FROM_PX = 64  # on smaller pieces a dial would hide the print, so it comes 
 SIGNED_PX = 40  # on smaller pieces a question mark would, and hatching alone says it
 READ_PX = 68  # every overlay reads well on pieces of this size
 LARGEST_PX = 700
+BOX_STEP_PX = 6
 MAX_HALO_OUTLINES = 40  # more outlines than this are drawn plainly, for speed
 ZOOM_OFFERS = {
     Overlay.ROTATION: "Point at a piece for its turn, or click here to zoom in",
@@ -48,6 +48,46 @@ class ZoomOffer(QPushButton):
         self.setVisible(overlay is not None)
 
 
+class BoxPrompt:
+    """Asks for a box on a view: dragged, or moved with the arrow keys and resized with Shift."""
+
+    def __init__(self, view: "PieceView", prompt: str, on_box: Callable[[QRectF], None]) -> None:
+        self._view = view
+        self._prompt = prompt
+        self.on_box = on_box
+        self._used = False
+        sizes = sorted(placed.size for placed in view.placed.values())
+        side = min(1.6 * sizes[len(sizes) // 2] * view.view.m11(), view.width() / 2) if sizes else 80
+        self.rect = QRectF(QPointF(), QSizeF(side, side))
+        self.rect.moveCenter(QRectF(view.rect()).center())
+
+    def press(self, event: QKeyEvent) -> bool:
+        """Returns whether the key was one of ours."""
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.on_box(self.rect)
+            return True
+        step = ARROWS.get(Qt.Key(event.key()))
+        if step is None:
+            return False
+        x, y = (BOX_STEP_PX * each for each in step)
+        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.rect.setSize((self.rect.size() + QSizeF(x, y)).expandedTo(QSizeF(12, 12)))
+        else:
+            self.rect.translate(x, y)
+        self._used = True
+        self._view.update()
+        return True
+
+    def paint(self, painter: QPainter, active: bool) -> None:
+        top = QPointF(self._view.width() / 2, 22)
+        badges.draw_label(painter, top, self._prompt, palette.SELECTED, 22)
+        badges.draw_label(
+            painter, top + QPointF(0, 24), "or use the arrows, Shift+arrows and Enter. Esc cancels.", height=18
+        )
+        if active and self._used:
+            badges.draw_box(painter, self.rect)
+
+
 class PieceView(Canvas):
     READ_FROM_PX: Mapping[Overlay, int] = {Overlay.NUMBERS: LABELLED_PX}  # below this, the view offers to zoom in
 
@@ -58,6 +98,7 @@ class PieceView(Canvas):
         self.scene = scene
         self.workspace = workspace = scene.workspace
         self._typical_size = 1.0  # by which badges are sized, so that they are all alike
+        self.prompt: BoxPrompt | None = None
         self._hovered: int | None = None
         self._group: tuple[int, ...] = ()  # a selection of several, which is part of the cached scene
         self.zoom_offer = ZoomOffer(self)
@@ -68,6 +109,7 @@ class PieceView(Canvas):
         workspace.display.changed.connect(self.invalidate)
         workspace.document.replaced.connect(self.fit)
         workspace.document.revised.connect(self.cancel_gesture)
+        workspace.document.revised.connect(self.cancel_prompt)
         workspace.selection.changed.connect(self._follow_selection)
         workspace.advisor.changed.connect(self.update)
         workspace.hand.changed.connect(self.update)
@@ -97,6 +139,19 @@ class PieceView(Canvas):
         self._hovered = self.piece_at(point)
         self.scene.pick(self.to_scene(point), extend)
         self.update()
+
+    def ask_for_box(self, prompt: str, on_box: Callable[[QRectF], None]) -> None:
+        self.prompt = BoxPrompt(self, prompt, on_box)
+        self.setFocus()
+        self.update()
+
+    def cancel_prompt(self) -> bool:
+        """Returns whether a box was awaited."""
+        awaited = self.prompt is not None
+        self.prompt = None
+        self.unsetCursor()
+        self.update()
+        return awaited
 
     def show_piece(self, piece_id: int | None) -> None:
         """A piece under the mouse has been found already, and must not move away from it."""
@@ -205,6 +260,10 @@ class PieceView(Canvas):
         if piece_id != self._hovered:
             self._hovered = piece_id
             self.update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not (self.prompt and self.prompt.press(event)):
+            super().keyPressEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         super().wheelEvent(event)

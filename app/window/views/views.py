@@ -37,7 +37,7 @@ class Views:
         """Back out of whatever is under way; failing that, of the selection, the hand and the sorting in turn."""
         workspace = self._workspace
         undone = [view.cancel_gesture() for view in (self.photo, self.board, self.tray)]
-        if any([*undone, self.photo.stop_adding(), self.board.stop_choosing()]):
+        if any([*undone, self.photo.cancel_prompt(), self.board.cancel_prompt()]):
             return
         if not workspace.selection.is_empty:
             workspace.selection.clear()

@@ -1,13 +1,22 @@
-"""What lies under and around the pieces of the board: empty cells, the picture, the grid and its numbers."""
+"""All of the board but its loose pieces: empty cells, the picture, the grid and its numbers, and the built work."""
+
+from collections.abc import Collection
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
-from app.drawing.badges import font
+from app.drawing import badges, palette
+from app.drawing.art import GroupArt
 from app.drawing.board_layout import BoardLayout
+from app.drawing.images import sharp_enough
 from app.drawing.palette import Colours
+from pipeline.board import SURE, Cell, beside
+from pipeline.core.table import Group
+from pipeline.puzzle import Puzzle
 
 NUMBER_PX = 22  # the least room for a row's or column's number
+FILLED_OPACITY = 150  # of 255: the tint of a cell that is filled, but that no photo shows
+LABEL_PX = 16
 
 
 def draw_ground(painter: QPainter, view: QTransform, cells: BoardLayout, colours: Colours) -> None:
@@ -36,7 +45,7 @@ def draw_grid(painter: QPainter, view: QTransform, cells: BoardLayout, colour: Q
 def draw_rulers(painter: QPainter, view: QTransform, cells: BoardLayout, colours: Colours) -> None:
     """Rows and columns as the board is turned, from 1. They stay in sight when the view is zoomed in."""
     main, xs, ys = _lines(view, cells)
-    painter.setFont(font(10))
+    painter.setFont(badges.font(10))
     painter.setPen(QColor(colours.muted))
     for island, rect in cells.islands.items():
         if view.m11() > 16:
@@ -64,3 +73,55 @@ def _lines(view: QTransform, cells: BoardLayout) -> tuple[QRectF, list[float], l
     xs = [main.left() + main.width() * col / cols for col in range(cols + 1)] if cols else []
     ys = [main.top() + main.height() * row / rows for row in range(rows + 1)] if rows else []
     return main, xs, ys
+
+
+def draw_built(
+    painter: QPainter, view: QTransform, cells: BoardLayout, puzzle: Puzzle, art: GroupArt, colours: Colours
+) -> None:
+    for group in puzzle.groups:
+        draw_group(painter, cells.from_group(group) * view, group, art)
+    in_groups = {cell for group in puzzle.groups for cell in group.cells or ()}
+    for cell, filled in puzzle.board.marks.items():
+        if filled != (cell in in_groups):
+            colour = palette.faded(palette.JOINED, FILLED_OPACITY) if filled else QColor(colours.empty_cell)
+            painter.fillRect(view.mapRect(cells.rect(cell)), colour)
+
+
+def draw_group(painter: QPainter, from_cells: QTransform, group: Group, art: GroupArt) -> None:
+    if patch := art.patches.get(group.id):
+        pose = patch.to_cells_of(group) * from_cells
+        longest = max(pose.mapRect(patch.rect).size().toTuple()) * painter.device().devicePixelRatioF()
+        painter.save()
+        painter.setTransform(pose)
+        painter.drawImage(patch.rect, sharp_enough(patch.pyramid, longest))
+        painter.restore()
+
+
+def draw_group_marks(painter: QPainter, view: QTransform, cells: BoardLayout, groups: Collection[Group]) -> None:
+    """Each is edged as in the photo, or in the colour of doubt."""
+    for group in groups:
+        doubtful = not group.placed or group.confidence < SURE
+        outline_group(
+            painter, cells.from_group(group) * view, group, palette.DOUBTFUL if doubtful else palette.JOINED, 1
+        )
+    for group in groups:
+        rect, text = view.mapRect(cells.group_rect(group)), "Place in doubt" if group.placed else "No place yet"
+        if not group.placed or group.confidence < SURE:
+            text = text if badges.label_width(text, LABEL_PX) < rect.width() + view.m11() else "?"
+            badges.draw_label(
+                painter, QPointF(rect.center().x(), rect.top() - 0.75 * LABEL_PX), text, palette.DOUBTFUL, LABEL_PX
+            )
+
+
+def outline_group(painter: QPainter, from_cells: QTransform, group: Group, colour: QColor, width: float) -> None:
+    badges.draw_halo_lines(painter, [from_cells.map(line) for line in _rim(set(group.lattice.cells))], colour, width)
+
+
+def _rim(cells: Collection[Cell]) -> list[QLineF]:
+    lines = []
+    for row, col in cells:
+        corners = (col, row), (col + 1, row), (col + 1, row + 1), (col, row + 1), (col, row)
+        lines += [
+            QLineF(*corners[side], *corners[side + 1]) for side in range(4) if beside((row, col), side) not in cells
+        ]
+    return lines
