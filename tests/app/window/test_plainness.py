@@ -121,12 +121,13 @@ def test_a_new_project_is_not_named_after_its_first_photo(newcomer, true_puzzle,
 
 def test_a_remedy_is_one_click_and_one_undo(newcomer, true_puzzle, monkeypatch):
     note, solved = "These pieces fit 3x4, not 4x4.", []
-    advice = (said(note, verb="Use 3x4", hints=Hints(grid=Grid(3, 4))),)
+    other = said("The picture is of another puzzle.", verb="Solve Without It", hints=Hints(), picture="drop")
+    advice = said(note, verb="Use 3x4", hints=Hints(grid=Grid(3, 4))), other
     board = replace(true_puzzle.board, grid=Grid(4, 4), pins=frozenset({1}))
     mistaken = replace(true_puzzle, hints=Hints(grid=board.grid), board=board, advice=advice)
     monkeypatch.setattr(pipeline, "solve_puzzle", lambda puzzle, _job: solved.append(puzzle) or true_puzzle)
     person = newcomer.look_at(mistaken)
-    assert person.window.notices.texts == [note]
+    assert person.window.notices.texts == [note, other.text]
     person.push("Use 3x4")
     person.wait()
     assert [(puzzle.hints.grid, puzzle.board.pins) for puzzle in solved] == [((3, 4), set())]

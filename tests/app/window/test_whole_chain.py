@@ -65,16 +65,17 @@ def test_the_window_opens_without_the_heavy_libraries():
 
 def test_the_windows_thread_never_waits_for_the_solver_to_load(true_puzzle, tmp_path):
     script = """if True:
-        import sys
+        import sys, threading
         from pathlib import Path
 
         slow = ("pipeline.solving", "pipeline.assembly", "pipeline.identity", "scipy.sparse", "scipy.linalg", "torch")
 
-        def watch(frame, _event, _argument):
-            if frame.f_code.co_name == "<module>" and frame.f_globals["__name__"] in slow:
-                print(frame.f_globals["__name__"])
+        class Watch:
+            def find_spec(self, name, *_):
+                if name in slow and threading.current_thread() is threading.main_thread():
+                    print(name)
 
-        sys.settrace(watch)  # of this thread alone
+        sys.meta_path.insert(0, Watch())
         from PySide6.QtWidgets import QApplication
         from app.window.main_window import MainWindow
         from pipeline.project import open_project
