@@ -1,4 +1,4 @@
-"""The parts of the app that are slow to load, and that most runs do without: Qt, the web server, the commands.
+"""The parts of the app that are slow to load, and that most runs do without: Qt, dialogs, the server, the commands.
 
 lazy.pyi lists them. `lazy.NAME` imports the module on first use.
 """

@@ -1,4 +1,11 @@
 from .cli.commands import COMMANDS as COMMANDS
 from .cli.serve import serve_page as serve_page
+from .version import version_number as version_number
 from .window import run_window as run_window
+from .window.dialogs import CornersDialog as CornersDialog
+from .window.dialogs import KnownPiecesDialog as KnownPiecesDialog
+from .window.dialogs import SheetDialog as SheetDialog
+from .window.dialogs import WidthDialog as WidthDialog
+from .window.dialogs import find_piece as find_piece
+from .window.dialogs import move_picked as move_picked
 from .window.phone_dialog import PhoneDialog as PhoneDialog

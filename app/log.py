@@ -3,24 +3,17 @@
 import platform
 import time
 import traceback
-from importlib import metadata
 from pathlib import Path
 
 from platformdirs import user_log_path
 
+from app import lazy
 from app.memory import memory_advice
 from models.errors import WeightsError
 from pipeline.errors import InputError, SaveError
 
 EXPECTED = (InputError, SaveError, WeightsError)  # their messages are written for the user
 LOG_BYTES = 1_000_000
-
-
-def version() -> str:
-    try:
-        return metadata.version("jigsight")
-    except metadata.PackageNotFoundError:
-        return "(not installed)"
 
 
 def log_path() -> Path:
@@ -45,7 +38,8 @@ def explain(error: BaseException) -> str:
 
 
 def _log(error: BaseException) -> Path | None:
-    about = f"{time.ctime()}: Jigsight {version()}, Python {platform.python_version()}, {platform.platform()}"
+    system = f"Python {platform.python_version()}, {platform.platform()}"
+    about = f"{time.ctime()}: Jigsight {lazy.version_number()}, {system}"
     path = log_path()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

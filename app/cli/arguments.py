@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import NoReturn
 
-from app.log import version
+from app import lazy
 from models.device_choice import DEVICES
 from pipeline.errors import InputError
 from pipeline.inputs.parsing import decimal_number, parse_corners, parse_count, parse_grid, whole_number
@@ -23,7 +23,7 @@ class _Version(argparse.Action):
     """Unlike argparse's own, it looks the version up only when asked."""
 
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> NoReturn:
-        print(f"jigsight {version()}")
+        print(f"jigsight {lazy.version_number()}")
         parser.exit()
 
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from app import lazy
 from app.state.worker import Worker
 from app.state.workspace import Workspace
 from app.window.commands.file_dialogs import ask_to_save
 from app.window.commands.inputs import Inputs
 from app.window.commands.projects import Projects
-from app.window.dialogs import WidthDialog
 from pipeline import export
 from pipeline.export import kinds
 from pipeline.puzzle import Puzzle
@@ -42,7 +42,7 @@ class Exports(QObject):
         self._export("Export a Printable Guide", "guide", kinds.PDF, export.export_guide)
 
     def replacements(self) -> None:
-        dialog = WidthDialog(self._window)
+        dialog = lazy.WidthDialog(self._window)
         if dialog.confirmed():
             write = partial(export.export_replacements, width_mm=dialog.width_mm)
             self._export("Export Replacement Pieces", "replacements", kinds.PDF, write)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QMimeData, QObject, Qt
 from PySide6.QtGui import QDropEvent, QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
+from app import lazy
 from app.drawing.images import to_pixels
 from app.state import changes
 from app.state.arrivals import Arrivals, Choices
@@ -16,7 +17,6 @@ from app.state.messages import Button, Notice
 from app.state.workspace import Workspace
 from app.window.commands.file_dialogs import IMAGES, PROJECT, ask_to_open
 from app.window.commands.projects import Projects
-from app.window.dialogs import KnownPiecesDialog, SheetDialog
 from assets import SAMPLE_LATER_PHOTO, SAMPLE_PHOTO, SAMPLE_PICTURE, SAMPLE_PROGRESS_PHOTO
 from pipeline.core.table import Photo
 from pipeline.errors import InputError
@@ -130,10 +130,10 @@ class Inputs(QObject):
 
     def open_sheet(self) -> None:
         paths = ask_to_open(self._window, "Open a Sheet of Tiles", IMAGES)
-        if paths and (hints := SheetDialog(self._window).ask()):
+        if paths and (hints := lazy.SheetDialog(self._window).ask()):
             self.files.update(paths)
             self._projects.new(lambda: self._workspace.solver.request(changes.open_sheet(paths[0], hints)))
 
     def _ask_what_they_are(self, choices: Choices) -> None:
-        if change := KnownPiecesDialog(self._window, choices).ask():
+        if change := lazy.KnownPiecesDialog(self._window, choices).ask():
             self._workspace.solver.request(change)

@@ -4,12 +4,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from app import lazy
 from app.state.commands import Command
 from app.state.picked import Picked
 from app.state.solver import is_solved
 from app.state.sorting import Part
 from app.state.workspace import Workspace
-from app.window import dialogs
 from app.window.commands.exports import Exports
 from app.window.commands.inputs import Inputs
 from app.window.commands.projects import Projects
@@ -66,7 +66,7 @@ def view_commands(window: QWidget, workspace: Workspace, views: Views) -> dict[s
         display.choose_pile(None) if has_part() else views.board.start_choosing()
 
     def adjust_corners() -> None:
-        if change := dialogs.CornersDialog(window, document.puzzle, views.theme).ask():
+        if change := lazy.CornersDialog(window, document.puzzle, views.theme).ask():
             workspace.solver.request(change)
 
     def show_stages() -> None:
@@ -83,8 +83,8 @@ def view_commands(window: QWidget, workspace: Workspace, views: Views) -> dict[s
         "next-pane": Command(views.focus_next),
         "sort-part": Command(toggle_part, lambda: document.shown.board.grid.rows, has_part),
         "add-piece": Command(views.photo.start_adding, can_add_piece),
-        "find-piece": Command(partial(dialogs.find_piece, window, workspace), lambda: document.shown.pieces),
-        "move-to-cell": Command(partial(dialogs.move_picked, window, workspace), Picked(workspace).is_editable),
+        "find-piece": Command(lambda: lazy.find_piece(window, workspace), lambda: document.shown.pieces),
+        "move-to-cell": Command(lambda: lazy.move_picked(window, workspace), Picked(workspace).is_editable),
         "corners": Command(adjust_corners, lambda: document.puzzle.picture),
         "stages": Command(show_stages, lambda: document.shown.stages),
         **{f"theme-{choice}": theme(choice) for choice in CHOICES},

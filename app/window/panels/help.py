@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QMessageBox, QScrollArea, QWidget
 
-from app.log import version
+from app import lazy
 from app.window.look.parts import Item, column, holding, label, named, row
 
 COLUMNS = 3
@@ -46,8 +46,8 @@ def show_shortcuts(window: QWidget, menus: Mapping[str, Sequence[tuple[str, str]
 
 def show_about(window: QWidget) -> None:
     text = (
-        f"Jigsight {version()}\n\nSolves a jigsaw puzzle from photos of its pieces. Your photos never leave this "
-        "computer.\n\nFree software under the GNU Affero General Public License 3.0, with no warranty."
+        f"Jigsight {lazy.version_number()}\n\nSolves a jigsaw puzzle from photos of its pieces. Your photos never "
+        "leave this computer.\n\nFree software under the GNU Affero General Public License 3.0, with no warranty."
     )
     QMessageBox.about(window, "About Jigsight", text)
 
