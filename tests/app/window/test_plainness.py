@@ -8,9 +8,8 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication, QLabel, QToolBar, QToolButton
 
 import pipeline
-from app.window.look import theme
-from app.window.state import piece_art
-from app.window.state.wording import project_name
+from app.drawing import palette, piece_art
+from app.state.wording import project_name
 from pipeline import edits
 from pipeline.board import Grid
 from pipeline.hints import Hints
@@ -52,8 +51,8 @@ def test_the_photo_shows_a_piece_as_it_was_taken(newcomer, true_puzzle, monkeypa
 
 def test_the_preview_of_a_drop_promises_no_swap(person):
     person.hold(person.board, person.cell(0, 0), person.cell(1, 2))
-    assert shows(person.board, theme.SELECTED, person.cell(1, 2), 90)
-    assert not shows(person.board, theme.SELECTED, person.cell(0, 0), 90)
+    assert shows(person.board, palette.SELECTED, person.cell(1, 2), 90)
+    assert not shows(person.board, palette.SELECTED, person.cell(0, 0), 90)
     assert person.board.displaced == 1
     person.release(person.board, person.cell(1, 2))
 
@@ -122,12 +121,13 @@ def test_a_new_project_is_not_named_after_its_first_photo(newcomer, true_puzzle,
 
 def test_a_remedy_is_one_click_and_one_undo(newcomer, true_puzzle, monkeypatch):
     note, solved = "These pieces fit 3x4, not 4x4.", []
-    advice = (said(note, verb="Use 3x4", hints=Hints(grid=Grid(3, 4))),)
+    other = said("The picture is of another puzzle.", verb="Solve Without It", hints=Hints(), picture="drop")
+    advice = said(note, verb="Use 3x4", hints=Hints(grid=Grid(3, 4))), other
     board = replace(true_puzzle.board, grid=Grid(4, 4), pins=frozenset({1}))
     mistaken = replace(true_puzzle, hints=Hints(grid=board.grid), board=board, advice=advice)
     monkeypatch.setattr(pipeline, "solve_puzzle", lambda puzzle, _job: solved.append(puzzle) or true_puzzle)
     person = newcomer.look_at(mistaken)
-    assert person.window.notices.texts == [note]
+    assert person.window.notices.texts == [note, other.text]
     person.push("Use 3x4")
     person.wait()
     assert [(puzzle.hints.grid, puzzle.board.pins) for puzzle in solved] == [((3, 4), set())]
@@ -145,10 +145,10 @@ def test_a_piece_that_is_sure_in_the_picture_is_shown_there_and_only_its_numbers
     person = newcomer.look_at(
         replace(true_puzzle, board=board, evidence=replace(true_puzzle.evidence, grid_chance=0.5))
     )
-    assert shows(person.board, theme.DOUBTFUL, person.board.point_of(1))
-    assert not shows(person.board, theme.DOUBTFUL, person.board.point_of(12))
+    assert shows(person.board, palette.DOUBTFUL, person.board.point_of(1))
+    assert not shows(person.board, palette.DOUBTFUL, person.board.point_of(12))
     person.click(person.photo, person.photo.point_of(12))
-    assert shows(person.board, theme.SELECTED, person.board.point_of(12), 90)
+    assert shows(person.board, palette.SELECTED, person.board.point_of(12), 90)
     assert "Only the row and column numbers" in person.inspector.facts.text()
     person.click(person.photo, person.photo.point_of(1))
     assert "Doubtful: 20%" in person.inspector.facts.text()

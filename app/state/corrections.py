@@ -1,0 +1,167 @@
+"""Edits of the pieces and of the built work. Each is one undo step, together with the re-solve that it sets off."""
+
+from dataclasses import replace
+
+from app.state.document import Document
+from app.state.messages import Messages
+from app.state.selection import Selection
+from pipeline import edits
+from pipeline.board import Board, Cell, Spot, beside, side_facing
+from pipeline.core.table import Group
+from pipeline.edits import built, drops
+from pipeline.puzzle import Puzzle
+
+
+class Corrections:
+    """Of the selected pieces."""
+
+    def __init__(self, document: Document, selection: Selection, messages: Messages) -> None:
+        self._document, self._selection, self._messages = document, selection, messages
+
+    @property
+    def _board(self) -> Board:
+        return self._document.puzzle.board
+
+    def any_on_board(self) -> bool:
+        return any(i in self._board.spots for i in self._selection.pieces)
+
+    def selected_spots(self) -> dict[int, Spot]:
+        """Of the selected pieces, those that share an island with the last one picked."""
+        every = self._board.spots
+        spots = {i: every[i] for i in self._selection.pieces if i in every}
+        island = next((spot.island for spot in reversed(spots.values())), None)
+        return {i: spot for i, spot in spots.items() if spot.island == island}
+
+    def move_to(self, held: int, row: int, col: int) -> None:
+        """Move the selection so that piece `held` lands at a row and column of the layout."""
+        drop = drops.drop(self._document.puzzle, self._selection.pieces, held, row, col)
+        if drop is None:
+            self._messages.say("There is no room for that there.")
+        elif drop.board.spots != self._board.spots or drop.board.parked != self._board.parked:
+            self._commit("Move", drop.board, solve=drop.is_correction)
+
+    def nudge(self, direction: int) -> None:
+        """Move the selection by one cell, in a direction as seen on the screen."""
+        held, spot = self.selected_spots().popitem()
+        cell = self._document.puzzle.layout.cell_of(spot)
+        self.move_to(held, *beside(cell, side_facing(direction, self._board.turn)))
+
+    def place(self, piece_id: int, spot: Spot) -> None:
+        self._commit("Place", edits.place(self._board, {piece_id: spot}))
+        self._selection.select([piece_id])
+
+    def turn(self, turns: int) -> None:
+        spots = self.selected_spots()
+        targets, last = edits.turned_as_one(spots, turns), next(reversed(spots))
+        is_whole = set(spots) == edits.island_of(self._board, last)
+        if is_whole and not spots[last].island and len(spots) > 1:
+            self.turn_board(turns)
+        elif is_whole or drops.can_hold(self._document.puzzle, targets) or len(spots) == 1:
+            self._commit("Turn", edits.place(self._board, targets))
+        else:
+            self._messages.say("These pieces would stick out of the board if turned. Move them inwards first.")
+
+    def turn_board(self, turns: int) -> None:
+        self._commit("Turn Board", edits.turn_board(self._board, turns), solve=False)
+
+    def to_tray(self) -> None:
+        self._commit("Move to Tray", edits.to_tray(self._board, self._selection.pieces))
+
+    def ban(self) -> None:
+        """An island has no fixed cells to rule out, so a piece of one goes to the tray."""
+        on_islands = [i for i in self._selection.pieces if i in self._board.spots and self._board.spots[i].island]
+        self._commit("Not Here", edits.to_tray(edits.ban(self._board, self._selection.pieces), on_islands))
+
+    def toggle_pins(self) -> None:
+        text = "Unpin" if self._board.pins.issuperset(self._selection.pieces) else "Pin"
+        self._commit(text, edits.toggle_pins(self._board, self._selection.pieces))
+
+    def forget_all(self) -> None:
+        self._commit("Forget Corrections", replace(self._board, pins=frozenset(), bans=frozenset(), parked={}))
+
+    def toggle_laid(self) -> None:
+        freed = self._board.laid.issuperset(self._selection.pieces)
+        self._commit("Tick Off", edits.toggle_laid(self._board, self._selection.pieces), solve=freed)
+
+    def _commit(self, text: str, board: Board, solve: bool = True) -> None:
+        puzzle = self._document.puzzle
+        self._document.commit(text, replace(puzzle, board=board), settled=not (solve and puzzle.evidence.ids))
+
+
+def hindrance(puzzle: Puzzle, group: Group, top_left: Cell, turns: int = 0) -> str | None:
+    """Why a group cannot lie there. Another photo's group is no hindrance: it may show the same pieces."""
+    cells = set(group.lattice.moved(top_left, turns).cells)
+    if not all(puzzle.board.grid.holds(*cell) for cell in cells):
+        return "That group would stick out of the board there. Turn it, or put it further in."
+    others = (other for other in puzzle.groups if other.photo_id == group.photo_id and other.id != group.id)
+    if any(cells.intersection(other.cells or ()) & puzzle.constraints.filled for other in others):
+        return "Some of those cells are built already."
+    return None
+
+
+class BuiltCorrections:
+    """All but `toggle_cell` act on the selected group."""
+
+    def __init__(self, document: Document, selection: Selection, messages: Messages) -> None:
+        self._document, self._selection, self._messages = document, selection, messages
+
+    @property
+    def _group(self) -> Group:
+        assert self._selection.group
+        return self._selection.group
+
+    @property
+    def cell(self) -> Cell | None:
+        """The selected cell, or that of the selected piece."""
+        spot = self._document.puzzle.board.spots.get(self._selection.piece or 0)
+        return spot.row_col if spot and not spot.island else self._selection.cell
+
+    def cell_is_filled(self) -> bool:
+        return self.cell in self._document.puzzle.constraints.filled
+
+    def toggle_cell(self) -> None:
+        cell, filled = self.cell, not self.cell_is_filled()
+        assert cell
+        self._commit(
+            f"Mark {'Filled' if filled else 'Open'}", built.mark_cell(self._document.puzzle, cell, filled=filled)
+        )
+        if filled:
+            self._selection.select_cell(cell)
+
+    def move_to(self, top_left: Cell, turns: int = 0) -> None:
+        puzzle, group = self._document.puzzle, self._group
+        if why := hindrance(puzzle, group, top_left, turns):
+            self._messages.say(why)
+        elif turns or not group.placed or top_left != group.lattice.top_left:
+            self._edit_group("Turn" if turns else "Move", built.place_group(puzzle, group.id, top_left, turns))
+
+    def nudge(self, direction: int) -> None:
+        """By one cell, in a direction as seen on the screen."""
+        unturned = side_facing(direction, self._document.puzzle.board.turn)
+        self.move_to(beside(self._group.lattice.top_left, unturned))
+
+    def turn(self, turns: int) -> None:
+        puzzle, group = self._document.puzzle, self._group
+        if group.placed:
+            top, left = group.lattice.top_left
+            rows, cols = group.lattice.moved((0, 0), turns).extent
+            self.move_to((min(top, puzzle.board.grid.rows - rows), min(left, puzzle.board.grid.cols - cols)), turns)
+        else:
+            self._edit_group("Turn", built.lift_group(puzzle, group.id, turns))
+
+    def can_nudge(self) -> bool:
+        return self._selection.group is not None and self._selection.group.placed
+
+    def lift(self) -> None:
+        if self._group.placed:
+            self._edit_group("Take Off the Board", built.lift_group(self._document.puzzle, self._group.id))
+
+    def dismiss(self) -> None:
+        self._edit_group("Dismiss Group", built.dismiss_group(self._document.puzzle, self._group.id))
+
+    def _edit_group(self, text: str, puzzle: Puzzle) -> None:
+        self._selection.select_group(self._group)  # the cell that it was picked by no longer means anything
+        self._commit(text, puzzle)
+
+    def _commit(self, text: str, puzzle: Puzzle) -> None:
+        self._document.commit(text, puzzle, settled=not puzzle.evidence.ids)
