@@ -9,6 +9,8 @@ from .export.replacements import write_replacements as write_replacements
 from .finding.table import networks as networks
 from .finding.table import read_box as read_box
 from .finding.table import read_table as read_table
+from .geometry.least_squares import Equations as Equations
+from .geometry.least_squares import solve_sparse as solve_sparse
 from .identity.removal import link_second_shots as link_second_shots
 from .images.pdf import count_pages as count_pages
 from .images.pdf import render_page as render_page
@@ -20,6 +22,7 @@ from .seams.tiles.views import face_size as face_size
 from .seams.tiles.views import features_of as features_of
 from .seams.tiles.views import tokens_of as tokens_of
 from .seams.tiles.way_up import ways_up as ways_up
+from .solving import solve_tiles as solve_tiles
 from .system.loading import one_core_each as one_core_each
 from .system.puzlm import has_own_puzlm as has_own_puzlm
 from .system.puzlm import puzlm as puzlm

@@ -6,10 +6,11 @@ from os import PathLike
 from pathlib import Path
 
 from pipeline.assembly import assemble, assemble_within
+from pipeline.assembly.parts import puzlm_grid
 from pipeline.board import Board
 from pipeline.core.constraints import Constraints
 from pipeline.errors import InputError
-from pipeline.gather import PHOTOS, SHEET, Earlier, Mode, gather
+from pipeline.gather import PHOTOS, SHEET, SHEET_BY_TOKENS, Earlier, Mode, gather
 from pipeline.geometry.poses import board_aspect
 from pipeline.hints import Hints
 from pipeline.identity.inventory import add_photos, with_lid_found
@@ -87,6 +88,17 @@ def solve_puzzle(puzzle: Puzzle, job: Job | None = None) -> Puzzle:
     if settled is None or solved.evidence.placement is None:  # without a picture the board has no fixed place
         return solved
     return replace(solved, advice=(*solved.advice, *moves_noted(puzzle.board, solved.board, solved.by_id)))
+
+
+def solve_tiles(sheet: Puzzle, by_tokens_alone: bool, job: Job) -> Puzzle:
+    grid = sheet.hints.grid
+    if by_tokens_alone and grid and not puzlm_grid(grid, len(sheet.pieces)):
+        raise InputError(
+            f"{sheet.photos[0].name} has {grid.rows}x{grid.cols} tiles, and PuzLM alone solves 3x3, 4x4 and 5x5. "
+            "Use the default solver."
+        )
+    job.preview(sheet)
+    return solve_from(sheet, SHEET_BY_TOKENS if by_tokens_alone else SHEET, Earlier(), job)
 
 
 def reassemble(puzzle: Puzzle, job: Job | None = None) -> Puzzle:

@@ -4,19 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from pipeline.assembly.parts import puzlm_grid
+from pipeline import lazy
 from pipeline.board import Grid
 from pipeline.core.limits import MAX_PIECES
 from pipeline.core.table import Photo
 from pipeline.errors import InputError
-from pipeline.gather import SHEET, SHEET_BY_TOKENS, Earlier
 from pipeline.geometry.tile_size import SMALLEST_TILE, tile_size
 from pipeline.hints import Hints
 from pipeline.images import decode
 from pipeline.inputs.checks import check_hints
 from pipeline.piece import FLAT, SIDE_POINTS, Piece
 from pipeline.puzzle import Puzzle
-from pipeline.solving import solve_from
 from pipeline.system.job import Job
 
 
@@ -32,14 +30,7 @@ def solve_sheet(photo: Photo, hints: Hints | None = None, job: Job | None = None
     hints = replace(hints, grid=grid, tile=tile)
     check_hints(replace(hints, corners=None), None)  # the gap, now that the tile's size is known
 
-    if solver == "puzlm" and not puzlm_grid(grid, len(pieces)):
-        raise InputError(
-            f"{photo.name} has {grid.rows}x{grid.cols} tiles, and PuzLM alone solves 3x3, 4x4 and 5x5. "
-            "Use the default solver."
-        )
-    puzzle = Puzzle(photos=(photo,), hints=hints, pieces=pieces)
-    job.preview(puzzle)
-    return solve_from(puzzle, SHEET_BY_TOKENS if solver == "puzlm" else SHEET, Earlier(), job)
+    return lazy.solve_tiles(Puzzle(photos=(photo,), hints=hints, pieces=pieces), solver == "puzlm", job)
 
 
 def cut_sheet(photo: Photo, tile: int) -> tuple[Grid, tuple[Piece, ...]]:

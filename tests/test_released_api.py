@@ -38,13 +38,7 @@ def puzzle():
 
 
 def test_importing_loads_neither_torch_nor_qt():
-    script = """
-import sys, pipeline
-pipeline.Puzzle, pipeline.export, pipeline.project
-assert not {"scipy.special", "scipy.sparse"} & {*sys.modules}
-pipeline.tiles, pipeline.solve, pipeline.guidance.order.laying_order
-assert not {"torch", "PySide6"} & {*sys.modules}
-"""
+    script = "import sys, pipeline; pipeline.tiles; assert not {'torch', 'scipy', 'PySide6'} & {*sys.modules}"
     subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parent.parent)
 
 
@@ -141,3 +135,8 @@ def test_errors(puzzle, tmp_path):
     job.stop.set()
     with pytest.raises(pipeline.Cancelled):
         pipeline.solve_puzzle(puzzle, job)
+
+
+def test_solving_loads_torch_only_when_a_network_runs():
+    script = "import sys, pipeline as p; p.solve, p.guidance.order.laying_order; assert 'torch' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parent.parent)

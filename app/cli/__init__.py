@@ -23,9 +23,11 @@ def main(words: Sequence[str] | None = None) -> int:
 
         return dispatch(sys.argv[1:] if words is None else words)
     except KeyboardInterrupt:
-        status, message = INTERRUPTED, "Stopped."
+        status = INTERRUPTED
+        message = "Stopped."
     except (ImportError, MemoryError, OSError) as error:
-        status, message = FAILED, memory_advice(error) or _install_advice(error)
+        status = FAILED
+        message = memory_advice(error) or _install_advice(error)
     finally:
         flush_streams()
     tell(f"jigsight: {message}")

@@ -34,7 +34,8 @@ def parse(words: Sequence[str]) -> tuple[str | None, argparse.Namespace]:
         if close and not os.path.lexists(words[0]):
             raise InputError(f'There is no file or command "{words[0]}". Did you mean `jigsight {close[0]}`?')
         return None, _window().parse_intermixed_args(_mended(words))
-    command, add_options = words[0], PARSERS[words[0]]
+    command = words[0]
+    add_options = PARSERS[words[0]]
     parser = _Parser(prog=f"jigsight {command}", description=add_options.__doc__)
     add_options(parser)
     return command, parser.parse_intermixed_args(_mended(words[1:]))

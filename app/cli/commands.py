@@ -106,7 +106,8 @@ def export_project(options: Namespace) -> int:
 
 
 def tiles(options: Namespace) -> int:
-    sheets, models = expand(options.sheets), own_models(options.models)
+    sheets = expand(options.sheets)
+    models = own_models(options.models)
     hints = Hints(tile=options.tile, gap=options.gap, turned=options.turned)
     check_hints(hints, None)
     make_folder(options.out)

@@ -37,7 +37,8 @@ def _bar() -> Iterator[OnProgress]:
 
         def show(progress: Progress) -> None:
             stage = printable(progress.stage)
-            bar.total, bar.bar_format = progress.total, BAR_FORMAT if progress.total else NO_BAR_FORMAT
+            bar.total = progress.total
+            bar.bar_format = BAR_FORMAT if progress.total else NO_BAR_FORMAT
             if stage != bar.desc or progress.done < bar.n:
                 bar.desc = stage
                 bar.reset()

@@ -53,7 +53,8 @@ def check_replaceable(path: Path, option: str, force: bool) -> None:
 
 def finish(puzzle: Puzzle, outputs: list[Output], summary: str) -> int:
     """Write every output that can be written, so that one failure does not lose the others."""
-    lines, status = [summary], 0
+    lines = [summary]
+    status = 0
     for write in outputs:
         try:
             lines.append(f"Wrote {write(puzzle)}")

@@ -143,7 +143,8 @@ class GroupArt(QObject):
         puzzle = self._document.shown
         if puzzle.groups == self._wanted:
             return
-        self._wanted, photos = puzzle.groups, {group.id: group.photo_id for group in puzzle.groups}
+        self._wanted = puzzle.groups
+        photos = {group.id: group.photo_id for group in puzzle.groups}
         kept = self.patches = {i: patch for i, patch in self.patches.items() if photos.get(i) == patch.group.photo_id}
         self.worker.submit(lambda job: _paint_groups(puzzle, kept, job), self._adopt)
 

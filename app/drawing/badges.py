@@ -76,7 +76,8 @@ def draw_arrow(painter: QPainter, start: QPointF, end: QPointF, clear: tuple[flo
     """It keeps `clear` pixels from its start and from its end, and is left out where that leaves no room."""
     line = QLineF(start, end)
     if line.length() > sum(clear) + ARROWHEAD_PX:
-        tail, tip = line.pointAt(clear[0] / line.length()), line.pointAt(1 - clear[1] / line.length())
+        tail = line.pointAt(clear[0] / line.length())
+        tip = line.pointAt(1 - clear[1] / line.length())
         barbs = [QLineF.fromPolar(ARROWHEAD_PX, line.angle() + angle).translated(tip) for angle in (150, -150)]
         draw_halo_lines(painter, [QLineF(tail, tip), *barbs], colour, 3)
 
@@ -112,15 +113,18 @@ def _painted(paint: Callable[..., None], width: int, height: int, ratio: float, 
 
 
 def _paint_dial(painter: QPainter, rect: QRectF, degrees: int) -> None:
-    size, colour = rect.width(), palette.CLOCKWISE if degrees >= 0 else palette.ANTICLOCKWISE
-    head, stroke = min(0.2 * size, 2 + 0.055 * size), max(1.1, size / 17)
+    size = rect.width()
+    colour = palette.CLOCKWISE if degrees >= 0 else palette.ANTICLOCKWISE
+    head = min(0.2 * size, 2 + 0.055 * size)
+    stroke = max(1.1, size / 17)
     ring = rect.adjusted(head, head, -head, -head)
     tip = ring.center() + QPointF(sin(radians(degrees)), -cos(radians(degrees))) * ring.width() / 2
     to_tip = (
         QTransform().translate(tip.x(), tip.y()).rotate(degrees if degrees > 0 else degrees + 180).scale(head, head)
     )
     arrow = to_tip.map(QPolygonF([QPointF(0.9, 0), QPointF(-0.5, 0.75), QPointF(-0.5, -0.75)]))
-    text, figures = f"{abs(degrees)}°", font(max(9, round(size / 4.6)), bold=size >= CALLOUT_PX)
+    text = f"{abs(degrees)}°"
+    figures = font(max(9, round(size / 4.6)), bold=size >= CALLOUT_PX)
     pill = QRectF(0, 0, QFontMetricsF(figures).horizontalAdvance(text) + 4, figures.pixelSize() + 4)
     pill.moveCenter(rect.center())
     painter.setBrush(palette.INK)
@@ -146,7 +150,8 @@ def _paint_label(painter: QPainter, rect: QRectF, text: str, rgba: int) -> None:
 
 
 def _paint_sign(painter: QPainter, rect: QRectF, icon: str, rgba: int) -> None:
-    colour, inset = QColor.fromRgba(rgba), rect.width() / 6
+    colour = QColor.fromRgba(rgba)
+    inset = rect.width() / 6
     painter.setBrush(colour)
     painter.drawEllipse(rect)
     draw_icon(painter, icon, rect.adjusted(inset, inset, -inset, -inset), _ink_on(colour).name(), weight=2.6)

@@ -52,7 +52,8 @@ def draw_rulers(painter: QPainter, view: QTransform, cells: BoardLayout, colours
             painter.drawText(view.map(rect.topLeft()) - QPointF(0, 4 + 0.2 * view.m11()), f"Island {island}")
     if main.isEmpty():
         return
-    top, left = max(main.top() - 17, 0), max(main.left() - 19, 0)
+    top = max(main.top() - 17, 0)
+    left = max(main.left() - 19, 0)
     for ruler, lines, across in (
         (QRectF(main.left(), top, main.width(), 16), xs, True),
         (QRectF(left, main.top(), 18, main.height()), ys, False),
@@ -62,7 +63,8 @@ def draw_rulers(painter: QPainter, view: QTransform, cells: BoardLayout, colours
         step = lines[1] - lines[0]
         every = next((n for n in (1, 2, 5, 10) if n * step >= NUMBER_PX), 20)
         for number in range(every, len(lines), every):
-            middle, label = lines[number] - step / 2, QRectF(0, 0, 40, 16)
+            middle = lines[number] - step / 2
+            label = QRectF(0, 0, 40, 16)
             label.moveCenter(QPointF(middle, ruler.center().y()) if across else QPointF(ruler.center().x(), middle))
             painter.drawText(label, Qt.AlignmentFlag.AlignCenter, str(number))
 
@@ -105,7 +107,8 @@ def draw_group_marks(painter: QPainter, view: QTransform, cells: BoardLayout, gr
             painter, cells.from_group(group) * view, group, palette.DOUBTFUL if doubtful else palette.JOINED, 1
         )
     for group in groups:
-        rect, text = view.mapRect(cells.group_rect(group)), "Place in doubt" if group.placed else "No place yet"
+        rect = view.mapRect(cells.group_rect(group))
+        text = "Place in doubt" if group.placed else "No place yet"
         if not group.placed or group.confidence < SURE:
             text = text if badges.label_width(text, LABEL_PX) < rect.width() + view.m11() else "?"
             badges.draw_label(

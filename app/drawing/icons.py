@@ -34,7 +34,8 @@ def _library() -> ZipFile:
 @cache
 def icon(name: str, colours: Colours) -> QIcon:
     """Drawn for the sharpest screen."""
-    result, side = QIcon(), round(ICON_PX * max(screen.devicePixelRatio() for screen in QGuiApplication.screens()))
+    result = QIcon()
+    side = round(ICON_PX * max(screen.devicePixelRatio() for screen in QGuiApplication.screens()))
     for mode, colour in ((QIcon.Mode.Normal, colours.text), (QIcon.Mode.Disabled, colours.faint)):
         pixmap = QPixmap(side, side)
         pixmap.fill(Qt.GlobalColor.transparent)

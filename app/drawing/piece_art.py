@@ -30,7 +30,9 @@ class Sprite:
     """One piece's images and outline, in the coordinates of its photo."""
 
     def __init__(self, piece: Piece, gain: Array | None) -> None:
-        self.piece, self.size, self.middle = piece, piece.size, QPointF(*piece.center)
+        self.piece = piece
+        self.size = piece.size
+        self.middle = QPointF(*piece.center)
         self.box = QRectF(QPointF(*piece.box[:2]), QPointF(*piece.box[2:]))
         height, width = piece.crop.shape[:2]
         self._rect = QRectF(piece.origin[0] - 0.5, piece.origin[1] - 0.5, width, height)
@@ -53,7 +55,8 @@ class Sprite:
 
     def _shrunk(self, size: int) -> Pixels:
         """Interpolation shrinks well by about half, so a far larger crop is sampled at twice the size first."""
-        crop, factor = self.piece.crop, size / self.size
+        crop = self.piece.crop
+        factor = size / self.size
         if factor < 1:
             small = [4 * max(1, round(n * factor / 4)) for n in crop.shape[1::-1]]
             crop = cv2.resize(crop, small) if factor > 0.4 else _halved(cv2.resize(crop, [2 * n for n in small]))
@@ -107,7 +110,8 @@ class PieceArt(QObject):
         return _to_transform(self._document.shown.layout.pose(piece, spot._replace(island=0)).affine(piece))
 
     def _refresh(self) -> None:
-        puzzle, drawn = self._document.shown, self._drawn
+        puzzle = self._document.shown
+        drawn = self._drawn
         if not puzzle.pieces:
             self._drawn = puzzle  # or the last puzzle would stay in memory
         if puzzle.pieces is not drawn.pieces:

@@ -40,7 +40,8 @@ class Placed(NamedTuple):
         badges.draw_halo(painter, self.outline(view), colour, min(width, 1 + self.size * view.m11() / 35))
 
     def turned(self, degrees: float) -> "Placed":
-        x, y = self.middle.x(), self.middle.y()
+        x = self.middle.x()
+        y = self.middle.y()
         return self._replace(pose=self.pose * QTransform().translate(x, y).rotate(degrees).translate(-x, -y))
 
 

@@ -22,7 +22,9 @@ class Guard:
     """The token is the first part of every path, so that the page's relative addresses all carry it."""
 
     def __init__(self, app: ASGIApp, host: str, token: str) -> None:
-        self._app, self._host, self._token = app, host, token
+        self._app = app
+        self._host = host
+        self._token = token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -36,7 +38,8 @@ class Guard:
         await (PlainTextResponse(why, 403) if why else self._app)(scope, receive, send_with_headers)
 
     def _refusal(self, scope: Scope) -> str | None:
-        headers, token = Headers(scope=scope), scope["path"].removeprefix("/").partition("/")[0]
+        headers = Headers(scope=scope)
+        token = scope["path"].removeprefix("/").partition("/")[0]
         if headers.getlist("host") != [self._host]:  # as when another site's name is pointed at this address
             return "This is not Jigsight's address. Use the one that it shows."
         if headers.getlist("origin") not in ([], [f"http://{self._host}"]):

@@ -156,7 +156,8 @@ class Inbox(QObject):
 
     def _move(self) -> None:
         """The photos follow a project that is saved under another name."""
-        old, new = self._spool, Spool(self._document.path)
+        old = self._spool
+        new = Spool(self._document.path)
         if new.folder == old.folder:
             return
         left_there = new.read()

@@ -85,7 +85,8 @@ class Remote(QObject):
     def state(self) -> dict[str, Any]:
         self.visited.emit()
         self._refresh_scenes()
-        remark, self._remark = self._remark, ""
+        remark = self._remark
+        self._remark = ""
         card = self._card()
         return {
             "version": self.version,
@@ -156,7 +157,8 @@ class Remote(QObject):
 
     def _commands(self, touch: Touch) -> dict[str, Command]:
         """The shared ones, and those about the page's own parts. Undo and Redo must mind the photos that it sent."""
-        undo, redo = self._shared_commands["undo"], self._shared_commands["redo"]
+        undo = self._shared_commands["undo"]
+        redo = self._shared_commands["redo"]
         return self._shared_commands | {
             "table-tap": Command(partial(self._tap, self._table, touch)),
             "board-tap": Command(partial(self._tap, self._board, touch)),

@@ -40,7 +40,8 @@ KEEP = {"Cache-Control": "private, max-age=3600"}  # for an address whose conten
 
 class Routes:
     def __init__(self, remote: Remote, bridge: Bridge) -> None:
-        self._remote, self._bridge = remote, bridge
+        self._remote = remote
+        self._bridge = bridge
         self._files = {path.name: path.read_bytes() for path in (*PHONE_PAGE.iterdir(), ICON) if path.suffix in TYPES}
         self._files |= {f"{name}.svg": icon_source(name).encode() for name in ICONS}
         self._one_decoding = asyncio.Lock()  # which bounds the memory
@@ -68,7 +69,8 @@ class Routes:
 
     async def _state(self, request: Request) -> Response:
         """With `after`, once it is no longer that version."""
-        start, after = time.monotonic(), request.query_params.get("after")
+        start = time.monotonic()
+        after = request.query_params.get("after")
         while after == str(self._remote.version) and time.monotonic() < start + HOLD_SECONDS:
             if self._bridge.closed or await request.is_disconnected():
                 break

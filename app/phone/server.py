@@ -77,7 +77,8 @@ def _listen(host: str, port: int) -> tuple[socket.socket, str]:
     try:
         listener = socket.create_server((str(address), port), family=family)
     except OSError as error:
-        where, cause = f"{name}:{port}" if port else name, str(error.strerror).partition(" (")[0].lower()
+        where = f"{name}:{port}" if port else name
+        cause = str(error.strerror).partition(" (")[0].lower()
         raise InputError(f"Jigsight cannot listen on {where} ({cause}). Choose another address or port.") from error
     port = listener.getsockname()[1]
     return listener, name if port == 80 else f"{name}:{port}"

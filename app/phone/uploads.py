@@ -56,7 +56,8 @@ async def receive_photos(request: Request, most: int) -> list[Upload]:
 
 async def _whole_body(request: Request) -> AsyncGenerator[bytes, None]:
     """The parser would pass over a last photo that has no end, and part of a table would be taken for all of it."""
-    end, closing = b"", b"--%s--" % parse_options_header(request.headers["content-type"])[1][b"boundary"]
+    end = b""
+    closing = b"--%s--" % parse_options_header(request.headers["content-type"])[1][b"boundary"]
     async for chunk in request.stream():
         end = (end + chunk)[-len(closing) - 2 :]
         yield chunk

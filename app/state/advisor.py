@@ -34,7 +34,9 @@ class Advisor(QObject):
 
     def __init__(self, document: Document, selection: Selection, display: Display) -> None:
         super().__init__(document)
-        self._document, self._selection, self._display = document, selection, display
+        self._document = document
+        self._selection = selection
+        self._display = display
         self.suggestions: list[Suggestion] = []
         self.trial: Suggestion | None = None  # the one being looked at, which the views show
         self.worker = Worker(self)
@@ -46,8 +48,11 @@ class Advisor(QObject):
         self.tried.emit()
 
     def _refresh(self) -> None:
-        puzzle, selection = self._document.shown, self._selection
-        piece_id, side, cell = selection.piece, selection.side, selection.cell
+        puzzle = self._document.shown
+        selection = self._selection
+        piece_id = selection.piece
+        side = selection.side
+        cell = selection.cell
         self.worker.cancel()
         answerable = piece_id in puzzle.evidence.ids or (
             cell and puzzle.evidence.ids and cell not in puzzle.constraints.filled
@@ -58,7 +63,8 @@ class Advisor(QObject):
         self._adopt([])
 
     def _adopt(self, suggestions: list[Suggestion]) -> None:
-        self.suggestions, self.trial = suggestions, None
+        self.suggestions = suggestions
+        self.trial = None
         self.changed.emit()
 
 

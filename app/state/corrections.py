@@ -16,7 +16,9 @@ class Corrections:
     """Of the selected pieces."""
 
     def __init__(self, document: Document, selection: Selection, messages: Messages) -> None:
-        self._document, self._selection, self._messages = document, selection, messages
+        self._document = document
+        self._selection = selection
+        self._messages = messages
 
     @property
     def _board(self) -> Board:
@@ -52,7 +54,8 @@ class Corrections:
 
     def turn(self, turns: int) -> None:
         spots = self.selected_spots()
-        targets, last = edits.turned_as_one(spots, turns), next(reversed(spots))
+        targets = edits.turned_as_one(spots, turns)
+        last = next(reversed(spots))
         is_whole = set(spots) == edits.island_of(self._board, last)
         if is_whole and not spots[last].island and len(spots) > 1:
             self.turn_board(turns)
@@ -103,7 +106,9 @@ class BuiltCorrections:
     """All but `toggle_cell` act on the selected group."""
 
     def __init__(self, document: Document, selection: Selection, messages: Messages) -> None:
-        self._document, self._selection, self._messages = document, selection, messages
+        self._document = document
+        self._selection = selection
+        self._messages = messages
 
     @property
     def _group(self) -> Group:
@@ -120,7 +125,8 @@ class BuiltCorrections:
         return self.cell in self._document.puzzle.constraints.filled
 
     def toggle_cell(self) -> None:
-        cell, filled = self.cell, not self.cell_is_filled()
+        cell = self.cell
+        filled = not self.cell_is_filled()
         assert cell
         self._commit(
             f"Mark {'Filled' if filled else 'Open'}", built.mark_cell(self._document.puzzle, cell, filled=filled)
@@ -129,7 +135,8 @@ class BuiltCorrections:
             self._selection.select_cell(cell)
 
     def move_to(self, top_left: Cell, turns: int = 0) -> None:
-        puzzle, group = self._document.puzzle, self._group
+        puzzle = self._document.puzzle
+        group = self._group
         if why := hindrance(puzzle, group, top_left, turns):
             self._messages.say(why)
         elif turns or not group.placed or top_left != group.lattice.top_left:
@@ -141,7 +148,8 @@ class BuiltCorrections:
         self.move_to(beside(self._group.lattice.top_left, unturned))
 
     def turn(self, turns: int) -> None:
-        puzzle, group = self._document.puzzle, self._group
+        puzzle = self._document.puzzle
+        group = self._group
         if group.placed:
             top, left = group.lattice.top_left
             rows, cols = group.lattice.moved((0, 0), turns).extent

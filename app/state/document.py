@@ -25,7 +25,9 @@ class Revision:
 class _Edit(QUndoCommand):
     def __init__(self, text: str, go_to: Callable[[Revision], None], before: Revision, after: Revision) -> None:
         super().__init__(text)
-        self._go_to, self._before, self._after = go_to, before, after
+        self._go_to = go_to
+        self._before = before
+        self._after = after
 
     def redo(self) -> None:
         self._go_to(self._after)
@@ -71,7 +73,9 @@ class Document(QObject):
 
     def reset(self, puzzle: Puzzle, path: Path | None = None, *, saved: bool = False) -> None:
         self.history.clear()
-        self.path, self._saved, self.no_spoilers = path, puzzle if saved else None, puzzle.no_spoilers
+        self.path = path
+        self._saved = puzzle if saved else None
+        self.no_spoilers = puzzle.no_spoilers
         self.revision = opened = Revision(puzzle)
         if puzzle.step:
             self._offer_step(opened, puzzle.step)
@@ -85,10 +89,12 @@ class Document(QObject):
 
     def amend(self, puzzle: Puzzle) -> None:
         """Complete the current revision with the result of solving it."""
-        before, after = self.puzzle.board.spots, puzzle.board.spots
+        before = self.puzzle.board.spots
+        after = puzzle.board.spots
         differing = {i for i in before.keys() | after.keys() if before.get(i) != after.get(i)}
         self.revision.moved = frozenset(differing if puzzle.evidence is self.puzzle.evidence else ())
-        self.revision.puzzle, self.revision.settled = puzzle, True
+        self.revision.puzzle = puzzle
+        self.revision.settled = True
         self.show_preview(None)
 
     def set_no_spoilers(self, chosen: bool) -> None:
@@ -103,7 +109,8 @@ class Document(QObject):
         self.changed.emit()
 
     def mark_saved(self, puzzle: Puzzle, path: Path) -> None:
-        self._saved, self.path = puzzle, path
+        self._saved = puzzle
+        self.path = path
         self.file_changed.emit()
 
     def _offer_step(self, opened: Revision, step: Step) -> None:

@@ -66,7 +66,9 @@ class Hand(QObject):
 
     def __init__(self, document: Document, selection: Selection, messages: Messages) -> None:
         super().__init__(document)
-        self._document, self._selection, self._messages = document, selection, messages
+        self._document = document
+        self._selection = selection
+        self._messages = messages
         self.answers: list[Answer] = []
         self.advice: list[Note] = []  # on the photos that were asked about
         self._add_photos: Callable[[], object] | None = None
@@ -165,16 +167,20 @@ class Hand(QObject):
 
     def can_lay(self) -> bool:
         """Only the main board has cells to mark as filled."""
-        answer, spot = self.answer, self.spot
+        answer = self.answer
+        spot = self.spot
         if not answer or not spot or self.is_laid(answer):
             return False
         return answer.known or (not spot.island and self._document.puzzle.board.grid.holds(*spot.row_col))
 
     def lay(self) -> None:
         """Tick off a piece of the puzzle, or mark the cell of another as filled. Then go on to the next."""
-        puzzle, answer, spot = self._document.puzzle, self.answer, self.spot
+        puzzle = self._document.puzzle
+        answer = self.answer
+        spot = self.spot
         assert answer and spot
-        board, piece_id = puzzle.board, answer.piece.id
+        board = puzzle.board
+        piece_id = answer.piece.id
         occupant = board.occupants().get(spot.cell)
         if not answer.known:
             after = built.mark_cell(puzzle, spot.row_col, filled=True)

@@ -19,7 +19,8 @@ class Navigation:
 
     def next_to_lay(self) -> None:
         """The first in the laying order. If the one offered last is still selected and not laid, it is passed over."""
-        order, offered = laying_order(self._document.shown), self._offered
+        order = laying_order(self._document.shown)
+        offered = self._offered
         if not order:
             self._messages.say("Every piece that has a place is laid.")
             return
@@ -29,7 +30,8 @@ class Navigation:
         self._messages.say(f"{len(order):,} still to lay.", "Press L when this one is laid, and W for the next.")
 
     def next_group(self) -> None:
-        groups, current = self._document.shown.groups, self._selection.group
+        groups = self._document.shown.groups
+        current = self._selection.group
         self._selection.select_group(groups[(groups.index(current) + 1) % len(groups) if current in groups else 0])
 
     def step(self, by: int) -> None:
@@ -41,7 +43,8 @@ class Navigation:
     def step_doubtful(self, by: int) -> None:
         """In reading order through the board, then through the pieces in the tray that nothing explains."""
         puzzle = self._document.shown
-        board, settled = puzzle.board, puzzle.board.pins | puzzle.board.laid | puzzle.aside.keys()
+        board = puzzle.board
+        settled = puzzle.board.pins | puzzle.board.laid | puzzle.aside.keys()
         doubtful = [i for i in puzzle.by_id if not board.is_sure(i) and i not in settled]
         places = {board.spots[i].cell if i in board.spots else (len(puzzle.pieces) + 1, i, 0): i for i in doubtful}
         if not places:

@@ -65,7 +65,10 @@ class Selection(QObject):
         group: Group | None = None,
     ) -> None:
         if (pieces, side, cell, group) != (self.pieces, self.side, self.cell, self.group):
-            self.pieces, self.side, self.cell, self.group = pieces, side, cell, group
+            self.pieces = pieces
+            self.side = side
+            self.cell = cell
+            self.group = group
             self.changed.emit()
 
     def _follow_document(self) -> None:

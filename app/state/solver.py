@@ -56,7 +56,8 @@ class Solver(QObject):
 
     def __init__(self, document: Document, messages: Messages) -> None:
         super().__init__(document)
-        self._document, self._messages = document, messages
+        self._document = document
+        self._messages = messages
         self._changes: deque[Change] = deque()  # the first is running
         self._solve_due = False
         self._committing = False
@@ -174,7 +175,8 @@ class Warmer(QObject):
 
     def __init__(self, document: Document, solver: Solver) -> None:
         super().__init__(document)
-        self._document, self._solver = document, solver
+        self._document = document
+        self._solver = solver
         self._warmed: tuple[Piece, ...] | None = None
         self.worker = Worker(self)  # if it fails, so will the job that needs the models, and that tells the person
 

@@ -45,7 +45,8 @@ class Gaps:
         ranked = [(rank, group) for group in self._cells if (rank := self._rank(group, cell))]
         for _, group in sorted(ranked, key=lambda each: each[0]):
             index = self._photos[group.photo_id]
-            photo, gap = self._puzzle.photos[index], self.beside(cell, group)
+            photo = self._puzzle.photos[index]
+            gap = self.beside(cell, group)
             middle = gap.corners.mean(axis=0)
             if not photo.past and (middle >= 0).all() and (middle < photo.size).all():
                 return gap
@@ -53,7 +54,8 @@ class Gaps:
 
     def at(self, photo: int, x: float, y: float) -> tuple[Cell, Group] | None:
         """The open cell under a point of a photo, and the group that it lies beside."""
-        puzzle, found = self._puzzle, []
+        puzzle = self._puzzle
+        found = []
         for group in self._cells:
             cell = group.lattice.cell_at(x, y)
             is_open = puzzle.board.grid.holds(*cell) and cell not in puzzle.constraints.filled

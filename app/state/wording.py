@@ -79,7 +79,8 @@ def whats_in_the_tray(puzzle: Puzzle) -> str:
 
 def how_much_is_laid(puzzle: Puzzle) -> str:
     """Built cells and ticked pieces, each once."""
-    board, filled = puzzle.board, puzzle.constraints.filled
+    board = puzzle.board
+    filled = puzzle.constraints.filled
     cells = {(0, *cell) for cell in filled} | {board.spots[i].cell for i in board.laid & board.spots.keys()}
     laid = len(cells) + sum(group.count for group in puzzle.groups if not group.placed)
     total = take_stock(puzzle).total
@@ -105,7 +106,8 @@ def percent(chance: float) -> str:
 
 
 def what_moved(board: Board, moved: frozenset[int]) -> str:
-    placed, lifted = len(moved & board.spots.keys()), len(moved - board.spots.keys())
+    placed = len(moved & board.spots.keys())
+    lifted = len(moved - board.spots.keys())
     parts = (
         (placed, f"{counted(placed, 'piece')} moved, outlined in green"),
         (lifted, f"{counted(lifted, 'piece')} went to the tray"),

@@ -40,8 +40,10 @@ class PhoneDialog(QDialog):
         self.networks = named(QComboBox(), "Network")
         self.code = named(QLabel(alignment=Qt.AlignmentFlag.AlignCenter), "QR code of the address")
         self.address = named(QLineEdit(readOnly=True, alignment=Qt.AlignmentFlag.AlignCenter), "Address")
-        self.status, self.problem = label(centred=True), label(role="error")
-        self._start, self._stop = button("Turn On", self.start, "primary"), button("Turn Off", self.stop)
+        self.status = label(centred=True)
+        self.problem = label(role="error")
+        self._start = button("Turn On", self.start, "primary")
+        self._stop = button("Turn Off", self.stop)
         self._off = holding(column(label(ABOUT), 4, label("Network", "strong"), self.networks))
         scan = label("Scan this with your phone's camera", "heading", centred=True)
         self._on = holding(column(scan, self.code, self.address, self.status, spacing=10))
@@ -101,7 +103,9 @@ class PhoneDialog(QDialog):
 
 def _code(url: str, ratio: float) -> QPixmap:
     """Black on white in either theme, and in whole pixels, which scanners need."""
-    code, data, pixmap = segno.make_qr(url), io.BytesIO(), QPixmap()
+    code = segno.make_qr(url)
+    data = io.BytesIO()
+    pixmap = QPixmap()
     code.save(data, kind="png", scale=int(CODE_PX * ratio // code.symbol_size()[0]))
     pixmap.loadFromData(data.getvalue())
     pixmap.setDevicePixelRatio(ratio)

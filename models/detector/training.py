@@ -31,12 +31,18 @@ PIECE_SIZES = {(5.5, 14): 0.06, (14, 28): 0.08, (28, 56): 0.58, (56, 130): 0.17,
 BOXED_PX = (17, 100)
 TOO_LARGE_PX = 120  # from here a piece must get no box, or the shapes in its print get one each
 STEEPEST = 72  # degrees: well past what is read, so that the slant can be named as the cause
-BARE_PICTURES, EMPTY_TABLES, CLOSE_UPS = 0.09, 0.05, 0.13  # shares of the scenes
-LEAST_IN_FRAME, LEAST_UNCOVERED = 0.6, 0.72  # of a piece, for it to get a box
+BARE_PICTURES = 0.09  # share of the scenes
+EMPTY_TABLES = 0.05  # likewise
+CLOSE_UPS = 0.13  # likewise
+LEAST_IN_FRAME = 0.6  # of a piece, for it to get a box
+LEAST_UNCOVERED = 0.72  # likewise
 MOSAICS = (1, 2, 4, 4)  # scenes along one side
 KIND_WEIGHTS = (1, 1.2, 1.8, 1.2)  # of each `Card`: faint seams are easily given up on
 CENTRE_SIGMA = 0.17  # piece sides
-CARD_WEIGHT, SIZE_WEIGHT, CENTRE_WEIGHT, SLANT_WEIGHT = 6, 2, 14, 5  # in the loss, beside YOLO's
+CARD_WEIGHT = 6  # this and the next three are in the loss, beside YOLO's
+SIZE_WEIGHT = 2
+CENTRE_WEIGHT = 14
+SLANT_WEIGHT = 5
 
 
 def train(

@@ -22,9 +22,11 @@ from models.training import Budget
 from models.weights import blend_weights
 
 CORNER_SIGMA = 2.5  # pixels
-LEAST_IN_FRAME, LEAST_UNCOVERED = 0.8, 0.72  # of a piece
+LEAST_IN_FRAME = 0.8  # of a piece
+LEAST_UNCOVERED = 0.72  # likewise
 BURIED = 0.55  # a piece with less than this uncovered is no piece to read
-MOST_PIECES, MOST_DECOYS = 6, 2  # from one scene, or the network learns scenes by heart
+MOST_PIECES = 6  # from one scene, or the network learns scenes by heart
+MOST_DECOYS = 2  # likewise
 MISPLACED = 0.4  # intersection over union below which a box is not round a piece
 FACE_WEIGHT = 4
 CORNER_WEIGHT = 15

@@ -9,7 +9,8 @@ ALONE_VOCABULARY = 16384  # of the shipped weights for tokens alone
 
 BACKBONE = "facebook/dinov2-small"
 LAYERS = (5, 10)  # that are read: texture and colour; objects and their parts
-PATCHES, CHANNELS = 4, 384  # along a piece; of one layer
+PATCHES = 4  # along a piece
+CHANNELS = 384  # of one layer
 FEATURES = PATCHES**2, len(LAYERS) * CHANNELS  # of one view
 
 

@@ -28,7 +28,9 @@ from models.tiling.cutting import Sampler, cut_puzzles
 from models.tiling.mates import mate_loss, possible_mates, true_mates
 from models.training import Budget, fit
 
-PRIOR_LOSS_WEIGHT, TURN_LOSS_WEIGHT, MATE_LOSS_WEIGHT = 0.7, 0.3, 2  # against 1 for the decoder
+PRIOR_LOSS_WEIGHT = 0.7  # against 1 for the decoder
+TURN_LOSS_WEIGHT = 0.3
+MATE_LOSS_WEIGHT = 2
 REPLAY_BATCHES = 1000  # kept to be shown again
 CPU_REPLAYS = 1  # earlier batches shown again for each new one, since a CPU cuts no faster than it learns
 PATCHES_PER_TOKEN = 30  # that k-means is given

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-import scipy  # which loads each of its parts on first use
 
 from models.arrays import Array
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 TABLE_ENTRIES = 250_000  # shared among the rows, so that a small table is kept whole
 SHORTEST_LIST = 96  # entries in a row, however many rows there are
@@ -150,10 +152,12 @@ class Shortlists:
         return counts, np.arange(counts.sum()) + (self.starts[rows + 1] - counts.cumsum()).repeat(counts)
 
     @cached_property
-    def _numbers(self) -> "scipy.sparse.csr_array":
+    def _numbers(self) -> "csr_array":
         """The number of each entry, counted from 1."""
+        from scipy.sparse import csr_array  # the window's start must not wait for it
+
         numbers = np.arange(1, len(self.odds) + 1, dtype=np.int32)
-        return scipy.sparse.csr_array((numbers, self.columns, self.starts.astype(np.int32)), (len(self), self.width))
+        return csr_array((numbers, self.columns, self.starts.astype(np.int32)), (len(self), self.width))
 
 
 class Seams(Shortlists):

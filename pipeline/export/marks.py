@@ -29,7 +29,9 @@ UNREAD = 255, 138, 101
 SUPERSAMPLING = 3  # signs are drawn this much larger and then shrunk, since Pillow does not smooth edges
 SUBPIXEL_BITS = 4  # of the fixed-point coordinates that OpenCV draws with
 JOINED_TINT = 0.25  # share of the colour inside joined work
-REGION_LINE, REGION_LABEL, STRIPE_PITCH = 1 / 900, 1 / 45, 1 / 90  # shares of the image's longer side
+REGION_LINE = 1 / 900  # share of the image's longer side
+REGION_LABEL = 1 / 45  # likewise
+STRIPE_PITCH = 1 / 90  # likewise
 
 
 def mark_board(image: Image.Image, puzzle: Puzzle, dials: bool) -> None:

@@ -13,7 +13,8 @@ from pipeline.images import decode
 from pipeline.puzzle import Puzzle
 
 SQUARES_ON_PAGE = (7, 5)  # along its longer and shorter side, which prints a piece at 7 mm or more between corners
-PART_PIECE_PX, MOST_PHOTO_PX = 80, 8000  # to which the parts are drawn
+PART_PIECE_PX = 80  # along a piece, in a part of a photo
+MOST_PHOTO_PX = 8000  # along the photo then
 LABEL = 0.5  # of a piece's size
 OVERLAP = 0.7  # pieces shown beyond a part's squares, so that those on its edge are whole
 WHOLE_PAGE_MM = 260

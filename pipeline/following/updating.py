@@ -28,7 +28,8 @@ from pipeline.solving import reassemble, solve_from
 from pipeline.system.job import Job
 
 STEP = "Table Now"
-MOSTLY, SOME = 0.6, 0.2  # shares of the new pieces that are known: to ask whether it is the table again; to believe it
+MOSTLY = 0.6  # the share of the new pieces that are known, to ask whether it is the table again
+SOME = 0.2  # and to believe that it is
 WHOLE_TABLE = 0.8  # the share of the loose pieces accounted for, from which the photos show all of it
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-import scipy  # which loads each of its parts on first use
+from scipy.sparse import coo_array, diags_array
+from scipy.sparse.linalg import LinearOperator, cg, splu
 
 from models.arrays import Array
 
@@ -36,12 +37,8 @@ def solve_sparse(count: int, *systems: Equations) -> Array:
         rows.append(np.repeat(unknowns, width, axis=1).ravel())
         cols.append(np.tile(unknowns, width).ravel())
         np.add.at(right, unknowns, np.einsum("gew,ge->gw", terms, targets))
-    normal = scipy.sparse.coo_array(
-        (np.concatenate(values), (np.concatenate(rows), np.concatenate(cols))), (count, count)
-    )
-    factors = scipy.sparse.linalg.splu(
-        normal.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
-    )
+    normal = coo_array((np.concatenate(values), (np.concatenate(rows), np.concatenate(cols))), (count, count))
+    factors = splu(normal.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
     return factors.solve(right)
 
 
@@ -59,6 +56,6 @@ def solve_iteratively(start: Array, *systems: Equations, on_step: Callable[[], N
         return summed([normal @ x[unknowns, None].astype(normal.dtype) for unknowns, normal in normals])
 
     right = summed([targets[:, None] @ terms for _, terms, targets in systems])
-    scaling = scipy.sparse.diags_array(1 / summed([normal.diagonal(axis1=1, axis2=2) for _, normal in normals]))
-    operator = scipy.sparse.linalg.LinearOperator((count, count), times, dtype=float)
-    return scipy.sparse.linalg.cg(operator, right, start, rtol=TOLERANCE, maxiter=MOST_STEPS, M=scaling)[0]
+    scaling = diags_array(1 / summed([normal.diagonal(axis1=1, axis2=2) for _, normal in normals]))
+    operator = LinearOperator((count, count), times, dtype=float)
+    return cg(operator, right, start, rtol=TOLERANCE, maxiter=MOST_STEPS, M=scaling)[0]

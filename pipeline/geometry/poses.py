@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from models.arrays import Array
+from pipeline import lazy
 from pipeline.board import Board, side_facing
 from pipeline.core.grid_layout import GridLayout
-from pipeline.geometry.least_squares import Equations, solve_sparse
 from pipeline.piece import FLAT, SIDE_POINTS, Piece
 from pipeline.puzzle import Puzzle
 
@@ -61,18 +61,18 @@ def _nudges(puzzle: Puzzle, points: Array, middles: Array) -> Array:
     gaps = points[b, side_b, ::-1] - points[a, side_a]
     terms = np.concatenate([basis[a, side_a], -basis[b, side_b, ::-1]], axis=2)
     joined = np.hstack([unknowns[a], unknowns[b]])
-    stiff = Equations(unknowns, np.tile(np.diag(STIFFNESS), (count, 1, 1)), np.zeros((count, 3)))
+    stiff = lazy.Equations(unknowns, np.tile(np.diag(STIFFNESS), (count, 1, 1)), np.zeros((count, 3)))
     frames = []
     for axis in (0, 1):
         piece, side, line = _frame_sides(puzzle, axis)
-        frames.append(Equations(unknowns[piece], basis[piece, side], line[:, None] - points[piece, side, :, axis]))
+        frames.append(lazy.Equations(unknowns[piece], basis[piece, side], line[:, None] - points[piece, side, :, axis]))
 
     # Sides that do not fit lose their say, so that a wrongly placed piece does not bend its neighbours.
     misfit = gaps - gaps.mean(axis=1, keepdims=True)
     for _ in range(2):
         trust = 1 / (1 + ((misfit**2).sum(axis=2).mean(axis=1) / MISFIT**2) ** 2)
-        seams = [Equations(joined, terms, gaps[..., axis]).weighted(trust) for axis in (0, 1)]
-        solved = np.stack([solve_sparse(3 * count, stiff, seams[axis], frames[axis]) for axis in (0, 1)], axis=1)
+        seams = [lazy.Equations(joined, terms, gaps[..., axis]).weighted(trust) for axis in (0, 1)]
+        solved = np.stack([lazy.solve_sparse(3 * count, stiff, seams[axis], frames[axis]) for axis in (0, 1)], axis=1)
         misfit = gaps - terms @ solved[joined]
     return solved.reshape(count, 3, 2).swapaxes(1, 2)
 

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import scipy  # which loads each of its parts on first use
+from scipy.optimize import least_squares
 
 from models.arrays import Array
 from pipeline.piece import Piece
 
-SKEW_SPREAD, SIZE_SPREAD = 0.05, 0.05  # within a cut: of the cosine of a piece's corners, and of its size's logarithm
+SKEW_SPREAD = 0.05  # within a cut, of the cosine of a piece's corners
+SIZE_SPREAD = 0.05  # and of the logarithm of its size
 # What the pieces cannot show, as when they are few or all lie the same way up, is held near these.
 LEAN_DOUBT = 0.12
 SQUASH_DOUBT = 0.025
@@ -85,9 +86,7 @@ def fit_slant(pieces: Sequence[Piece]) -> Slant:
         doubts = np.array([slant.lean / LEAN_DOUBT, (slant.squash - _squash_of(slant.lean)) / SQUASH_DOUBT])
         return np.concatenate([skews(levelled) / SKEW_SPREAD, np.log(areas) / 2 / SIZE_SPREAD, doubts.view(float)])
 
-    return slant_of(
-        scipy.optimize.least_squares(misfits, np.zeros(5), loss="cauchy", f_scale=2, x_scale=0.1, max_nfev=30).x
-    )
+    return slant_of(least_squares(misfits, np.zeros(5), loss="cauchy", f_scale=2, x_scale=0.1, max_nfev=30).x)
 
 
 def skews(corners: Array) -> Array:

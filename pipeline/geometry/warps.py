@@ -7,7 +7,8 @@ from pipeline.core.lattice import warped
 
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 SCATTER = 0.1  # cells: of a piece's centre about its cell's
-STRETCH_SPREAD, LEAN_SPREAD = 0.06, 0.008  # of the change: in scale and shear, and in scale for each cell further
+STRETCH_SPREAD = 0.06  # of the change in scale and shear
+LEAN_SPREAD = 0.008  # of the change in scale for each cell further
 
 
 def refitted(to_photo: Array, cells: Points, seen: Points) -> Array:

@@ -6,7 +6,8 @@ from pipeline.board import SURE, Cell
 from pipeline.geometry.poses import is_framed
 from pipeline.puzzle import Aside, Puzzle
 
-MOST_LOST, FEW_LOST = 0.1, 4  # a share of the cells, and a count: more than both were not photographed, not lost
+MOST_LOST = 0.1  # a share of the cells
+FEW_LOST = 4  # a count: more pieces than both were not photographed, rather than lost
 
 
 @dataclass(frozen=True)

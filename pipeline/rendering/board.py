@@ -21,7 +21,8 @@ MOST_PIXELS = 40e6  # when the caller names no size
 BARE_CELL_PX = 16  # of a board that has nothing on it
 FAINT_ALPHA = 80
 GROUP_FRINGE = 0.03  # cells of a group's edge that may show the table
-BLANK_DEPTH, CORNER = 0.45, 0.12  # cells: the most that an open side is cut into, at its middle and at its ends
+BLANK_DEPTH = 0.45  # cells: the most that an open side is cut into at its middle
+CORNER = 0.12  # and at its ends
 
 Extent = tuple[float, float, float, float]
 Shown = list[tuple[Group, Cell]]  # each group, with the row and column at which its lattice begins

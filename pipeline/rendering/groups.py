@@ -11,7 +11,8 @@ from pipeline.puzzle import Puzzle
 from pipeline.rendering.view import View
 
 TAB_REACH = 0.4  # cells
-BLANK_DEPTH, BLANK_HALF_WIDTH = 0.33, 0.25  # cells: where a blank may lie in an open side
+BLANK_DEPTH = 0.33  # cells: where a blank may lie in an open side
+BLANK_HALF_WIDTH = 0.25  # cells
 OUTLINED = 0.55  # the share of a cell that the outlines must cover for their blanks to be believed
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from models.arrays import Array, Points
-from pipeline.geometry.least_squares import Equations, solve_sparse
+from pipeline import lazy
 from pipeline.geometry.rim import colours_at, rim_places
 from pipeline.piece import Piece
 from pipeline.puzzle import Puzzle
@@ -86,13 +86,15 @@ def _log_gains(puzzle: Puzzle, pieces: list[Piece], rims: Array) -> Array:
     # Dark print says little of the light, since a sheen brightens it many times over.
     trust *= np.minimum(np.exp(rims[a, side_a].max(axis=2).mean(axis=1)) / BRIGHT, 1) ** 2
 
-    def differences(first: Array, second: Array, targets: Array, weights: Array) -> Equations:
+    def differences(first: Array, second: Array, targets: Array, weights: Array) -> "lazy.Equations":
         terms = np.tile([1.0, -1.0], (len(first), 1, 1))
-        return Equations(np.stack([first, second], axis=1), terms, targets[:, None]).weighted(weights)
+        return lazy.Equations(np.stack([first, second], axis=1), terms, targets[:, None]).weighted(weights)
 
     # Each photo has a gain too, towards which its pieces lean.
     photo_of = count + np.array([piece.photo for piece in pieces])
     lean = differences(np.arange(count), photo_of, np.zeros(count), np.full(count, 0.3))
-    level = Equations(count + np.arange(photos)[:, None], np.full((photos, 1, 1), 0.1), np.zeros((photos, 1)))
-    logs = np.stack([solve_sparse(count + photos, differences(a, b, s, trust), lean, level) for s in steps.T], axis=1)
+    level = lazy.Equations(count + np.arange(photos)[:, None], np.full((photos, 1, 1), 0.1), np.zeros((photos, 1)))
+    logs = np.stack(
+        [lazy.solve_sparse(count + photos, differences(a, b, s, trust), lean, level) for s in steps.T], axis=1
+    )
     return logs[:count] - np.median(logs[:count], axis=0)

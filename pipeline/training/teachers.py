@@ -21,8 +21,10 @@ from pipeline.finding.table import is_cut_off, networks
 from pipeline.finding.tracing import trace_outline
 from pipeline.system.job import Job
 
-CLOSE_LOOKS, TABLE_LOOK = (80, 112, 160, 224, 320), 640  # pixels along the photo
-HOPELESS, CERTAIN = -5.0, 5.0  # log-odds between which SAM is asked
+CLOSE_LOOKS = (80, 112, 160, 224, 320)  # pixels along the photo
+TABLE_LOOK = 640  # likewise
+HOPELESS = -5.0  # log-odds from which SAM is asked
+CERTAIN = 5.0  # and up to which
 SHAPELY = 0.97  # the chance that a silhouette is a piece's, from which it is believed
 AGREED = 0.88  # the share of their union that two outlines have in common
 LEAST_NECK = 0.13  # piece sides, by which a blank or the neck of a tab lies inside the hull

@@ -31,7 +31,10 @@ class Exports(QObject):
 
     def __init__(self, window: QWidget, workspace: Workspace, projects: Projects, inputs: Inputs) -> None:
         super().__init__(workspace)
-        self._window, self._workspace, self._projects, self._inputs = window, workspace, projects, inputs
+        self._window = window
+        self._workspace = workspace
+        self._projects = projects
+        self._inputs = inputs
         self.worker = Worker(self)
         self.worker.failed.connect(self._on_failed)
 
@@ -55,7 +58,8 @@ class Exports(QObject):
         if path is None:
             return
         document = self._workspace.document
-        puzzle, inputs = document.puzzle, [*self._inputs.files, *filter(None, [document.path])]
+        puzzle = document.puzzle
+        inputs = [*self._inputs.files, *filter(None, [document.path])]
 
         def work(_job: Job) -> str:
             check_outputs([path], inputs)

@@ -56,7 +56,9 @@ class Inputs(QObject):
     def __init__(self, window: QWidget, workspace: Workspace, projects: Projects) -> None:
         super().__init__(workspace)
         self._arrivals = Arrivals(workspace)
-        self._window, self._workspace, self._projects = window, workspace, projects
+        self._window = window
+        self._workspace = workspace
+        self._projects = projects
         self.files: set[Path] = set()  # all that were read, which no export may overwrite
 
     def take(self, sources: Sequence[Source], picture: Source | None = None, may_be_question: bool = False) -> None:

@@ -28,11 +28,14 @@ class Projects(QObject):
 
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._window, self._document, self._messages = window, workspace.document, workspace.messages
+        self._window = window
+        self._document = workspace.document
+        self._messages = workspace.messages
         self._after_save: Callable[[], object] | None = None
         self._file: ProjectFile | None = None  # the last that was read or written here
         self.autosave = Autosave(self._document, self._messages)
-        self._opener, self.saver = Worker(self), Worker(self)
+        self._opener = Worker(self)
+        self.saver = Worker(self)
         for worker in (self._opener, self.saver):
             worker.failed.connect(self._on_failed)
         self._solver = workspace.solver
@@ -74,7 +77,8 @@ class Projects(QObject):
         self._read(path, show)
 
     def save(self, then: Callable[[], object] | None = None, *, ask: bool = False) -> None:
-        puzzle, path = self._document.puzzle, None if ask else self._document.path
+        puzzle = self._document.puzzle
+        path = None if ask else self._document.path
         path = path or ask_to_save(self._window, "Save the Project", self.name, PROJECT)
         if path is None:
             return
@@ -95,7 +99,8 @@ class Projects(QObject):
             self._file = file
             self._document.mark_saved(puzzle, path)
             self._remember(path, f"Saved {path.name}")
-            go_on, self._after_save = self._after_save, None
+            go_on = self._after_save
+            self._after_save = None
             if go_on:
                 go_on()
 

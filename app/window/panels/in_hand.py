@@ -52,7 +52,9 @@ class InHand(QWidget):
         self._views = views
         self._hand = workspace.hand
         self._answers: list[Answer] = []
-        self.title, self.facts, self.surroundings = label(role="heading"), label(), Surroundings(views.board)
+        self.title = label(role="heading")
+        self.facts = label()
+        self.surroundings = Surroundings(views.board)
         self._put_down = QAction("Put It Down", self)
         self._put_down.triggered.connect(self._hand.put_down)
         self._hint = action_button(wording.SHOW_MORE[Reveal.REGION].title(), actions["hint"])

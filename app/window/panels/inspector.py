@@ -52,7 +52,8 @@ class CloseUp(QWidget):
 
     def pose(self, sprite: Sprite) -> QTransform:
         """As the piece lies on the board, unless that would give a hint away."""
-        board, piece = self._workspace.document.shown.board, sprite.piece
+        board = self._workspace.document.shown.board
+        piece = sprite.piece
         spot = board.spots.get(piece.id)
         degrees = piece.rotation(spot.turn + board.turn) if spot and self._workspace.display.shows(piece.id) else 0
         return centred(piece, QRectF(self.rect()).adjusted(10, 10, -10, -10), degrees)
@@ -64,7 +65,8 @@ class CloseUp(QWidget):
             painter.setBrush(QColor(self._views.theme.colours.canvas))
             painter.drawRoundedRect(self.rect(), 8, 8)
             if sprite := self._sprite():
-                pose, side = self.pose(sprite), self._workspace.selection.side
+                pose = self.pose(sprite)
+                side = self._workspace.selection.side
                 painter.setTransform(pose)
                 sprite.draw(painter, 0.75 * CLOSE_UP_PX * self.devicePixelRatioF())
                 painter.resetTransform()
@@ -88,7 +90,9 @@ class Inspector(QWidget):
         super().__init__()
         self._workspace = workspace
         self._views = views
-        self.title, self.facts, self._list_title = label(role="heading"), label(), label(role="strong")
+        self.title = label(role="heading")
+        self.facts = label()
+        self._list_title = label(role="strong")
         self.close_up = CloseUp(workspace, views)
         self._delete = tool(actions["delete"])
         self._tools = holding(_tool_grid(actions))
@@ -148,7 +152,9 @@ class Inspector(QWidget):
         self._list_suggestions()
 
     def _describe(self) -> tuple[str, str]:
-        selection, display, puzzle = self._workspace.selection, self._workspace.display, self._workspace.document.shown
+        selection = self._workspace.selection
+        display = self._workspace.display
+        puzzle = self._workspace.document.shown
         place = [wording.place(puzzle, Spot(*selection.cell, 0))] if selection.cell else []
         if group := selection.group:
             return wording.group_title(group), "\n".join([wording.group_facts(group), *place])
@@ -161,13 +167,15 @@ class Inspector(QWidget):
         if selection.piece is None:
             return f"{len(selection.pieces)} pieces", "They move and turn as one."
         hidden = selection.piece in puzzle.board.spots and not display.shows(selection.piece)
-        index, photos = puzzle.by_id[selection.piece].photo, table_photos(puzzle)
+        index = puzzle.by_id[selection.piece].photo
+        photos = table_photos(puzzle)
         photo = f", in photo {index + 1}" if len(photos) > 1 and index in photos else ""
         facts = wording.PLACE_HIDDEN if hidden else wording.facts(puzzle, selection.piece)
         return f"Piece {selection.piece}{photo}", facts
 
     def _list_suggestions(self) -> None:
-        selection, advisor = self._workspace.selection, self._workspace.advisor
+        selection = self._workspace.selection
+        advisor = self._workspace.advisor
         self.choices.blockSignals(True)
         self.choices.clear()
         for letter, suggestion in zip(LETTERS, advisor.suggestions, strict=False):
@@ -186,7 +194,8 @@ class Inspector(QWidget):
     def _item(self, letter: str, suggestion: Suggestion) -> QListWidgetItem:
         board = self._workspace.document.shown.board
         piece_id, spot, chance, _ = suggestion
-        detail, now = wording.percent(chance), board.spots.get(piece_id)
+        detail = wording.percent(chance)
+        now = board.spots.get(piece_id)
         if spot and now and spot.cell == now.cell:
             detail += ", as it is now" if spot == now else ", turned another way"
         if spot and piece_id == self._workspace.selection.piece:

@@ -29,7 +29,9 @@ class ProgressPanel(Page):
         self._art = art
         self._unseen_ids: list[int] = []
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.laid, self.completeness, self.findings = label(role="heading"), label(), label(role="muted")
+        self.laid = label(role="heading")
+        self.completeness = label()
+        self.findings = label(role="muted")
         self._replacements = action_button("Print Replacements…", actions["export-replacements"])
         self._unseen_title = label(role="strong")
         self.unseen = picture_list("Pieces not seen", QSize(ROW_PX - 6, ROW_PX - 6))
@@ -60,7 +62,8 @@ class ProgressPanel(Page):
         if not self.isVisible():  # taking stock of a large puzzle would slow every correction
             return
         puzzle = self._workspace.document.puzzle
-        solved, stock = is_solved(puzzle), take_stock(puzzle)
+        solved = is_solved(puzzle)
+        stock = take_stock(puzzle)
         self.laid.setText(wording.how_much_is_laid(puzzle))
         self.completeness.setText(export.completeness(puzzle) if solved else "That is known once it is solved.")
         self._replacements.setVisible(solved and bool(stock.empty) and not stock.is_partial)

@@ -120,7 +120,8 @@ class Setup(Page):
             self._show_thumbnails()
         for widget in (self.remove_photo, self.use_as_picture, self.size_field):
             widget.setEnabled(bool(names) and not puzzle.is_sheet)
-        grid, count = puzzle.hints.grid, puzzle.hints.piece_count
+        grid = puzzle.hints.grid
+        count = puzzle.hints.piece_count
         if not self.size_field.isModified():
             self.size_field.setText(f"{grid.rows} × {grid.cols}" if grid else str(count or ""))
             self.size_error.hide()

@@ -42,11 +42,14 @@ class Workbench(QWidget):
         self._workspace = workspace
         self._views = views
         self._zoom_actions: list[tuple[QAction, str]] = []
-        self.piece_count, self.verdict, self.tray_count = Line("strong"), Line("strong"), Line("strong")
+        self.piece_count = Line("strong")
+        self.verdict = Line("strong")
+        self.tray_count = Line("strong")
         self._bar = named(QProgressBar(textVisible=False), "Progress")
         self._bar.setFixedWidth(120)
         # Moving the bar repaints the whole window at once, which must not add to the time that a preview takes.
-        self._bar_timer, self._done = QTimer(self, singleShot=True, interval=BAR_MS), 0
+        self._bar_timer = QTimer(self, singleShot=True, interval=BAR_MS)
+        self._done = 0
         self._bar_timer.timeout.connect(lambda: self._bar.setValue(self._done))
         self._cancel = action_button("Cancel", actions["cancel"])
         self._solve = action_button("Solve", actions["solve"], "primary")
@@ -101,7 +104,8 @@ class Workbench(QWidget):
         return tools
 
     def _refresh(self) -> None:
-        puzzle, working = self._workspace.document.shown, self._workspace.solver.working
+        puzzle = self._workspace.document.shown
+        working = self._workspace.solver.working
         pile = self._workspace.display.pile
         self.piece_count.setText(wording.whats_ringed(puzzle, pile) if pile else wording.whats_on_the_table(puzzle))
         self.tray_count.setText(wording.whats_in_the_tray(puzzle))

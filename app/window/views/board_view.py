@@ -86,8 +86,11 @@ class BoardView(PieceView):
         self.ask_for_box("Drag a box round a part of the picture", self._choose_part)
 
     def paint_scene(self, painter: QPainter, view: QTransform, detailed: bool) -> None:
-        workspace, colours, puzzle = self.workspace, self.theme.colours, self.workspace.document.shown
-        board, overlays = puzzle.board, workspace.display.overlays
+        workspace = self.workspace
+        colours = self.theme.colours
+        puzzle = self.workspace.document.shown
+        board = puzzle.board
+        overlays = workspace.display.overlays
         seen = [p for p in self.pieces_seen(view) if p.piece.id not in self._lifted]
         if not board.spots and not board.grid.rows and not puzzle.groups:
             painter.setPen(QColor(colours.muted))
@@ -151,7 +154,8 @@ class BoardView(PieceView):
         hand = self.workspace.hand
         if hand.answer and hand.shown_spot:
             placed = self.scene.placed_at(self.scene.art.pieces.in_hand(hand.answer), hand.shown_spot)
-            middle, frame = self.view.map(placed.middle), self.view.mapRect(self.cells.main)
+            middle = self.view.map(placed.middle)
+            frame = self.view.mapRect(self.cells.main)
             placed.draw(painter, self.view)
             placed.highlight(painter, self.view, palette.SELECTED, 2)
             radius = badges.draw_ring(painter, middle, self.view.m11(), palette.SELECTED)
@@ -169,12 +173,14 @@ class BoardView(PieceView):
         badges.draw_label(painter, region.center(), "Somewhere here", height=20)
 
     def _paint_selection(self, painter: QPainter) -> None:
-        selection, board = self.workspace.selection, self.workspace.document.shown.board
+        selection = self.workspace.selection
+        board = self.workspace.document.shown.board
         super().paint_marks(painter)
         if selection.group:
             from_cells = self.cells.from_group(selection.group) * self.view
             board_parts.outline_group(painter, from_cells, selection.group, palette.SELECTED, 2.5)
-        cell, chosen = selection.cell, selection.piece
+        cell = selection.cell
+        chosen = selection.piece
         if chosen and (spot := board.spots.get(chosen)):
             revealed = self.workspace.display.revealed(chosen)
             if revealed is Reveal.REGION:
@@ -201,7 +207,8 @@ class BoardView(PieceView):
         return Handle(rect.center(), inside if (inside - corner).manhattanLength() < 2 * HANDLE_PX else corner)
 
     def begin_gesture(self, event: QMouseEvent) -> Gesture:
-        point, handle = event.position(), self.handle()
+        point = event.position()
+        handle = self.handle()
         if self.prompt:
             return RubberBand(point, self._choose_part, partial(self._choose_part, QRectF(point, point)))
         if handle and (point - handle.grip).manhattanLength() < 0.7 * HANDLE_PX:
@@ -211,13 +218,15 @@ class BoardView(PieceView):
         if self.workspace.editable and (piece_id := self.piece_at(point)) is not None:
             return self._begin_drag(self, piece_id, point)
         # A group on the board may cover most of it, so it is carried only once it is selected: else a drag pans.
-        group, working = self.cells.group_at(self.cells.cell_at(self.to_scene(point))), self.workspace.solver.working
+        group = self.cells.group_at(self.cells.cell_at(self.to_scene(point)))
+        working = self.workspace.solver.working
         if group and not working and (not group.placed or group is self.workspace.selection.group):
             return GroupDrag(self, self.cells, group, point)
         return PickOrPan(self, point)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        board, piece_id = self.workspace.document.shown.board, self.piece_at(event.position())
+        board = self.workspace.document.shown.board
+        piece_id = self.piece_at(event.position())
         if piece_id is not None and board.spots[piece_id].island:
             self.workspace.selection.select(edits.island_of(board, piece_id))
         else:
@@ -232,7 +241,8 @@ class BoardView(PieceView):
 
     def _step(self, direction: int, extend: bool) -> None:
         """Select the next piece or empty cell that way, across the gaps between islands too."""
-        selection, board = self.workspace.selection, self.workspace.document.shown.board
+        selection = self.workspace.selection
+        board = self.workspace.document.shown.board
         last = board.spots.get(selection.pieces[-1]) if selection.pieces else None
         display = self.workspace.display
         start = self.cells.layout.cell_of(last) if last and display.shows(selection.pieces[-1]) else selection.cell

@@ -46,7 +46,8 @@ class Gesture:
 
 class Pan(Gesture):
     def __init__(self, canvas: "Canvas", start: QPointF) -> None:
-        self._canvas, self._last = canvas, start
+        self._canvas = canvas
+        self._last = start
 
     def move(self, point: QPointF) -> None:
         self._canvas.setCursor(Qt.CursorShape.ClosedHandCursor)
@@ -132,9 +133,11 @@ class Canvas(QWidget):
 
     def bring_into_view(self, rect: QRectF, least_scale: float = 0.0) -> None:
         """Show `rect`, at `least_scale` if it then still fits. A view that does so already stays as it is."""
-        frame, scale = QRectF(self.rect()), min(max(self.view.m11(), least_scale), self._view_of(rect).m11())
+        frame = QRectF(self.rect())
+        scale = min(max(self.view.m11(), least_scale), self._view_of(rect).m11())
         if scale != self.view.m11() or not frame.contains(self.view.mapRect(rect)):
-            bounds, slack = self.bounds(), (frame.center() - QPointF(1, 1) * FIT_MARGIN_PX) / scale
+            bounds = self.bounds()
+            slack = (frame.center() - QPointF(1, 1) * FIT_MARGIN_PX) / scale
             x = _within(rect.center().x(), bounds.left() + slack.x(), bounds.right() - slack.x())
             y = _within(rect.center().y(), bounds.top() + slack.y(), bounds.bottom() - slack.y())
             self._look(_placing(QPointF(x, y), frame.center(), scale))
@@ -147,9 +150,12 @@ class Canvas(QWidget):
 
     def _look(self, view: QTransform) -> None:
         # The scene may not leave the middle of the view, so that it cannot be lost.
-        scene, middle = view.mapRect(self.bounds()), QRectF(self.rect()).center()
-        x, y = _within(middle.x(), scene.left(), scene.right()), _within(middle.y(), scene.top(), scene.bottom())
-        self.view, self.fitted = view * QTransform.fromTranslate(middle.x() - x, middle.y() - y), False
+        scene = view.mapRect(self.bounds())
+        middle = QRectF(self.rect()).center()
+        x = _within(middle.x(), scene.left(), scene.right())
+        y = _within(middle.y(), scene.top(), scene.bottom())
+        self.view = view * QTransform.fromTranslate(middle.x() - x, middle.y() - y)
+        self.fitted = False
         self._settle.start()
         self.view_changed.emit()
         self.update()
@@ -237,7 +243,8 @@ class Canvas(QWidget):
         return gesture is not None
 
     def _end_gesture(self) -> Gesture | None:
-        gesture, self.gesture = self.gesture, None
+        gesture = self.gesture
+        self.gesture = None
         self.unsetCursor()
         self.update()
         return gesture

@@ -14,11 +14,13 @@ OVERHANG = 0.1  # of the picture: how far outside it a corner may lie
 
 class _CornerDrag(Gesture):
     def __init__(self, view: "CornersView", start: QPointF) -> None:
-        self._view, self._offset = view, view.point_of(view.current) - start
+        self._view = view
+        self._offset = view.point_of(view.current) - start
 
     def move(self, point: QPointF) -> None:
         """The corner stays in sight, where it can be taken again."""
-        at, view = point + self._offset, self._view
+        at = point + self._offset
+        view = self._view
         view.move_corner(QPointF(min(max(at.x(), 0), view.width()), min(max(at.y(), 0), view.height())))
 
 
@@ -29,8 +31,10 @@ class CornersView(Canvas):
 
     def __init__(self, theme: Theme, size: tuple[int, int], corners: Corners) -> None:
         super().__init__(theme, "Corners of the picture")
-        self._frame, self._image = QRectF(0, 0, *size), QImage()
-        self.corners, self.current = corners, 0
+        self._frame = QRectF(0, 0, *size)
+        self._image = QImage()
+        self.corners = corners
+        self.current = 0
 
     def set_image(self, image: QImage) -> None:
         self._image = image
@@ -45,7 +49,9 @@ class CornersView(Canvas):
         return self.view.map(QPointF(*self.corners[corner]))
 
     def move_corner(self, point: QPointF) -> None:
-        at, width, height = self.to_scene(point), self._frame.width(), self._frame.height()
+        at = self.to_scene(point)
+        width = self._frame.width()
+        height = self._frame.height()
         x = min(max(at.x(), -OVERHANG * width), (1 + OVERHANG) * width)
         y = min(max(at.y(), -OVERHANG * height), (1 + OVERHANG) * height)
         self.set_corners(tuple((x, y) if index == self.current else old for index, old in enumerate(self.corners)))

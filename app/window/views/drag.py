@@ -21,7 +21,11 @@ class PieceDrag(Gesture):
     def __init__(
         self, board: BoardView, tray: QWidget, source: QWidget, held: int, on_click: Callable[[], None] | None = None
     ) -> None:
-        self._board, self._tray, self._source, self._held, self._on_click = board, tray, source, held, on_click
+        self._board = board
+        self._tray = tray
+        self._source = source
+        self._held = held
+        self._on_click = on_click
         self._workspace = board.workspace
         self._carried: QLabel | None = None
         self._grip = QPoint()  # where in the carried image the mouse holds it
@@ -66,7 +70,8 @@ class PieceDrag(Gesture):
         return dict(drop.places) if drop else {}
 
     def _pick_up(self) -> QLabel:
-        board, selection = self._board, self._workspace.selection
+        board = self._board
+        selection = self._workspace.selection
         # Picking the held piece last makes its island the one that moves.
         others = [i for i in selection.pieces if i != self._held] if self._held in selection.pieces else []
         selection.select([*others, self._held])
@@ -76,7 +81,8 @@ class PieceDrag(Gesture):
         else:
             group = [board.scene.placed_at(board.scene.art.pieces.sprites[self._held], Spot(0, 0, 0))]
         scale = board.view.m11() if len(group) > 1 else max(board.view.m11(), LEAST_PX)
-        grip, area = group[-1].middle * scale, QRectF()
+        grip = group[-1].middle * scale
+        area = QRectF()
         for placed in group:
             area |= QRectF((placed.middle - QPointF(1, 1)) * scale, (placed.middle + QPointF(1, 1)) * scale)
         area &= QRectF(grip, grip).adjusted(-REACH_PX, -REACH_PX, REACH_PX, REACH_PX)

@@ -20,7 +20,8 @@ CARRIED_OPACITY = 0.8
 class PickOrPan(Pan):
     def __init__(self, view: PieceView, start: QPointF) -> None:
         super().__init__(view, start)
-        self._view, self._start = view, start
+        self._view = view
+        self._start = start
 
     def click(self) -> None:
         self._view.pick(self._start, extend=False)
@@ -30,7 +31,9 @@ class RubberBand(Gesture):
     def __init__(
         self, start: QPointF, on_box: Callable[[QRectF], None], on_click: Callable[[], None] | None = None
     ) -> None:
-        self._rect, self._on_box, self._on_click = QRectF(start, start), on_box, on_click
+        self._rect = QRectF(start, start)
+        self._on_box = on_box
+        self._on_click = on_click
 
     @classmethod
     def selecting(cls, view: PieceView, start: QPointF) -> "RubberBand":
@@ -60,7 +63,9 @@ class TurnHandle(Gesture):
     """A click turns the selection clockwise; a drag round it turns it by as many quarters."""
 
     def __init__(self, view: PieceView, middle: QPointF, start: QPointF) -> None:
-        self._view, self._middle, self._start = view, middle, start
+        self._view = view
+        self._middle = middle
+        self._start = start
         self._turns = 0
 
     def move(self, point: QPointF) -> None:
@@ -76,7 +81,8 @@ class TurnHandle(Gesture):
 
     def paint(self, painter: QPainter) -> None:
         if self._turns:
-            view, piece_id = self._view, self._view.workspace.selection.piece
+            view = self._view
+            piece_id = self._view.workspace.selection.piece
             if piece_id in view.placed:
                 placed = view.placed[piece_id]
                 placed.turned(90 * self._turns).draw(painter, view.view)
@@ -87,7 +93,10 @@ class GroupDrag(Gesture):
     """It snaps from cell to cell. Let go wholly off the board, it is taken off."""
 
     def __init__(self, view: PieceView, cells: BoardLayout, group: Group, start: QPointF) -> None:
-        self._view, self._cells, self._group, self._start = view, cells, group, start
+        self._view = view
+        self._cells = cells
+        self._group = group
+        self._start = start
         self._top_left: Cell | None = None
 
     def click(self) -> None:
@@ -109,7 +118,8 @@ class GroupDrag(Gesture):
 
     def paint(self, painter: QPainter) -> None:
         if self._top_left:
-            workspace, group = self._view.workspace, self._group
+            workspace = self._view.workspace
+            group = self._group
             from_cells = self._cells.from_group(group, self._top_left) * self._view.view
             painter.setOpacity(CARRIED_OPACITY)
             board_parts.draw_group(painter, from_cells, group, self._view.scene.art.groups)

@@ -83,7 +83,8 @@ class PhotoView(PieceView):
 
     def surroundings(self, placed: Placed, scale: float) -> QRectF:
         """Its whole photo where that fits, since this shows where on the table it lies; and its gap."""
-        frame, gap = self.frames[placed.piece.photo], self.scene.gap
+        frame = self.frames[placed.piece.photo]
+        gap = self.scene.gap
         fits = frame.width() * scale <= self.width() and frame.height() * scale <= self.height()
         around = frame if fits else super().surroundings(placed, scale)
         return around | self._round(gap) if gap and placed.piece.id == self.workspace.selection.piece else around
@@ -112,10 +113,13 @@ class PhotoView(PieceView):
         if self.prompt:
             self.prompt.paint(painter, active=self.gesture is None)
             return
-        selection, advisor, gap = self.workspace.selection, self.workspace.advisor, self.scene.gap
+        selection = self.workspace.selection
+        advisor = self.workspace.advisor
+        gap = self.scene.gap
         lettered = zip(LETTERS, advisor.suggestions, strict=False)
         others = [(letter, each) for letter, each in lettered if each.piece != selection.piece]
-        suggested, piece = self.in_sight({each.piece for _, each in others}, self.view), self.scene.ringed_piece
+        suggested = self.in_sight({each.piece for _, each in others}, self.view)
+        piece = self.scene.ringed_piece
         if piece or others or gap:
             lit = [placed.outline(self.view) for placed in (*suggested, *([piece] if piece else []))]
             self._dim(painter, self.view, [*lit, *([self.view.map(self.scene.outline_of(gap))] if gap else [])])
@@ -161,21 +165,24 @@ class PhotoView(PieceView):
 
     def _paint_the_way(self, painter: QPainter, piece: Placed | None, gap: Gap | None) -> None:
         """A ring round the piece, its gap, and an arrow from the one to the other."""
-        in_hand, radius = self.workspace.hand.answer is not None, 0.0
+        in_hand = self.workspace.hand.answer is not None
+        radius = 0.0
         if piece and (gap or in_hand or piece.size * self.view.m11() < SIGNED_PX):
             radius = badges.draw_ring(
                 painter, self.view.map(piece.middle), piece.size * self.view.m11(), palette.SELECTED
             )
         if gap:
             outline = self.view.map(self.scene.outline_of(gap))
-            middle, px = outline.boundingRect().center(), QLineF(outline.at(0), outline.at(1)).length()
+            middle = outline.boundingRect().center()
+            px = QLineF(outline.at(0), outline.at(1)).length()
             badges.draw_halo(painter, outline, palette.SELECTED, min(2.5, 1 + px / 35))
             clear = badges.draw_ring(painter, middle, px, palette.SELECTED) if in_hand else 0.7 * px
             if piece:
                 badges.draw_arrow(painter, self.view.map(piece.middle), middle, (radius, clear + 3), palette.SELECTED)
 
     def _paint_group(self, painter: QPainter) -> None:
-        group, puzzle = self.workspace.selection.group, self.workspace.document.shown
+        group = self.workspace.selection.group
+        puzzle = self.workspace.document.shown
         if group in puzzle.groups and group and (index := puzzle.photo_index(group.photo_id)) in self.frames:
             for ring in group.outlines:
                 badges.draw_halo(painter, (self.scene.poses[index] * self.view).map(to_polygon(ring)), palette.SELECTED)
@@ -189,11 +196,13 @@ class PhotoView(PieceView):
                 self.bring_into_view(self._round(gap))
 
     def _paint_photos(self, painter: QPainter, view: QTransform, detailed: bool) -> None:
-        photos, art = self.workspace.document.shown.photos, self.scene.art.photos
+        photos = self.workspace.document.shown.photos
+        art = self.scene.art.photos
         blurred: list[tuple[float, int]] = []
         for index, frame in self.frames.items():
             photo = photos[index]
-            rect, px = view.mapRect(frame), view.m11() * self.devicePixelRatioF()
+            rect = view.mapRect(frame)
+            px = view.m11() * self.devicePixelRatioF()
             seen = rect & QRectF(self.rect())
             if seen.isEmpty():
                 continue
@@ -216,7 +225,8 @@ class PhotoView(PieceView):
         index = self.scene.photo_at(seen.center())
         if index is None or max(seen.width(), seen.height()) > 0.8:
             return
-        frame, photo = self.frames[index], self.workspace.document.shown.photos[index]
+        frame = self.frames[index]
+        photo = self.workspace.document.shown.photos[index]
         corner = QPointF(8, self.height() - 8 - frame.height() * LOCATOR_PX) - frame.topLeft() * LOCATOR_PX
         small = QTransform(LOCATOR_PX, 0, 0, LOCATOR_PX, corner.x(), corner.y())
         if image := self.scene.art.photos.image(photo, LOCATOR_PX * self.devicePixelRatioF()):

@@ -176,27 +176,34 @@ class PieceView(Canvas):
                 placed.highlight(painter, view, colour, 2)
 
     def draw_all_badges(self, painter: QPainter, view: QTransform, pieces: Iterable[Placed]) -> None:
-        board, roomy = self.workspace.document.shown.board, self._typical_size * view.m11() >= LABELLED_PX
+        board = self.workspace.document.shown.board
+        roomy = self._typical_size * view.m11() >= LABELLED_PX
         for placed in pieces:
             if roomy or placed.piece.id in board.laid or placed.piece.id in board.pins:
                 self.draw_badges(painter, view, placed)
 
     def draw_badges(self, painter: QPainter, view: QTransform, placed: Placed) -> None:
         """The dial in the middle, the number above it, doubt below, and the pin at a corner."""
-        puzzle, display, piece_id = self.workspace.document.shown, self.workspace.display, placed.piece.id
-        board, px = puzzle.board, self._typical_size * view.m11()
-        middle, known = view.map(placed.middle), piece_id in board.spots and display.shows(piece_id)
+        puzzle = self.workspace.document.shown
+        display = self.workspace.display
+        piece_id = placed.piece.id
+        board = puzzle.board
+        px = self._typical_size * view.m11()
+        middle = view.map(placed.middle)
+        known = piece_id in board.spots and display.shows(piece_id)
         dial = badges.dial_size(px) if px >= DIAL_FROM_PX and self._shows_rotation(piece_id) else 0
         if dial:
             badges.draw_dial(painter, middle, signed_rotation(puzzle, piece_id), dial)
-        sign, corner = round(min(max(0.3 * px, 5), 20)), middle - QPointF(0.3, 0.3) * px
+        sign = round(min(max(0.3 * px, 5), 20))
+        corner = middle - QPointF(0.3, 0.3) * px
         if piece_id in board.laid:
             badges.draw_sign(painter, corner, "check", palette.LAID, sign)
         elif piece_id in board.pins:
             badges.draw_sign(painter, corner, "pin", badges.WHITE, sign)
         if px < LABELLED_PX:
             return
-        offset, aside = QPointF(0, max(dial / 2 + 5, 0.3 * px)), puzzle.aside.get(piece_id)
+        offset = QPointF(0, max(dial / 2 + 5, 0.3 * px))
+        aside = puzzle.aside.get(piece_id)
         if Overlay.NUMBERS in display.overlays:
             badges.draw_label(painter, middle - offset, str(piece_id), badges.WHITE, height=14)
         if known and px >= SIGNED_PX and Overlay.CONFIDENCE in display.overlays and self.scene.is_in_doubt(piece_id):
@@ -221,7 +228,8 @@ class PieceView(Canvas):
             )
 
     def _offer_zoom(self) -> None:
-        px, overlays = self._typical_size * self.view.m11(), self.workspace.display.overlays
+        px = self._typical_size * self.view.m11()
+        overlays = self.workspace.display.overlays
         cramped = (each for each, least in self.READ_FROM_PX.items() if each in overlays and px < least)
         self.zoom_offer.offer(next(cramped, None) if self.placed else None)
 
@@ -233,7 +241,8 @@ class PieceView(Canvas):
         return piece_id == self._hovered and QRectF(self.rect()).contains(self.point_of(piece_id))
 
     def _shows_rotation(self, piece_id: int) -> bool:
-        board, display = self.workspace.document.shown.board, self.workspace.display
+        board = self.workspace.document.shown.board
+        display = self.workspace.display
         wanted = Overlay.ROTATION in display.overlays and piece_id not in board.laid
         return wanted and piece_id in board.spots and display.shows(piece_id)
 

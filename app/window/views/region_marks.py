@@ -32,13 +32,18 @@ def draw_placed_groups(painter: QPainter, puzzle: Puzzle, photo: int, to_view: Q
 
 def draw_regions(painter: QPainter, regions: Sequence[Region], to_view: QTransform) -> None:
     for region in regions:
-        rings, area = [to_view.map(to_polygon(ring)) for ring in region.outlines], QPainterPath()
+        rings = [to_view.map(to_polygon(ring)) for ring in region.outlines]
+        area = QPainterPath()
         for ring in rings:
             area.addPolygon(ring)
         if region.joined:
-            colour, fill, width = palette.JOINED, QBrush(palette.faded(palette.JOINED, 60)), JOINED_LINE_PX
+            colour = palette.JOINED
+            fill = QBrush(palette.faded(palette.JOINED, 60))
+            width = JOINED_LINE_PX
         else:
-            colour, fill, width = palette.UNREAD, badges.hatching(STRIPES_PX, palette.UNREAD.rgb()), UNREAD_LINE_PX
+            colour = palette.UNREAD
+            fill = badges.hatching(STRIPES_PX, palette.UNREAD.rgb())
+            width = UNREAD_LINE_PX
         painter.fillPath(area, fill)
         for ring in rings:
             badges.draw_halo(painter, ring, colour, width)

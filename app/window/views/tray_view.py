@@ -99,7 +99,9 @@ class TrayView(QListView):
 
     def cancel_gesture(self) -> bool:
         """Returns whether there was one."""
-        drag, self._drag, self._pressed = self._drag, None, None
+        drag = self._drag
+        self._drag = None
+        self._pressed = None
         if drag:
             drag.cancel()
         return drag is not None
@@ -117,12 +119,15 @@ class TrayView(QListView):
             self._pressed
             and (event.position() - self._pressed.point).manhattanLength() >= QApplication.startDragDistance()
         ):
-            self._drag, self._pressed = self._begin_drag(self.viewport(), self._pressed.piece_id), None
+            self._drag = self._begin_drag(self.viewport(), self._pressed.piece_id)
+            self._pressed = None
         if self._drag:
             self._drag.move(event.position())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        drag, self._drag, self._pressed = self._drag, None, None
+        drag = self._drag
+        self._drag = None
+        self._pressed = None
         super().mouseReleaseEvent(event)
         if drag:
             drag.finish(event.position())
