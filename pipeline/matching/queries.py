@@ -9,6 +9,7 @@ from models.arrays import Array
 from pipeline.matching.built.members import Members
 from pipeline.matching.cells.outlines import flat_odds
 from pipeline.matching.patches import Patches
+from pipeline.matching.settings import MATCHING
 from pipeline.piece import Piece
 
 
@@ -22,6 +23,7 @@ class Queries:
     flat: Array  # (rows, side): log-odds that a side is on the frame
     photos: Array
     count: int  # of the pieces seen, loose or built
+    count_spread: float  # by how many that may be out: built work is counted roughly
 
     @staticmethod
     def of(pieces: Sequence[Piece], patches: Patches, members: Sequence[Members] = (), joined: int = 0) -> "Queries":
@@ -31,5 +33,6 @@ class Queries:
         )
         photos = [piece.photo for piece in pieces] + [each.photo for each in members for _ in each.centres]
         patches = Patches.joined([patches, *(each.patches for each in members)]) if members else patches
-        built = sum(each.count for each in members)
-        return Queries(pieces, members, patches, flat, np.array(photos), len(pieces) + max(built - joined, 0))
+        built = max(sum(each.count for each in members) - joined, 0)
+        spread = 1 + MATCHING.built_count_spread * built
+        return Queries(pieces, members, patches, flat, np.array(photos), len(pieces) + built, spread)

@@ -79,6 +79,7 @@ class MatchingSettings:
     wrong_count_cost: float = 5.0  # on top of that, for another count than was given
     wrong_grid_cost: float = 2.5  # and for another grid
     missing_cost: float = 1.2  # for each e-fold of cells that have no piece
+    built_count_spread: float = 0.1  # the share by which the count of joined pieces may be out
     wrong_count_ratio: float = 1.15  # of the cells to the given count, beyond which that is no rounding
 
     # A piece in each cell

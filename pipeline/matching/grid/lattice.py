@@ -7,7 +7,7 @@ from models.arrays import Array, Points
 from pipeline.board import Grid
 from pipeline.core.lattice import warped
 from pipeline.geometry.warps import SQUARE
-from pipeline.matching.grid.rivals import Rivals, edge_cost, grid_cost, side_cost
+from pipeline.matching.grid.rivals import Rivals, edge_cost, side_cost
 from pipeline.matching.settings import MATCHING
 
 
@@ -33,7 +33,7 @@ def fit_grid(rivals: Rivals, border: Points, grids: list[Grid]) -> tuple[Grid, P
     )
     rows = np.diff(down)
     cols = np.diff(across).T
-    cost = down_cost[:, None] + across_cost + grid_cost(rows, cols, rivals.hints, rivals.seen)
+    cost = down_cost[:, None] + across_cost + rivals.grid_cost(rows, cols)
     if grids:
         cost += np.where(np.any([(rows == grid.rows) & (cols == grid.cols) for grid in grids], axis=0), 0, 1e6)
     row, col = np.unravel_index(cost.argmin(), cost.shape)

@@ -115,7 +115,7 @@ def _located(queries: Queries, picture: Picture, quads: list[Quad], hints: Hints
         if not found.any() or (not located and max(locations.quality, best.quality) < MATCHING.plausible_quality):
             break
         anchors, aspect = _anchors(probes, flat[chosen], locations)
-        rivals.append(Rivals.of(frame, best.frame.corners, anchors, hints, queries.count))
+        rivals.append(Rivals.of(frame, best.frame.corners, anchors, hints, queries.count, queries.count_spread))
         grid, fitted_corners = fit_grid(rivals[-1], best.frame.corners, grids)
         moved = np.abs(fitted_corners - frame.corners).max() * max(grid)
         obvious = obvious or bool(

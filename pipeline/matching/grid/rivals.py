@@ -85,9 +85,10 @@ class Rivals:
     axes: tuple[Axis, Axis]  # across, down
     hints: Hints
     seen: int  # pieces on the table
+    seen_spread: float  # by how many that may be out
 
     @staticmethod
-    def of(frame: Frame, border: Points, anchors: Anchors, hints: Hints, seen: int) -> "Rivals":
+    def of(frame: Frame, border: Points, anchors: Anchors, hints: Hints, seen: int, seen_spread: float = 1) -> "Rivals":
         """`border` is where the picture itself seems to end."""
         low, high = np.sort(frame.in_units(border), axis=0).reshape(2, 2, 2).mean(axis=1)
         slack = MATCHING.marked_slack if hints.corners else 1
@@ -103,20 +104,35 @@ class Rivals:
             )
             for a, sides in enumerate(([3, 1], [0, 2]))
         )
-        return Rivals(frame, anchors, (across, down), hints, seen)
+        return Rivals(frame, anchors, (across, down), hints, seen, seen_spread)
 
     def in_frame(self, frame: Frame, border: Points) -> "Rivals":
         """The same anchors, in another perspective."""
         centres = frame.in_units(self.frame.in_picture(self.anchors.centres))
         zoom = np.ptp(frame.in_units(border), axis=0) / np.ptp(self.frame.in_units(border), axis=0)
         anchors = replace(self.anchors, centres=centres, extents=self.anchors.extents * zoom)
-        return Rivals.of(frame, border, anchors, self.hints, self.seen)
+        return Rivals.of(frame, border, anchors, self.hints, self.seen, self.seen_spread)
+
+    def grid_cost(self, rows: Array, cols: Array) -> Array:
+        """Before the picture is looked at. What the person gave may be wrong, at a price."""
+        hints = self.hints
+        cells = rows * cols
+        cost = np.minimum(_count_cost(cells[..., None], USUAL_COUNTS).min(axis=-1), MATCHING.unusual_count_cost) * (
+            cells >= 100
+        )
+        if hints.piece_count:
+            cost = np.minimum(_count_cost(cells, hints.piece_count), cost + MATCHING.wrong_count_cost)
+        if hints.grid:
+            given = [(rows == grid.rows) & (cols == grid.cols) for grid in (hints.grid, hints.grid.transposed)]
+            cost = np.where(given[0] | given[1], cost / 2, cost + MATCHING.wrong_grid_cost)
+        over = (self.seen - cells) / self.seen_spread
+        return cost + 2 * np.log1p(over.clip(0)) + MATCHING.missing_cost * np.log1p((-over).clip(0))
 
     @cached_property
     def _prior(self) -> Array:
         """(rows, cols), each from 0."""
         rows, cols = np.ogrid[: self.axes[1].length.max() + 1, : self.axes[0].length.max() + 1]
-        return np.exp(-grid_cost(rows.clip(1), cols.clip(1), self.hints, self.seen))
+        return np.exp(-self.grid_cost(rows.clip(1), cols.clip(1)))
 
     @cached_property
     def _odds(self) -> Array:
@@ -167,20 +183,6 @@ def edge_cost(first: Array, last: Array, length: Array | float, slack: float = 1
     spread = slack * (MATCHING.edge_spread + MATCHING.edge_spread_per_cell * length)
     each = 1.5 * (np.log1p((first / spread) ** 2) + np.log1p((last / spread) ** 2))
     return each + np.log1p(((first + last) / 2 / (MATCHING.off_centre * spread)) ** 2)
-
-
-def grid_cost(rows: Array, cols: Array, hints: Hints, seen: int) -> Array:
-    """Before the picture is looked at. What the person gave may be wrong, at a price."""
-    cells = rows * cols
-    cost = np.minimum(_count_cost(cells[..., None], USUAL_COUNTS).min(axis=-1), MATCHING.unusual_count_cost) * (
-        cells >= 100
-    )
-    if hints.piece_count:
-        cost = np.minimum(_count_cost(cells, hints.piece_count), cost + MATCHING.wrong_count_cost)
-    if hints.grid:
-        given = [(rows == grid.rows) & (cols == grid.cols) for grid in (hints.grid, hints.grid.transposed)]
-        cost = np.where(given[0] | given[1], cost / 2, cost + MATCHING.wrong_grid_cost)
-    return cost + 2 * np.log1p((seen - cells).clip(0)) + MATCHING.missing_cost * np.log1p((cells - seen).clip(0))
 
 
 def _count_cost(cells: Array, count: Array | int) -> Array:

@@ -31,7 +31,9 @@ class Locations:
 
     @property
     def found(self) -> Array:
-        return self.margins > MATCHING.clear_margin
+        """Clearly, and on the picture: what lies beyond its edge is only padding."""
+        centres = self.frame.in_picture(self.poses[:, :, 2])
+        return (self.margins > MATCHING.clear_margin) & ((centres > 0) & (centres < 1)).all(axis=1)
 
     @property
     def stretch(self) -> Array:

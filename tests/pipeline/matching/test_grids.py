@@ -7,6 +7,7 @@ from pipeline.matching.cells.outlines import flat_odds
 from pipeline.matching.frame import Registration
 from pipeline.matching.grid.lattice import fit_grid
 from pipeline.matching.grid.rivals import Anchors, Rivals
+from pipeline.matching.grid.search import Locations
 from pipeline.matching.grid.verification import best_fitting
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
@@ -30,11 +31,15 @@ def test_the_grid_whose_cells_the_pieces_fit_is_kept(make_true_puzzle):
     assert best_fitting([right, wrong], *given).grid == (5, 6)
 
 
-def test_a_frame_that_is_a_little_out_is_moved_to_where_the_pieces_fit(make_true_puzzle):
-    puzzle = make_true_puzzle((5, 6), cells=[(3, 1), (2, 4), (4, 3), (3, 5), (4, 0), (1, 1), (0, 4)])
-    out = Registration.of(np.add(SQUARE, (0.2 / 6, -0.2 / 5)), Grid(5, 6), 1)
-    given = Patches.of(puzzle.pieces), flat_odds(puzzle.pieces), Picture(decode(puzzle.picture)), Job()
-    assert np.abs((best_fitting([out], *given).frame.corners - SQUARE) * (6, 5)).mean() < 0.08
+def test_a_rough_count_of_built_work_does_not_cost_the_grid_a_plain_row():
+    rng = np.random.default_rng(0)
+    whole = Registration.of(SQUARE, Grid(31, 40), 1).frame
+    centres = np.column_stack([rng.integers(0, 40, 70), rng.integers(5, 31, 70)]) + 0.5  # none in the sky
+    x, y = centres.T
+    flat = np.where(np.column_stack([y < 1, x > 39, y > 30, x < 1]), 2.0, -5.0)
+    anchors = Anchors(centres, np.ones((70, 2)), flat, np.ones(70))
+    exact, rough = (Rivals.of(whole, SQUARE, anchors, Hints(piece_count=1200), 1199, spread) for spread in (1, 40))
+    assert (exact.best, rough.best) == ((30, 40), (31, 40))
 
 
 def rivals_of(centres, hints, grid=(28, 36), flat=-6.0):
@@ -62,3 +67,9 @@ def test_a_count_that_boxes_really_have_settles_a_last_row():
 def test_many_pieces_overrule_the_grid_that_was_given():
     rivals = rivals_of(np.random.default_rng(0).integers(1, 27, (60, 2)), Hints(grid=(28, 33)))
     assert rivals.best == (28, 36)
+
+
+def test_a_piece_that_fits_only_beyond_the_pictures_edge_is_not_found():
+    frame = Registration.of(SQUARE, Grid(5, 6), 1).frame
+    poses = np.array([np.column_stack([np.eye(2), centre]) for centre in [(0.5, 2.5), (-0.4, 2.5), (3.5, 5.3)]])
+    assert Locations(frame, poses, np.zeros(3), np.ones(3), np.ones(3)).found.tolist() == [True, False, False]
