@@ -11,6 +11,7 @@ from numpy.random import Generator
 from models.arrays import Array, Pixels, Points
 from models.scenes.chance import Size, colour, filled, in_colour, log_uniform, noise, turning
 
+MOST_STAMPS = 1200
 BACKS = (
     (165, 160, 150),
     (170, 135, 95),
@@ -81,16 +82,22 @@ def draw_border(rng: Generator, art: Pixels, frame: Sequence[Points], piece_px: 
 
 def draw_stamps(rng: Generator, art: Pixels, piece_px: float) -> None:
     """Flowers, stars and spots, as on wrapping paper. Each could pass for a tiny piece."""
-    height, width = art.shape[:2]
-    if rng.random() < 0.7:
+    if rng.random() < 0.8:
         art[:] = colour(rng)
     radius = piece_px * log_uniform(rng, 0.06, 0.22)
+    palette = [(245, 245, 245), *(colour(rng).tolist() for _ in range(rng.choice([0, 0, 1, 2])))]
+    if rng.random() < 0.6:  # smaller ones between them
+        _stamp_all_over(rng, art, radius * rng.uniform(0.3, 0.6), palette)
+    _stamp_all_over(rng, art, radius, palette)
+
+
+def _stamp_all_over(rng: Generator, art: Pixels, radius: float, palette: list[tuple[int, ...]]) -> None:
+    height, width = art.shape[:2]
     angles = np.linspace(0, 2 * np.pi, 48, endpoint=False)
-    palette = [(245, 245, 245), *(colour(rng).tolist() for _ in range(rng.integers(3)))]
     petals = rng.integers(4, 9)
-    depth = rng.uniform(0, 0.45)
-    step = radius * rng.uniform(2, 3.2)
-    for x, y in list(product(np.arange(0, width, step), np.arange(0, height, step)))[:2500]:
+    depth = rng.uniform(0, 0.48)
+    step = max(radius * rng.uniform(2, 3.2), np.sqrt(width * height / MOST_STAMPS))
+    for x, y in product(np.arange(0, width, step), np.arange(0, height, step)):
         reach = radius * rng.uniform(0.4, 1.1) * (1 - depth + depth * np.cos(petals * angles + rng.uniform(0, 7)))
         centre = np.array([x, y]) + rng.normal(0, step / 6, 2)
         shape = centre + reach[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])

@@ -12,6 +12,7 @@ from models.scenes.cutouts import Cutout
 from models.scenes.table import Table
 
 MOST_PIECES = 110
+SMALLEST_CROWDED = 14  # pixels along a piece
 LAYOUTS = {"apart": 0.3, "close": 0.14, "touching": 0.24, "rows": 0.19, "overlapping": 0.07, "heaped": 0.06}
 
 
@@ -21,7 +22,9 @@ def lay_loose(
     """`view` leads from the pixels of the pieces' art to the photo's."""
     rng = table.rng
     layout = rng.choice(list(LAYOUTS), p=list(LAYOUTS.values()))
-    if not may_touch and layout != "apart":
+    if table.piece_px < SMALLEST_CROWDED and layout != "rows":
+        layout = "apart"  # so few as are laid would huddle in a blot, which is how a patterned tile looks
+    elif not may_touch and layout != "apart":
         layout = "close"
     gap = {"apart": 0.1, "close": rng.uniform(0.06, 0.4), "overlapping": rng.uniform(-0.3, -0.1)}.get(layout, -0.02)
     middle = table.size * rng.uniform(0.25, 0.75, 2)
