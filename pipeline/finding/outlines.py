@@ -50,6 +50,12 @@ class Traced:
     def area(self) -> float:
         return cv2.contourArea(self.outline.astype(np.float32))
 
+    @property
+    def raggedness(self) -> float:
+        """The share of its convex hull that it leaves empty: about a quarter with tabs, and next to none for a tile."""
+        hull = cv2.contourArea(cv2.convexHull(self.outline.astype(np.float32)))
+        return 1 - self.area / max(hull, 1) + FINDING.tracing_raggedness
+
     @cached_property
     def corners(self) -> Points:
         """The four points that would best serve, whatever its shape."""
@@ -90,16 +96,19 @@ def trace_boxes(
 
 
 def convincing_pieces(traced: Sequence[Traced], photo: Pixels) -> list[Traced]:
-    """Each is judged by its fellows. Among clear pieces a doubtful one is clutter, and so it is with no clear one."""
+    """Each is judged by the others. Among clear pieces a doubtful one is clutter, and so it is with no clear one."""
     likely = likely_pieces(traced, photo, FINDING.least_odds)
     odds = np.array([each.log_odds for each in likely])
     if not likely or odds[0] < _needed(likely[0], photo):
         return []
-    least = min(np.quantile(odds[odds > 0], 0.2) - FINDING.trailing_odds, FINDING.clear_odds)
     sizes = np.log([each.area for each in likely])
-    strays = np.abs(sizes - np.median(sizes))
-    usual = strays <= FINDING.odd_size * np.median(strays)
-    return list(compress(likely, odds > np.where(usual, least, max(least, FINDING.odd_size_odds))))
+    deviations = np.abs(sizes - np.median(sizes))
+    is_odd = deviations > FINDING.odd_size * np.median(deviations)
+    needed = np.quantile(odds[odds > 0], 0.2) - FINDING.trailing_odds + FINDING.odd_size_cost * is_odd
+    # One box holds tabs or tiles, never both: among tabs, a smooth outline is a check of the cloth, or a stone.
+    raggedness = np.array([each.raggedness for each in likely])
+    is_smooth = raggedness < FINDING.smooth_share * np.median(raggedness[odds >= np.median(odds)])
+    return list(compress(likely, (odds > np.minimum(needed, FINDING.clear_odds)) & ~is_smooth))
 
 
 def _needed(best: Traced, photo: Pixels) -> float:

@@ -52,7 +52,9 @@ class FindingSettings:
     room_odds: float = 0.5  # more, for each e-fold by which it falls short
     tiny_odds: float = 3.15  # and at most
     odd_size: float = 3.0  # median deviations of the area, as a gap or a part of a heap has
-    odd_size_odds: float = 1.5  # that such a piece needs
+    odd_size_cost: float = 2.0  # further odds that such a piece needs
+    smooth_share: float = 0.33  # of the usual raggedness, below which an outline is not of this cut
+    tracing_raggedness: float = 0.03  # added to all, so that noise tells no tile from another
     outline_overlap: float = 0.1  # the share of an outline that likelier ones may cover
     corner_candidates: int = 9
     askew_cost: int = 10  # odds against four corners, per squared cosine of an angle

@@ -41,36 +41,67 @@ def true_extent(start: Lattice, cover: Cover, compare: CompareCells, free: Array
 
     `free` is as for `voted`.
     """
-    grid = Grid(*free.shape)
-    fits = dict[Cell, CellFit]()
-    ties = {
-        cell: (centre, start.in_photo(centre))
-        for cell, centre in zip(start.cells, centres_of(start.cells), strict=True)
-    }
-    to_photo = start.to_photo
-    filled = set[Cell]()
+    growth = _Growth(start, cover, compare, free)
     for _ in range(MATCHING.growth_passes):
-        fits = {cell: fit for cell, fit in fits.items() if fit.shows_print}
-        filled &= fits.keys()
-        ties = {cell: tie for cell, tie in ties.items() if cell in fits or not _beside([cell]) & filled}
-        frontier = sorted({*start.cells, *_beside(filled)} - fits.keys())
-        while frontier:
-            fits.update(zip(frontier, compare(to_photo, frontier), strict=True))
+        growth.restart()
+    # Plain card that the detector missed shows only by its colour, and leads on to more.
+    rim = growth.rim
+    while found := growth.likely(rim):
+        known = set(growth.fits)
+        growth.filled.update(found)
+        growth.spread(_beside(found))
+        rim = growth.rim - known
+    shown = {cell for cell in growth.filled if growth.fits[cell].shows_print}
+    cells = shown.union(growth.likely(growth.fits.keys() - shown))
+    return Lattice(tuple(sorted(cells)), growth.to_photo), shown
+
+
+class _Growth:
+    """Ring by ring, over the cells that show their print or lie on the card map."""
+
+    def __init__(self, start: Lattice, cover: Cover, compare: CompareCells, free: Array) -> None:
+        self._start = start
+        self._cover = cover
+        self._compare = compare
+        self._free = free
+        self._grid = Grid(*free.shape)
+        self._ties = dict(zip(start.cells, zip(centres_of(start.cells), start.centres, strict=True), strict=True))
+        self.to_photo = start.to_photo
+        self.fits: dict[Cell, CellFit] = {}
+        self.filled: set[Cell] = set()
+
+    @property
+    def rim(self) -> set[Cell]:
+        """The cells that were looked at and seem bare."""
+        return self.fits.keys() - self.filled
+
+    def restart(self) -> None:
+        """From the cells that showed their print."""
+        self.fits = {cell: fit for cell, fit in self.fits.items() if fit.shows_print}
+        self.filled &= self.fits.keys()
+        self._ties = {c: tie for c, tie in self._ties.items() if c in self.fits or not _beside([c]) & self.filled}
+        self.spread({*self._start.cells, *_beside(self.filled)})
+
+    def spread(self, cells: set[Cell]) -> None:
+        while frontier := sorted(cells - self.fits.keys()):
             centres = centres_of(frontier)
-            for cell, seen, share in zip(
-                frontier, warped(to_photo, centres), cover.of_cells(to_photo, centres), strict=True
-            ):
-                if fits[cell].shows_print:
-                    ties[cell] = fits[cell].place, seen
-                if grid.holds(*cell) and (fits[cell].shows_print or share > FILLED):
-                    filled.add(cell)
-            to_photo = refitted(to_photo, *map(np.array, zip(*ties.values(), strict=True)))
-            frontier = sorted(_beside(filled) - fits.keys())
-    shown = {cell for cell in filled if fits[cell].shows_print}
-    doubted = sorted(cell for cell in fits.keys() - shown if grid.holds(*cell))
-    odds = MATCHING.card_odds * (cover.of_cells(to_photo, centres_of(doubted)) - FILLED)
-    odds += [free[cell] + _odds_by_fit(cell, fits, filled) for cell in doubted]
-    return Lattice(tuple(sorted({*shown, *compress(doubted, odds > 0)})), to_photo), shown
+            fits = self._compare(self.to_photo, frontier)
+            shares = self._cover.of_cells(self.to_photo, centres)
+            for cell, fit, seen, share in zip(frontier, fits, warped(self.to_photo, centres), shares, strict=True):
+                self.fits[cell] = fit
+                if fit.shows_print:
+                    self._ties[cell] = fit.place, seen
+                if self._grid.holds(*cell) and (fit.shows_print or share > FILLED):
+                    self.filled.add(cell)
+            self.to_photo = refitted(self.to_photo, *map(np.array, zip(*self._ties.values(), strict=True)))
+            cells = _beside(self.filled)
+
+    def likely(self, cells: Collection[Cell]) -> list[Cell]:
+        """Of cells that do not show their print, those that are filled all the same."""
+        doubted = sorted(cell for cell in cells if self._grid.holds(*cell))
+        odds = MATCHING.card_odds * (self._cover.of_cells(self.to_photo, centres_of(doubted)) - FILLED)
+        odds += [self._free[cell] + _odds_by_fit(cell, self.fits, self.filled) for cell in doubted]
+        return list(compress(doubted, odds > 0))
 
 
 def _odds_by_fit(cell: Cell, fits: Mapping[Cell, CellFit], filled: set[Cell]) -> float:

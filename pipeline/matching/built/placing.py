@@ -88,7 +88,9 @@ def _with_groups_placed(
             group = voted(group, votes[group.id], free_in(index))
         if group.placed and not group.pinned:
             compare = partial(comparison.fits, pixels_of(table.photos[index]))
-            group, shown = _grown(group, votes[group.id], compare, free_in(index))
+            # The card map breaks where cuts are faint, so any group of this photo may be more of this one.
+            cover = Cover([ring for each in table.groups_in(table.photos[index]) for ring in each.outlines])
+            group, shown = _grown(group, votes[group.id], cover, compare, free_in(index))
             # A piece that carries on the group's print from its own cell was only read apart from it.
             parts = [piece for piece in table.pieces_in(index) if group.lattice.cell_at(*piece.center) in shown]
             group = replace(group, outlines=(*group.outlines, *(piece.outline for piece in parts)))
@@ -136,14 +138,14 @@ def _is_lid(group: Group, votes: Votes, table: Table, evidence: Evidence) -> boo
     return bool(sum(claimed[cell] for cell in cells if grid.holds(*cell)) > MATCHING.lid_share * claimed.sum())
 
 
-def _grown(group: Group, votes: Votes, compare: CompareCells, free: Array) -> tuple[Group, set[Cell]]:
+def _grown(group: Group, votes: Votes, cover: Cover, compare: CompareCells, free: Array) -> tuple[Group, set[Cell]]:
     """With its cells that show their print."""
     centres, odds = votes
     rows, cols, _ = np.unravel_index(odds.reshape(len(odds), -1).argmax(axis=1), odds.shape[1:])
     cells = list(zip(rows.tolist(), cols.tolist(), strict=True))
     to_photo, agreed = anchored(group.lattice.to_photo, centres_of(cells), centres)
     start = Lattice(tuple({*compress(cells, agreed)}) or group.lattice.cells, to_photo)
-    lattice, shown = true_extent(start, Cover(group.outlines), compare, free)
+    lattice, shown = true_extent(start, cover, compare, free)
     if not lattice.cells:
         return replace(group, lattice=group.lattice.moved((0, 0)), placed=False, confidence=0.0), set()
     return replace(group, lattice=lattice), shown

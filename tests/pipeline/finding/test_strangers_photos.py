@@ -70,8 +70,9 @@ def test_plain_pieces_in_tidy_rows_are_no_reflections_where_a_shadow_falls(seed)
         ((3, 5, 6, 7), ["tab"], 1.3),
         ((4,), ["teeth"], 1),
         ((4,), ["tab"], 2.5),
+        ((4, 5, 6, 7), ["wave"], 1.3),
     ],
-    ids=["hexagons", "irregular", "saw teeth", "long"],
+    ids=["hexagons", "irregular", "saw teeth", "long", "wavy"],
 )
 def test_a_piece_needs_no_four_corners(corners, sides, stretch):
     laying, cut = Laying(), FreeCut(corners, sides, CutStyle(), 0.7, 0.07, 0.1, stretch)
@@ -87,6 +88,18 @@ def test_a_piece_needs_no_four_corners(corners, sides, stretch):
         area, true_area = (cv2.contourArea(each.outline.astype(np.float32)) for each in (found, true))
         errors.append(abs(area / true_area - 1))
     assert np.quantile(errors, 0.9) < 0.1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_on_tartan_the_checks_are_no_pieces_and_built_work_is_whole(seed):
+    rng = np.random.default_rng(seed)
+    dyes = rng.uniform(30, 220, (3, 3)).astype(np.float32)
+    across, down = (dyes[np.digitize(np.arange(length) % (1.6 * PX), (0.9 * PX, 1.4 * PX))] for length in SIZE)
+    laying = Laying((across + down[:, None]) / 2, seed).loose(rows_of(3, 5))
+    cells = [cell for cell in np.ndindex(6, 7) if cell not in {(2, 2), (2, 3), (3, 3), (4, 5)}]
+    puzzle = laying.joined(cells, (540, 180)).found()
+    assert laying.all_and_only_in(puzzle)
+    assert sum(group.count for group in puzzle.groups) == pytest.approx(len(cells), abs=2)
 
 
 @pytest.mark.parametrize("seed", range(4))
