@@ -89,6 +89,11 @@ class Board:
     parked: Mapping[int, tuple[int, int]] = field(default_factory=dict)  # where an island was dragged, by one piece
     marks: Mapping[Cell, bool] = field(default_factory=dict)  # cells that the person says are filled, or open
 
+    @property
+    def known(self) -> set[int]:
+        """The pieces that have a spot, a pin or a tick."""
+        return {*self.spots, *self.pins, *self.laid}
+
     def is_sure(self, id: int) -> bool:
         return self.confidence.get(id, 0) >= SURE
 

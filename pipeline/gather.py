@@ -136,7 +136,7 @@ def gather(puzzle: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Gathered:
         evidence = Evidence(ids, hints.grid, upright=puzzle.is_sheet and not hints.turned)
         notes += bare_card_noted(pieces)
         job = job.showing(replace(found, evidence=evidence).applied_to(puzzle))
-    compared = [table.by_id[piece_id] for piece_id in evidence.ids]
+    compared = [puzzle.by_id[piece_id] for piece_id in evidence.ids]
 
     # What do the seams say? They place what the picture hides, or cannot tell apart.
     if mode.seams and compared:
@@ -196,8 +196,8 @@ def _by_picture(
         return found
 
     table, lid_notes = place_built_work(table, fit.votes, evidence, photo, where, job)
-    evidence = evidence.without(set(evidence.ids) - table.by_id.keys())
+    evidence = evidence.without(set(evidence.ids) - table.by_id.keys() - puzzle.board.known)
     filled = Constraints.of(puzzle.board, table.groups).filled
     gaps = trace_gaps(table, where.grid, where.aspect, filled, job) if evidence.ids else {}
-    evidence = with_gap_odds(evidence, table.by_id, gaps, settled.placement if settled else ())
+    evidence = with_gap_odds(evidence, puzzle.by_id, gaps, settled.placement if settled else ())
     return replace(found, table=table, evidence=evidence, fit=replace(fit, gaps=gaps), notes=found.notes + lid_notes)

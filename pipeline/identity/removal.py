@@ -66,7 +66,7 @@ def with_table(puzzle: Puzzle, table: Table) -> Puzzle:
     """Pieces that `table` lacks have turned out to be in a group. Those that the person knows of stay, and are laid."""
     board = puzzle.board
     members = puzzle.by_id.keys() - table.by_id.keys()
-    known = members & {*board.spots, *board.pins, *board.laid}
+    known = members & board.known
     puzzle = replace(
         puzzle,
         groups=table.groups,

@@ -4,8 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from models.arrays import Array
-from pipeline.assembly.clusters.blocks import Blocks
-from pipeline.assembly.clusters.fits import fit_in, fits_in
+from pipeline.assembly.clusters.blocks import Blocks, fit_in, fits_in
 from pipeline.assembly.clusters.state import NEVER, Clusters, Problem
 from pipeline.assembly.settings import ASSEMBLY
 

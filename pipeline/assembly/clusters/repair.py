@@ -4,8 +4,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from models.arrays import Array
-from pipeline.assembly.clusters.blocks import Blocks
-from pipeline.assembly.clusters.fits import all_fits, fit_in
+from pipeline.assembly.clusters.blocks import Blocks, all_fits, fit_in
 from pipeline.assembly.clusters.growth import grow
 from pipeline.assembly.clusters.state import Clusters, Problem
 from pipeline.assembly.settings import ASSEMBLY

@@ -8,8 +8,7 @@ from models.arrays import Array
 from models.puzlm.network import PuzLM
 from pipeline.assembly.sequence.decode import decode, weights_for
 from pipeline.assembly.sequence.reading import read
-from pipeline.assembly.sequence.search import NEVER
-from pipeline.assembly.sequence.turns import settle_turns, turned_seams
+from pipeline.assembly.sequence.search import NEVER, settle_turns, turned_seams
 from pipeline.assembly.settings import ASSEMBLY
 from pipeline.board import Board, Grid, Spot
 from pipeline.core.constraints import Constraints

@@ -128,3 +128,22 @@ def _neighbour(cell: int, direction: int, cell_count: int) -> int | None:
     row = cell // size + STEPS[direction][0]
     col = cell % size + STEPS[direction][1]
     return row * size + col if 0 <= row < size and 0 <= col < size else None
+
+
+def settle_turns(cell_odds: Array, seams: Array, any_way_up: bool) -> tuple[Array, Array]:
+    """The best turn of each piece, and the chance that it is right (if `any_way_up`, relative to the others)."""
+    layouts = search(cell_odds, seams, ASSEMBLY.turn_beam)
+    offsets = (layouts.turns - layouts.turns[0]) % 4
+    agrees = offsets == (_mode(offsets)[:, None] if any_way_up else 0)
+    return layouts.turns[0], layouts.chances() @ agrees
+
+
+def turned_seams(seams: Array, turns: Array) -> Array:
+    """The same seams, with each piece's sides numbered as they face after its turn."""
+    piece = np.arange(len(turns))[:, None]
+    side = (np.arange(4) - turns[:, None]) % 4
+    return seams[piece, side][:, :, piece, side]
+
+
+def _mode(turns: Array) -> Array:
+    return (turns[..., None] == np.arange(4)).sum(axis=1).argmax(axis=1)
