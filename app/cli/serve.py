@@ -41,7 +41,7 @@ def serve_page(puzzle: Puzzle | None, file: ProjectFile | None, options: Namespa
     if options.device:
         use_device(options.device)
     if file:
-        document.reset(puzzle or document.puzzle, file.path, saved=True)
+        workspace.open(puzzle or document.puzzle, file.path)
     inbox = Inbox(workspace)
     is_kept = bool(file) or not options.sample
     sys.excepthook = lambda _kind, error, _trace: workspace.messages.noticed.emit(Notice(explain(error), True))

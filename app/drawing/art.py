@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage, QTransform
 
 from app.drawing.images import sharp_enough, to_image, to_pyramid
 from app.drawing.piece_art import PieceArt
+from app.drawing.sought import SoughtArt
 from app.state.document import Document
 from app.state.worker import Worker
 from pipeline.core.lattice import centres_of
@@ -33,6 +34,7 @@ class Art:
         self.pieces = PieceArt(document)
         self.photos = PhotoArt(document)
         self.groups = GroupArt(document)
+        self.sought = SoughtArt(document)
 
 
 class PhotoArt(QObject):

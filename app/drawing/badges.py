@@ -1,8 +1,7 @@
 """Small signs that keep their size at any zoom. Each is painted once and then stamped."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
-from math import cos, radians, sin
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF, QTransform
@@ -10,29 +9,39 @@ from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QImage, QPainter
 from app.drawing import palette
 from app.drawing.icons import draw_icon
 
-LEGIBLE_PX = 34  # the smallest dial that has room for its degrees
-CALLOUT_PX = 44
-LARGEST_PX = 72
 RING_SIZES = 0.95  # the radius of a ring, in piece sizes
 LEAST_RING_PX = 20
 ARROWHEAD_PX = 12
+LEAST_SIGN_PX = 7
+CELL_SIGN = 0.45  # of a cell's width
 WHITE = QColor("white")
+UP_ARROW = QPolygonF(  # for a piece of size 1, from its middle; it stays well inside the body
+    [QPointF(x, y) for x, y in ((0, -0.36), (0.15, -0.13), (0.04, -0.13), (0.04, 0.14))]
+    + [QPointF(x, y) for x, y in ((-0.04, 0.14), (-0.04, -0.13), (-0.15, -0.13))]
+)
 
 
-def dial_size(piece_px: float) -> int:
-    return 2 * round(min(max(0.5 * piece_px, LEGIBLE_PX), LARGEST_PX) / 2)
+def up_arrow(middle: QPointF, size: float, rotation: float) -> QPolygonF:
+    """It points at the top of something that is upright once turned `rotation` degrees clockwise."""
+    return QTransform().translate(middle.x(), middle.y()).rotate(-rotation).scale(size, size).map(UP_ARROW)
 
 
-def draw_dial(painter: QPainter, middle: QPointF, degrees: int, size: int) -> None:
-    """An arc from the top, as long as the turn to make. Negative degrees go anticlockwise."""
-    _stamp(painter, middle, _paint_dial, size, size, degrees)
+def draw_up_arrows(painter: QPainter, arrows: Iterable[QPolygonF]) -> None:
+    painter.setPen(QPen(palette.INK, 1))
+    painter.setBrush(WHITE)
+    for arrow in arrows:
+        painter.drawPolygon(arrow)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
 
 
-def draw_disc(painter: QPainter, middle: QPointF, size: int) -> None:
-    """With a light rim, for dark pictures."""
-    painter.setPen(QPen(palette.faded(WHITE, 190), 1))
-    painter.setBrush(palette.faded(palette.INK, 235))
-    painter.drawEllipse(middle, size / 2, size / 2)
+def draw_cell_marks(painter: QPainter, outlines: Iterable[QPolygonF], colour: QColor, icon: str) -> None:
+    """The icon tells one kind from another without colour."""
+    for outline in outlines:
+        box = outline.boundingRect()
+        painter.setPen(QPen(colour, max(1, box.width() / 24)))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawPolygon(outline)
+        draw_sign(painter, box.center(), icon, colour, max(LEAST_SIGN_PX, round(CELL_SIGN * box.width())))
 
 
 def draw_label(painter: QPainter, middle: QPointF, text: str, colour: QColor = palette.INK, height: int = 16) -> None:
@@ -110,34 +119,6 @@ def _painted(paint: Callable[..., None], width: int, height: int, ratio: float, 
         painter.setPen(Qt.PenStyle.NoPen)
         paint(painter, QRectF(0, 0, width, height), *of)
     return pixmap
-
-
-def _paint_dial(painter: QPainter, rect: QRectF, degrees: int) -> None:
-    size = rect.width()
-    colour = palette.CLOCKWISE if degrees >= 0 else palette.ANTICLOCKWISE
-    head = min(0.2 * size, 2 + 0.055 * size)
-    stroke = max(1.1, size / 17)
-    ring = rect.adjusted(head, head, -head, -head)
-    tip = ring.center() + QPointF(sin(radians(degrees)), -cos(radians(degrees))) * ring.width() / 2
-    to_tip = (
-        QTransform().translate(tip.x(), tip.y()).rotate(degrees if degrees > 0 else degrees + 180).scale(head, head)
-    )
-    arrow = to_tip.map(QPolygonF([QPointF(0.9, 0), QPointF(-0.5, 0.75), QPointF(-0.5, -0.75)]))
-    text = f"{abs(degrees)}°"
-    figures = font(max(9, round(size / 4.6)), bold=size >= CALLOUT_PX)
-    pill = QRectF(0, 0, QFontMetricsF(figures).horizontalAdvance(text) + 4, figures.pixelSize() + 4)
-    pill.moveCenter(rect.center())
-    painter.setBrush(palette.INK)
-    painter.drawRoundedRect(pill, 5, 5)
-    painter.setPen(WHITE)
-    painter.setFont(figures)
-    painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, text)
-    for ink, rim in ((QColor(palette.INK.rgb()), min(2, size / 8)), (colour, 0)) if degrees else ():
-        painter.setPen(_pen(ink, stroke + rim))
-        painter.drawArc(ring, 90 * 16, -degrees * 16)
-        painter.setPen(_pen(ink, rim) if rim else Qt.PenStyle.NoPen)
-        painter.setBrush(ink)
-        painter.drawPolygon(arrow)
 
 
 def _paint_label(painter: QPainter, rect: QRectF, text: str, rgba: int) -> None:

@@ -77,11 +77,17 @@ def _lines(view: QTransform, cells: BoardLayout) -> tuple[QRectF, list[float], l
     return main, xs, ys
 
 
-def draw_built(
-    painter: QPainter, view: QTransform, cells: BoardLayout, puzzle: Puzzle, art: GroupArt, colours: Colours
+def draw_groups(
+    painter: QPainter, view: QTransform, cells: BoardLayout, groups: Collection[Group], art: GroupArt
 ) -> None:
-    for group in puzzle.groups:
+    for group in groups:
         draw_group(painter, cells.from_group(group) * view, group, art)
+
+
+def draw_marked_cells(
+    painter: QPainter, view: QTransform, cells: BoardLayout, puzzle: Puzzle, colours: Colours
+) -> None:
+    """Those that the person says are filled or open, where the photos show otherwise."""
     in_groups = {cell for group in puzzle.groups for cell in group.cells or ()}
     for cell, filled in puzzle.board.marks.items():
         if filled != (cell in in_groups):
@@ -100,20 +106,16 @@ def draw_group(painter: QPainter, from_cells: QTransform, group: Group, art: Gro
 
 
 def draw_group_marks(painter: QPainter, view: QTransform, cells: BoardLayout, groups: Collection[Group]) -> None:
-    """Each is edged as in the photo, or in the colour of doubt."""
+    """Only those whose place is in doubt are edged."""
+    groups = [group for group in groups if not group.placed or group.confidence < SURE]
     for group in groups:
-        doubtful = not group.placed or group.confidence < SURE
-        outline_group(
-            painter, cells.from_group(group) * view, group, palette.DOUBTFUL if doubtful else palette.JOINED, 1
-        )
+        outline_group(painter, cells.from_group(group) * view, group, palette.DOUBTFUL, 1)
     for group in groups:
         rect = view.mapRect(cells.group_rect(group))
         text = "Place in doubt" if group.placed else "No place yet"
-        if not group.placed or group.confidence < SURE:
-            text = text if badges.label_width(text, LABEL_PX) < rect.width() + view.m11() else "?"
-            badges.draw_label(
-                painter, QPointF(rect.center().x(), rect.top() - 0.75 * LABEL_PX), text, palette.DOUBTFUL, LABEL_PX
-            )
+        text = text if badges.label_width(text, LABEL_PX) < rect.width() + view.m11() else "?"
+        above = QPointF(rect.center().x(), rect.top() - 0.75 * LABEL_PX)
+        badges.draw_label(painter, above, text, palette.DOUBTFUL, LABEL_PX)
 
 
 def outline_group(painter: QPainter, from_cells: QTransform, group: Group, colour: QColor, width: float) -> None:

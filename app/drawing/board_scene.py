@@ -1,20 +1,22 @@
 """The solved puzzle, with whatever may be seen of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QPainter, QTransform
+from PySide6.QtGui import QColor, QPainter, QPolygonF, QTransform
 
-from app.drawing import board_parts
+from app.drawing import board_parts, palette
 from app.drawing.art import Art
 from app.drawing.board_layout import BoardLayout
 from app.drawing.palette import Colours
 from app.drawing.piece_art import Sprite
-from app.drawing.scene import Placed, Scene
+from app.drawing.scene import Placed, Scene, draw_pieces
 from app.state.workspace import Workspace
-from pipeline.board import Spot
+from pipeline.board import Cell, Spot
+from pipeline.guidance.patches import patches_to_lay
 
 EMPTY_OPACITY = 0.28  # of the picture in the empty cells
+VEIL_OPACITY = 165  # of 255, over what is still to lay
 
 
 class BoardScene(Scene):
@@ -55,11 +57,33 @@ class BoardScene(Scene):
         else:
             super().pick(point, extend)
 
-    def draw_under_pieces(
-        self, painter: QPainter, view: QTransform, colours: Colours, picture_opacity: float = EMPTY_OPACITY
-    ) -> None:
+    def cell_outline(self, cell: Cell) -> QPolygonF:
+        return QPolygonF(self.cells.rect(cell))
+
+    def draw(self, painter: QPainter, view: QTransform, seen: Sequence[Placed], colours: Colours) -> None:
+        """Once anything is laid, the rest is veiled, so that the board looks as the real one does."""
+        puzzle = self.workspace.document.shown
+        laid = puzzle.board.laid
+        apart = patches_to_lay(puzzle)
+        board_parts.draw_ground(painter, view, self.cells, colours)
+        self._draw_picture(painter, view, EMPTY_OPACITY)
+        board_parts.draw_groups(painter, view, self.cells, apart, self.art.groups)
+        draw_pieces(painter, view, (placed for placed in seen if placed.piece.id not in laid))
+        if laid or puzzle.constraints.filled:
+            painter.fillRect(view.mapRect(self.cells.bounds), palette.faded(QColor(colours.canvas), VEIL_OPACITY))
+        built = [group for group in puzzle.groups if group not in apart]
+        board_parts.draw_groups(painter, view, self.cells, built, self.art.groups)
+        board_parts.draw_marked_cells(painter, view, self.cells, puzzle, colours)
+        draw_pieces(painter, view, (placed for placed in seen if placed.piece.id in laid))
+
+    def draw_under_pieces(self, painter: QPainter, view: QTransform, colours: Colours, picture_opacity: float) -> None:
         """The picture where nothing lies yet, and the built work."""
         puzzle = self.workspace.document.shown
-        if self.art.photos.picture and puzzle.corners and not self.workspace.display.no_spoilers:
-            board_parts.draw_picture(painter, view, self.cells, self.art.photos.picture, picture_opacity)
-        board_parts.draw_built(painter, view, self.cells, puzzle, self.art.groups, colours)
+        self._draw_picture(painter, view, picture_opacity)
+        board_parts.draw_groups(painter, view, self.cells, puzzle.groups, self.art.groups)
+        board_parts.draw_marked_cells(painter, view, self.cells, puzzle, colours)
+
+    def _draw_picture(self, painter: QPainter, view: QTransform, opacity: float) -> None:
+        picture = self.art.photos.picture
+        if picture and self.workspace.document.shown.corners and not self.workspace.display.no_spoilers:
+            board_parts.draw_picture(painter, view, self.cells, picture, opacity)

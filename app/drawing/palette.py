@@ -9,12 +9,10 @@ SELECTED = QColor("#22d3ee")
 DOUBTFUL = QColor("#fbbf24")
 SUGGESTED = QColor("#f472b6")
 MOVED = QColor("#a3e635")
-LAID = QColor("#16a34a")
 JOINED = QColor("#c4b5fd")
 UNREAD = QColor("#ff8a65")
+MISSING = QColor("#fb7185")
 INK = QColor(15, 18, 25, 205)
-CLOCKWISE = QColor("#7dd3fc")
-ANTICLOCKWISE = QColor("#fdba74")
 
 
 def faded(colour: QColor, alpha: int) -> QColor:

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, Signal
-from PySide6.QtGui import QImage, QPainter, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF, QTransform
 
 from app.drawing.images import to_image, to_polygon
 from app.state.document import Document
@@ -49,6 +49,12 @@ class Sprite:
     @cached_property
     def outline(self) -> QPolygonF:
         return to_polygon(self.piece.outline[::2])
+
+    @cached_property
+    def ground(self) -> QColor:
+        """The table's colour round it, from the corners of its crop."""
+        corners = self.piece.crop[[0, 0, -1, -1], [0, -1, 0, -1], :3]
+        return QColor(*np.median(corners, axis=0).astype(int).tolist())
 
     def scaled(self, size: int) -> QImage:
         return to_image(self._shrunk(size))

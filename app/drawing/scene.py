@@ -7,10 +7,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QPolygonF, QTransform
 
-from app.drawing import badges
+from app.drawing import badges, palette
 from app.drawing.art import Art
 from app.drawing.piece_art import Sprite
+from app.state.display import Overlay
 from app.state.workspace import Workspace
+from pipeline.board import Cell, Spot
+from pipeline.guidance.standing import missing_cells
 from pipeline.piece import Piece
 
 
@@ -124,6 +127,37 @@ class Scene:
         """Not so where only the numbers of its row and column are: it is then shown on its spot in the picture."""
         puzzle = self.workspace.document.shown
         return not puzzle.board.is_sure(piece_id) and not puzzle.is_sure_in_picture(piece_id)
+
+    def up_arrow(self, sprite: Sprite, spot: Spot) -> QPolygonF:
+        """In the piece's photo. It points at the side that is up on the board, as that is turned."""
+        rotation = sprite.piece.rotation(spot.turn + self.workspace.document.shown.board.turn)
+        return badges.up_arrow(sprite.middle, sprite.size, rotation)
+
+    def up_arrows(self, pieces: Iterable[Placed]) -> list[QPolygonF]:
+        """For those that are still to lay, and whose place may be seen."""
+        board = self.workspace.document.shown.board
+        shows = self.workspace.display.shows
+        return [
+            placed.pose.map(self.up_arrow(placed.sprite, spot))
+            for placed in pieces
+            if (spot := board.spots.get(placed.piece.id))
+            and placed.piece.id not in board.laid
+            and shows(placed.piece.id)
+        ]
+
+    def cell_outline(self, cell: Cell) -> QPolygonF | None:
+        """Of the main board; None where it is not known."""
+        raise NotImplementedError
+
+    def draw_overlays(self, painter: QPainter, view: QTransform, seen: Iterable[Placed]) -> None:
+        """The up arrows, and the cells that are missing or pointed out."""
+        display = self.workspace.display
+        if Overlay.ROTATION in display.overlays:
+            badges.draw_up_arrows(painter, map(view.map, self.up_arrows(seen)))
+        missing = missing_cells(self.workspace.document.shown) if display.is_all else []
+        for cells, colour, icon in ((missing, palette.MISSING, "x"), (display.lit_cells, palette.MOVED, "check")):
+            outlines = (view.map(outline) for cell in cells if (outline := self.cell_outline(cell)) is not None)
+            badges.draw_cell_marks(painter, outlines, colour, icon)
 
     def _place(self, piece_id: int, pose: QTransform) -> Placed:
         sprite = self.art.pieces.sprites[piece_id]

@@ -2,18 +2,30 @@
 
 from collections.abc import Mapping
 from math import ceil
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPolygonF, QTransform
 
+from app.drawing import badges
 from app.drawing.art import Art
 from app.drawing.images import to_polygon
 from app.drawing.scene import Placed, Scene
 from app.state.table import Gap, Gaps, table_photos
 from app.state.workspace import Workspace
-from pipeline.core.table import Photo
+from pipeline.board import Cell
+from pipeline.core.table import Group, Photo
+from pipeline.guidance.patches import is_laid
 
 MARGIN = 0.08  # between two photos, in the scene's units
+PATCH_ARROW_CELLS = 2.0  # the size of piece that a patch's up arrow would suit
+
+
+class Carry(NamedTuple):
+    """A patch's way into the built work."""
+
+    start: QPolygonF
+    end: QPolygonF | None  # None if no photo of the table shows that work
 
 
 class TableScene(Scene):
@@ -22,15 +34,75 @@ class TableScene(Scene):
         self.room = room  # the shape that the photos are laid out for
         self.frames: dict[int, QRectF] = {}  # where each photo lies, by its index
         self.poses: dict[int, QTransform] = {}  # from each photo's pixels
+        self.turned = QTransform()  # the part of each pose that matches the photo to where the person sits
         self.gaps = Gaps(workspace.document.shown)
+        self._built: tuple[object, ...] = ()  # what `_gaps_by_cell` was found from
+        self._gaps_by_cell: dict[Cell, Gap | None] = {}
 
     def arrange(self) -> Mapping[int, QTransform]:
         puzzle = self.workspace.document.shown
-        self.gaps = Gaps(puzzle)
-        self.frames = _lay_out(table_photos(puzzle), self.room)
-        self.poses = {index: _pose(puzzle.photos[index], frame) for index, frame in self.frames.items()}
+        turns = self.workspace.display.table_turn
+        self.follow_board()
+        self.turned = QTransform().rotate(90 * turns)
+        sizes = {i: self.turned.mapRect(photo_rect(photo)) for i, photo in table_photos(puzzle).items()}
+        self.frames = _lay_out({index: rect.size() for index, rect in sizes.items()}, self.room)
+        self.poses = {index: self.turned * _fitting(sizes[index], frame) for index, frame in self.frames.items()}
         sprites = self.art.pieces.sprites
         return {i: self.poses[sprite.piece.photo] for i, sprite in sprites.items() if sprite.piece.photo in self.poses}
+
+    def follow_board(self) -> None:
+        """All that a change to the board needs, since the pieces lie still in their photos."""
+        puzzle = self.workspace.document.shown
+        self.gaps = Gaps(puzzle)
+        built = puzzle.photos, puzzle.groups, puzzle.board.marks
+        if built != self._built:
+            self._built = built
+            self._gaps_by_cell = {}
+
+    def gap_of(self, cell: Cell) -> Gap | None:
+        if cell not in self._gaps_by_cell:
+            self._gaps_by_cell[cell] = self.gaps.of_cell(cell, None)
+        gap = self._gaps_by_cell[cell]
+        return gap if gap and gap.photo in self.frames else None
+
+    def cell_outline(self, cell: Cell) -> QPolygonF | None:
+        return self.outline_of(gap) if (gap := self.gap_of(cell)) else None
+
+    def from_cells(self, group: Group) -> QTransform | None:
+        """From the cells of its lattice, if its photo is shown."""
+        pose = self.poses.get(self.workspace.document.shown.photo_index(group.photo_id))
+        return None if pose is None else QTransform(*group.lattice.to_photo.T.ravel().tolist()) * pose
+
+    def carry_of(self, patch: Group) -> Carry | None:
+        start = self.from_cells(patch)
+        end = self.from_cells(self.gaps.patches[patch])
+        if start is None:
+            return None
+        outline = to_polygon(patch.lattice.in_cells(patch.outlines[0]))
+        return Carry(start.map(outline), None if end is None else end.map(outline))
+
+    @property
+    def carry(self) -> Carry | None:
+        """Of the selected patch, while it is still to lay."""
+        group = self.workspace.selection.group
+        is_apart = group in self.gaps.patches and group and not is_laid(self.workspace.document.shown, group)
+        return self.carry_of(group) if group and is_apart else None
+
+    def pointing_arrows(self) -> list[QPolygonF]:
+        """Which side is up: on the ringed piece or patch, and in the place where it goes."""
+        piece = self.ringed_piece
+        group = self.workspace.selection.group
+        arrows = self.up_arrows([piece]) if piece and not self.workspace.hand.answer else []
+        rotation = 90 * self.workspace.document.shown.board.turn
+        if group and self.carry:
+            row, col = group.lattice.cells[group.count // 2]
+            arrow = badges.up_arrow(QPointF(col + 0.5, row + 0.5), PATCH_ARROW_CELLS, rotation)
+            poses = self.from_cells(group), self.from_cells(self.gaps.patches[group])
+            arrows += [pose.map(arrow) for pose in poses if pose is not None]
+        elif arrows and (gap := self.gap) and (pose := self.from_cells(gap.group)) is not None:
+            middle = QPointF(*gap.group.lattice.in_cells(gap.corners).mean(axis=0))
+            arrows.append(pose.map(badges.up_arrow(middle, 1, rotation)))
+        return arrows
 
     @property
     def bounds(self) -> QRectF:
@@ -50,6 +122,8 @@ class TableScene(Scene):
         """Where on the table the selected piece or cell is to be filled in, or the piece in the hand."""
         puzzle = self.workspace.document.shown
         selection = self.workspace.selection
+        if selection.group in self.gaps.patches:
+            return None
         spot = self.workspace.hand.shown_spot
         if selection.piece:
             piece_id = puzzle.same_as(selection.piece) or selection.piece
@@ -92,9 +166,14 @@ class TableScene(Scene):
         return index, pixel.x(), pixel.y()
 
 
-def _lay_out(photos: Mapping[int, Photo], room: QSizeF) -> dict[int, QRectF]:
+def photo_rect(photo: Photo) -> QRectF:
+    """In its pixels, whose centres are whole numbers."""
+    return QRectF(-0.5, -0.5, *photo.size)
+
+
+def _lay_out(photos: Mapping[int, QSizeF], room: QSizeF) -> dict[int, QRectF]:
     """By index, in as many columns as shows them largest."""
-    sizes = {index: QSizeF(*photo.size) / max(photo.size) for index, photo in photos.items()}
+    sizes = {index: size / max(size.width(), size.height()) for index, size in photos.items()}
     if not sizes:
         return {}
     width = max(size.width() for size in sizes.values()) + MARGIN
@@ -110,6 +189,6 @@ def _lay_out(photos: Mapping[int, Photo], room: QSizeF) -> dict[int, QRectF]:
     }
 
 
-def _pose(photo: Photo, frame: QRectF) -> QTransform:
-    scale = frame.width() / photo.size[0]
-    return QTransform(scale, 0, 0, scale, frame.x() + scale / 2, frame.y() + scale / 2)
+def _fitting(rect: QRectF, frame: QRectF) -> QTransform:
+    scale = frame.width() / rect.width()
+    return QTransform(scale, 0, 0, scale, frame.x() - scale * rect.x(), frame.y() - scale * rect.y())

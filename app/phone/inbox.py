@@ -3,7 +3,6 @@
 Whatever stops the work on them, be it Cancel, Undo or the end of the program, they wait to be offered again.
 """
 
-import posixpath
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -43,7 +42,6 @@ class Inbox(QObject):
         self._workspace = workspace
         self._document = workspace.document
         self._arrivals = Arrivals(workspace)
-        self._names: set[str] = set()
         self._batches: list[Batch] = []
         self._open()
         self._refused.connect(self._after_refusal, Qt.ConnectionType.QueuedConnection)
@@ -66,9 +64,10 @@ class Inbox(QObject):
 
     def receive(self, job: KeptJob, uploads: Sequence[Upload]) -> None:
         """Those of the table wait for the rest of it. The others go to the solver at once."""
-        photos = [Sent(job, self._own_name(name), data) for name, data in uploads]
-        for photo in photos:
-            self._spool.write(photo)
+        photos: list[Sent] = []
+        for name, data in uploads:
+            photos.append(Sent(job, name if job == "box" else self._caption(name, photos), data))
+            self._spool.write(photos[-1])
         batch = self._collect(job, photos, joining=job == "table")
         if job != "table":
             self.use(batch, job)
@@ -76,8 +75,9 @@ class Inbox(QObject):
 
     def ask_where(self, uploads: Sequence[Upload]) -> None:
         """These are only a question, and so are not kept."""
-        named = [Upload(self._own_name(name), data) for name, data in uploads]
-        self._workspace.solver.request(self._arrivals.where(named))
+        self._workspace.hand.put_down()  # or, if these are refused, the last answer would pass for theirs
+        self._workspace.selection.clear()
+        self._workspace.solver.request(self._arrivals.where(uploads))
 
     def uses(self, batch: Batch) -> dict[str, Change]:
         """By name: the answers to its question, or else its job."""
@@ -169,15 +169,12 @@ class Inbox(QObject):
 
     def _take_up(self, photos: list[Sent]) -> None:
         for photo in photos:
-            self._names.add(photo.name)
             self._collect(photo.job, [photo], joining=photo.job != "box")
         self.changed.emit()
 
-    def _own_name(self, given: str) -> str:
+    def _caption(self, name: str, also_sent: Sequence[Sent]) -> str:
         """An iPhone calls every shot image.jpg, and advice tells photos apart by their names."""
-        self._names.update(photo.name for photo in self._document.puzzle.photos)
-        stem, suffix = posixpath.splitext(given)
-        names = chain([given], (f"{stem} {number}{suffix}" for number in count(2)))
-        name = next(each for each in names if each not in self._names)
-        self._names.add(name)
-        return name
+        taken = {photo.name for photo in self._document.puzzle.photos if not photo.past}
+        taken |= {photo.name for photo in (*self.photos, *also_sent)}
+        captions = chain([name], (f"{name}, shot {number}" for number in count(2)))
+        return next(caption for caption in captions if caption not in taken)

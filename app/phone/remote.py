@@ -10,10 +10,11 @@ from PySide6.QtGui import QGuiApplication, QImage
 
 from app.drawing.art import Art
 from app.drawing.board_scene import BoardScene
+from app.drawing.cards import Card, card_of
 from app.drawing.scene import Scene
 from app.drawing.table_scene import TableScene
 from app.phone import scenes
-from app.phone.cards import Card, card_of, offer_of
+from app.phone.cards import offer_of
 from app.phone.inbox import Batch, Inbox
 from app.phone.spool import KeptJob, Sent
 from app.state import wording
@@ -24,7 +25,6 @@ from app.state.noticeboard import Noticeboard, notices_of
 from app.state.solver import awaits_solve, is_solved
 from app.state.workspace import Workspace
 from pipeline.core.table import Photo
-from pipeline.export import verdict
 from pipeline.system.job import Progress
 
 PhotoJob = KeptJob | Literal["where"]
@@ -68,9 +68,9 @@ class Remote(QObject):
         self._subject: tuple[int, object] = (0, None)
         self._remark = ""
         self._is_listening = False
-        for signal in (document.changed, workspace.display.hints_changed, art.photos.picture_changed):
+        for signal in (document.changed, workspace.display.changed, art.photos.picture_changed):
             signal.connect(self._redraw)
-        for source in (art.pieces, art.groups):
+        for source in (art.pieces, art.groups, art.sought):
             source.changed.connect(self._redraw)
         for signal in (workspace.hand.changed, self._banners.changed, inbox.changed, document.history.indexChanged):
             signal.connect(self._note_change)
@@ -80,7 +80,7 @@ class Remote(QObject):
         workspace.messages.said.connect(self._hear)
         workspace.messages.noticed.connect(self._pass_on)
         workspace.hand.changed.connect(self._banners.follow)
-        self._banners.follow()
+        self._banners.start()
 
     def state(self) -> dict[str, Any]:
         self.visited.emit()
@@ -95,6 +95,7 @@ class Remote(QObject):
             "progress": self.progress and self.progress._asdict(),
             "remark": remark,
             "hintsOnly": self._document.no_spoilers,
+            "missing": self._missing() if self._workspace.display.is_all else None,
             "hasPicture": self._document.shown.picture is not None,
             "awaitsSolve": awaits_solve(self._document.puzzle),
             "undo": "Sending the Photos" if self._inbox.is_busy else self._document.history.undoText(),
@@ -107,7 +108,7 @@ class Remote(QObject):
                 for number, each in self._banners.shown.items()
             ],
             "card": card and self._card_on_page(card),
-            "table": scenes.table_on_page(self._table),
+            "table": scenes.table_on_page(self._table, f"layer?v={self._drawing}"),
             "board": scenes.board_on_page(self._board, card, f"board?v={self._drawing}"),
         }
 
@@ -150,6 +151,10 @@ class Remote(QObject):
         self._refresh_scenes()
         return scenes.board_image(self._board)
 
+    def table_layer(self) -> QImage:
+        self._refresh_scenes()
+        return scenes.table_layer(self._table)
+
     def close_up(self) -> QImage | None:
         self._refresh_scenes()
         card = self._card()
@@ -162,6 +167,7 @@ class Remote(QObject):
         return self._shared_commands | {
             "table-tap": Command(partial(self._tap, self._table, touch)),
             "board-tap": Command(partial(self._tap, self._board, touch)),
+            "cell": Command(partial(self._show_cell, touch)),
             "banner": Command(partial(self._banners.answer, touch.subject, touch.choice)),
             "use": Command(partial(self._use, touch)),
             "remove": Command(partial(self._discard, touch, touch.item)),
@@ -220,12 +226,21 @@ class Remote(QObject):
             return "Has the box picture" if puzzle.picture else "No photos yet"
         if self._workspace.solver.working:
             return wording.whats_on_the_table(puzzle)
-        if awaits_solve(puzzle):
-            return wording.NOT_SOLVED
-        return wording.how_much_is_laid(puzzle) if self._document.no_spoilers else verdict(puzzle)
+        return wording.headline(puzzle, self._workspace.display)
+
+    def _missing(self) -> dict[str, Any]:
+        puzzle = self._document.shown
+        places = [{"cell": cell, "name": name} for cell, name in wording.missing_places(puzzle).items()]
+        return {"text": wording.whats_missing(puzzle), "places": places}
+
+    def _show_cell(self, touch: Touch) -> None:
+        cell = int(touch.y), int(touch.x)
+        if not self._document.shown.board.grid.holds(*cell):
+            raise Refused(NOT_NOW)
+        self._workspace.selection.select_cell(cell)
 
     def _card(self) -> Card | None:
-        return card_of(self._workspace, self._art.pieces)
+        return card_of(self._workspace, self._art)
 
     def _card_on_page(self, card: Card) -> dict[str, Any]:
         hand = self._workspace.hand
@@ -234,18 +249,19 @@ class Remote(QObject):
             "id": number,
             "topic": card.topic,
             "title": card.title,
-            "facts": card.facts.splitlines(),
+            "facts": card.lines,
+            "captions": card.captions,
             "hint": card.hint,
+            "hasRegion": card.region is not None,
             "laid": card.laid,
-            "isPiece": bool(hand.answer or self._workspace.selection.piece),
             "inHand": hand.answer and [hand.answers.index(hand.answer) + 1, len(hand.answers)],
-            "image": card.sprite and f"close-up?v={self._drawing}-{number}",
+            "image": f"close-up?v={self._drawing}-{number}" if card.captions else None,
         }
 
     def _number_of(self, card: Card | None) -> int:
         """It changes with the card, so that a late or repeated tap on Laid cannot tick off the next piece."""
         selection = self._workspace.selection
-        picked = self._workspace.hand.answer, selection.pieces, selection.cell
+        picked = self._workspace.hand.answer, selection.pieces, selection.cell, selection.group
         subject = card and (picked, card.spot, card.region, card.laid)
         if subject != self._subject[1]:
             self._subject = self._subject[0] + 1, subject

@@ -29,7 +29,10 @@ from pipeline.errors import InputError
 from pipeline.images import decode, photo_from_bytes
 
 TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-ICONS = ("camera", "check", "eye-off", "footprints", "hand", "image", "maximize", "redo-2", "refresh-cw", "undo-2", "x")
+ICONS = (
+    *("camera", "check", "ellipsis", "footprints", "hand", "image", "maximize"),
+    *("redo-2", "refresh-cw", "rotate-cw-square", "undo-2", "x"),
+)
 HOLD_SECONDS = 20  # a request for the state waits this long for news
 CHECK_SECONDS = 0.05  # between two looks for news
 GATHER_SECONDS = 0.25  # before answering, while progress comes by the hundred
@@ -55,6 +58,7 @@ class Routes:
             Route("/photo/{id}/{size}", self._photo),
             Route("/sent/{id}", self._sent),
             Route("/board", partial(self._drawing, self._remote.board_image)),
+            Route("/layer", self._layer),
             Route("/close-up", partial(self._drawing, self._remote.close_up)),
             Route("/{name}", self._file),
         ]
@@ -121,6 +125,10 @@ class Routes:
             raise HTTPException(404)
         return Response(await run_in_threadpool(lambda: _jpeg(to_pixels(image))), headers=KEEP, media_type="image/jpeg")
 
+    async def _layer(self, _request: Request) -> Response:
+        image = await self._bridge.call(self._remote.table_layer)
+        return Response(await run_in_threadpool(lambda: _png(to_pixels(image))), headers=KEEP, media_type="image/png")
+
     async def _state_after(self, work: Callable[[], None]) -> Response:
         def run() -> bytes:
             work()
@@ -133,6 +141,12 @@ class Routes:
 def _jpeg(pixels: Pixels) -> bytes:
     data = io.BytesIO()
     Image.fromarray(pixels).save(data, "JPEG", quality=JPEG_QUALITY)
+    return data.getvalue()
+
+
+def _png(pixels: Pixels) -> bytes:
+    data = io.BytesIO()
+    Image.fromarray(pixels).save(data, "PNG", compress_level=1)
     return data.getvalue()
 
 

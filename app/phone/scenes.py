@@ -4,32 +4,34 @@ from typing import Literal
 from urllib.parse import quote
 
 from msgspec import Struct
-from PySide6.QtCore import QPoint, QPointF, QRectF, QSize
+from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF, QTransform
 
-from app.drawing import badges, board_parts, palette
+from app.drawing import cards, palette
 from app.drawing.board_scene import BoardScene
-from app.drawing.portraits import in_place, portrait
-from app.drawing.scene import draw_pieces
+from app.drawing.cards import Card
+from app.drawing.laid_work import draw_laid_work
 from app.drawing.table_scene import TableScene
-from app.phone.cards import Card
+from app.state.display import Overlay
 
 PHOTO_PX = {"small": 640, "large": 3200}
 BOARD_PX = 2560  # at most
 CELL_PX = 200  # at most
 CLOSE_UP_PX = 360
-CLOSE_UP_ROWS = 2.4
+CLOSE_UP_GAP_PX = 12
+LAYER_PX = 2400  # along the table
 SCALE = 100  # page units to one of a scene's, which are too coarse for a browser's layout
 COLOURS = palette.DARK  # the page's viewer is dark in either theme
 
 Rect = tuple[float, float, float, float]  # x, y, width, height
-MarkKind = Literal["piece", "gap", "region", "doubt"]
+MarkKind = Literal["piece", "gap", "region", "doubt", "up"]
 
 
 class Picture(Struct):
     rect: Rect
     url: str
     sharp: str = ""  # for when it is shown larger than a small photo
+    turn: int = 0  # degrees clockwise, after which it fills `rect`
 
 
 class Mark(Struct):
@@ -43,19 +45,45 @@ class PageScene(Struct):
     marks: list[Mark]
 
 
-def table_on_page(table: TableScene) -> PageScene | None:
+def table_on_page(table: TableScene, layer_url: str) -> PageScene | None:
     if not table.frames:
         return None
     pictures = []
     for index, frame in table.frames.items():
         url = f"photo/{quote(table.workspace.document.shown.photos[index].id, safe='')}"
-        pictures.append(Picture(_rect(frame), f"{url}/small", f"{url}/large"))
+        pictures.append(Picture(_rect(frame), f"{url}/small", f"{url}/large", 90 * table.workspace.display.table_turn))
+    if _has_layer(table):
+        pictures.append(Picture(_rect(table.bounds), layer_url))
     marks = []
+    if carry := table.carry:
+        marks.append(_mark("piece", carry.start))
+        marks += [] if carry.end is None else [_mark("gap", carry.end)]
     if piece := table.ringed_piece:
         marks.append(_mark("piece", piece.pose.map(piece.sprite.outline)))
     if gap := table.gap:
         marks.append(_mark("gap", table.outline_of(gap)))
+    marks += [_mark("up", arrow) for arrow in table.pointing_arrows()]
     return PageScene(_rect(table.bounds), pictures, marks)
+
+
+def table_layer(table: TableScene) -> QImage:
+    """All that is drawn over the photos, but for the marks of what is picked."""
+    size, view = _fitted(table.bounds, LAYER_PX / max(table.bounds.width(), table.bounds.height()))
+    image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(Qt.GlobalColor.transparent)
+    seen = list(table.placed.values())
+    with QPainter(image) as painter:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        draw_laid_work(painter, view, table, seen)
+        table.draw_overlays(painter, view, seen)
+    return image
+
+
+def _has_layer(table: TableScene) -> bool:
+    board = table.workspace.document.shown.board
+    display = table.workspace.display
+    has_overlays = display.is_all or display.lit_cells or Overlay.ROTATION in display.overlays
+    return bool(board.laid or board.marks or has_overlays)
 
 
 def board_on_page(board: BoardScene, card: Card | None, url: str) -> PageScene | None:
@@ -69,6 +97,11 @@ def board_on_page(board: BoardScene, card: Card | None, url: str) -> PageScene |
         marks.append(_mark("region", QPolygonF(cells.region(card.region))))
     elif card and card.spot and card.sprite:
         marks.append(_mark("piece", board.placed_at(card.sprite, card.spot).pose.map(card.sprite.outline)))
+        marks.append(
+            _mark("up", board.placed_at(card.sprite, card.spot).pose.map(board.up_arrow(card.sprite, card.spot)))
+        )
+    elif group := board.workspace.selection.group:
+        marks.append(_mark("region", QPolygonF(cells.group_rect(group))))
     elif cell := board.workspace.selection.cell:
         marks.append(_mark("gap", QPolygonF(cells.rect(cell))))
     return PageScene(_rect(cells.bounds), [Picture(_rect(cells.bounds), url)], marks)
@@ -76,36 +109,31 @@ def board_on_page(board: BoardScene, card: Card | None, url: str) -> PageScene |
 
 def board_image(board: BoardScene) -> QImage:
     bounds = board.cells.bounds
-    scale = min(BOARD_PX / max(bounds.width(), bounds.height()), CELL_PX)
-    image = _ground((bounds.size() * scale).toSize())
-    view = QTransform(scale, 0, 0, scale, -bounds.x() * scale, -bounds.y() * scale)
+    size, view = _fitted(bounds, min(BOARD_PX / max(bounds.width(), bounds.height()), CELL_PX))
+    image = _ground(size)
+    seen = list(board.placed.values())
     with QPainter(image) as painter:
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        board_parts.draw_ground(painter, view, board.cells, COLOURS)
-        board.draw_under_pieces(painter, view, COLOURS)
-        draw_pieces(painter, view, board.placed.values())
-        for piece_id in board.workspace.document.shown.board.laid & board.placed.keys():
-            corner = view.map(board.placed[piece_id].middle) - QPointF(0.25, 0.25) * scale
-            badges.draw_sign(painter, corner, "check", palette.LAID, round(0.3 * scale))
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        board.draw(painter, view, seen, COLOURS)
+        board.draw_overlays(painter, view, seen)
     return image
 
 
 def close_up(board: BoardScene, card: Card) -> QImage | None:
-    """The piece turned into its surroundings, or alone while its place is hidden or unknown."""
-    if not card.sprite:
+    """The card's pictures, side by side."""
+    count = len(card.captions)
+    if not count:
         return None
-    size = QSize(CLOSE_UP_PX, CLOSE_UP_PX)
-    if card.spot:
-        pixmap = in_place(board, card.sprite, card.spot, size, CLOSE_UP_ROWS, palette.SELECTED, COLOURS, ratio=1)
-    else:
-        pixmap = portrait(card.sprite, CLOSE_UP_PX, ratio=1)
-    image = _ground(size)
-    margin = 0 if card.spot else CLOSE_UP_PX / 12
+    step = CLOSE_UP_PX + CLOSE_UP_GAP_PX
+    image = _ground(QSize(count * step - CLOSE_UP_GAP_PX, CLOSE_UP_PX))
     with QPainter(image) as painter:
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        frame = QRectF(QPoint(), size).adjusted(margin, margin, -margin, -margin)
-        painter.drawPixmap(frame, pixmap, QRectF(pixmap.rect()))
+        for index in range(count):
+            cards.draw_picture(painter, QRectF(index * step, 0, CLOSE_UP_PX, CLOSE_UP_PX), card, index, board, COLOURS)
     return image
+
+
+def _fitted(bounds: QRectF, scale: float) -> tuple[QSize, QTransform]:
+    return (bounds.size() * scale).toSize(), QTransform(scale, 0, 0, scale, -bounds.x() * scale, -bounds.y() * scale)
 
 
 def _ground(size: QSize) -> QImage:

@@ -17,7 +17,7 @@ from pipeline.puzzle import Puzzle
 
 LETTERS = "ABCDE"  # name the suggestions, in the inspector and in the photo
 CANDIDATES = 4 * len(LETTERS)  # asked for, since one piece and cell may come at every turn
-LEAST_CHANCE = 0.01  # below this, only the best is listed
+LEAST_CHANCE = 0.01  # below this, nothing is listed
 SECOND_TURN_CHANCE = 0.05  # the chance from which a second turn of the same is listed too
 
 
@@ -59,13 +59,20 @@ class Advisor(QObject):
         )
         final = puzzle is self._document.puzzle and self._document.revision.settled
         if answerable and final and not self._display.no_spoilers:
-            self.worker.submit(lambda _job: _distinct(_suggest(puzzle, piece_id, side, cell)), self._adopt)
+            self.worker.submit(lambda _job: _likely(puzzle, piece_id, side, cell), self._adopt)
         self._adopt([])
 
     def _adopt(self, suggestions: list[Suggestion]) -> None:
         self.suggestions = suggestions
         self.trial = None
         self.changed.emit()
+
+
+def _likely(puzzle: Puzzle, piece_id: int | None, side: int | None, cell: Cell | None) -> list[Suggestion]:
+    """A piece's own place is the answer, and no runner-up."""
+    ranked = _distinct(_suggest(puzzle, piece_id, side, cell))
+    own = puzzle.board.spots.get(piece_id or 0) if side is None else None
+    return [each for each in ranked if each.chance >= LEAST_CHANCE and not (own and each.spot == own)][: len(LETTERS)]
 
 
 def _suggest(puzzle: Puzzle, piece_id: int | None, side: int | None, cell: Cell | None) -> list[Suggestion]:
@@ -87,10 +94,9 @@ def _suggest(puzzle: Puzzle, piece_id: int | None, side: int | None, cell: Cell 
 
 def _distinct(ranked: list[Suggestion]) -> list[Suggestion]:
     keys = [(each.piece, each.spot and each.spot.cell) for each in ranked]
-    kept = [
+    return [
         each for rank, each in enumerate(ranked) if each.chance >= SECOND_TURN_CHANCE or keys[rank] not in keys[:rank]
     ]
-    return kept[:1] + [each for each in kept[1 : len(LETTERS)] if each.chance >= LEAST_CHANCE]
 
 
 def _spot_of_mate(puzzle: Puzzle, piece_id: int, side: int, mate: int, mate_side: int) -> Spot | None:

@@ -15,8 +15,10 @@ from app.state.messages import Button, Notice
 from app.state.solver import Change, Outcome, is_solved
 from app.state.workspace import Workspace
 from pipeline import export
+from pipeline.board import Cell
 from pipeline.core.table import Photo
 from pipeline.errors import InputError, SwappedError
+from pipeline.guidance.standing import laid_cells
 from pipeline.inputs.checks import check_totals
 from pipeline.puzzle import Puzzle
 from pipeline.system.job import Job
@@ -75,7 +77,10 @@ class Arrivals:
                 after = pipeline.as_table_now(*found, job)
             else:
                 after = pipeline.update(puzzle, self._read(sources, (), job, all_or_none=True), job)
-            return Outcome(after, partial(self._say_what_changed, export.changes(puzzle, after), bool(after.unseen)))
+            laid = frozenset(laid_cells(after) - laid_cells(puzzle))
+            return Outcome(
+                after, partial(self._say_what_changed, export.changes(puzzle, after), laid, bool(after.unseen))
+            )
 
         return Change("Table Now", apply, needs_solve=False, if_stopped=NOT_UPDATED, after_solve=True)
 
@@ -97,12 +102,18 @@ class Arrivals:
         add_photos = partial(self._workspace.solver.request, self._more(photos))
         return Outcome(None, partial(self._workspace.hand.take, answers_in(found, puzzle), advice, add_photos))
 
-    def _say_what_changed(self, changes: str, any_unseen: bool) -> None:
+    def _say_what_changed(self, changes: str, laid: frozenset[Cell], any_unseen: bool) -> None:
         messages = self._workspace.messages
         unseen = [Button("List Those Not Seen", messages.unseen_asked_for.emit)] if any_unseen else []
+        show = [Button("Show Those Laid", partial(self._show_laid, laid), on_phone=True)] if laid else []
         undo = Button("Undo", self._workspace.document.history.undo, on_phone=True)
         text = f"This is your table now: {changes[0].lower()}{changes[1:]}."
-        messages.noticed.emit(Notice(text, buttons=(*unseen, undo), until_next_edit=True))
+        messages.noticed.emit(Notice(text, buttons=(*show, *unseen, undo), until_next_edit=True))
+        self._workspace.navigation.lead()
+
+    def _show_laid(self, cells: frozenset[Cell]) -> None:
+        self._workspace.selection.clear()
+        self._workspace.display.light_cells(cells)
 
     def _read(
         self, sources: Sequence[Source], beside: Sequence[Photo], job: Job, all_or_none: bool = False

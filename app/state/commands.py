@@ -92,7 +92,7 @@ def _for_going(workspace: Workspace) -> dict[str, Command]:
         return bool(document.shown.board.spots) and not document.no_spoilers
 
     return {
-        "next": Command(go.next_to_lay, lambda: document.shown.board.spots, on_phone=True),
+        "next": Command(go.next_to_lay, lambda: document.shown.board.spots or document.shown.groups, on_phone=True),
         "next-doubtful": Command(partial(go.step_doubtful, 1), shows_solution),
         "previous-doubtful": Command(partial(go.step_doubtful, -1), shows_solution),
         "next-empty-cell": Command(go.next_empty_cell, shows_solution),
@@ -112,11 +112,16 @@ def _for_seeing(workspace: Workspace) -> dict[str, Command]:
     def overlay(which: Overlay, when: Callable[[], object] = lambda: document.shown.photos) -> Command:
         return Command(partial(display.toggle, which), when, lambda: which in display.overlays)
 
+    def is_counted() -> bool:
+        return bool(document.puzzle.board.grid.rows) and not workspace.solver.working
+
     def pile(kind: Kind) -> Command:
         return Command(partial(display.toggle_pile, kind), lambda: document.shown.pieces, lambda: display.pile is kind)
 
     return {
         "no-spoilers": Command(display.toggle_no_spoilers, checked=lambda: display.no_spoilers, on_phone=True),
+        "turn-photo": Command(display.turn_table, lambda: document.shown.photos, on_phone=True),
+        "all-i-have": Command(display.toggle_is_all, is_counted, lambda: display.is_all, on_phone=True),
         "rotation": overlay(Overlay.ROTATION),
         "numbers": overlay(Overlay.NUMBERS),
         "confidence": overlay(Overlay.CONFIDENCE),

@@ -9,6 +9,7 @@ from pipeline import edits
 from pipeline.board import Board, Cell, Spot, beside, side_facing
 from pipeline.core.table import Group
 from pipeline.edits import built, drops
+from pipeline.guidance import patches
 from pipeline.puzzle import Puzzle
 
 
@@ -68,7 +69,7 @@ class Corrections:
         self._commit("Turn Board", edits.turn_board(self._board, turns), solve=False)
 
     def to_tray(self) -> None:
-        self._commit("Move to Tray", edits.to_tray(self._board, self._selection.pieces))
+        self._commit("Set Aside", edits.to_tray(self._board, self._selection.pieces))
 
     def ban(self) -> None:
         """An island has no fixed cells to rule out, so a piece of one goes to the tray."""
@@ -100,6 +101,13 @@ def hindrance(puzzle: Puzzle, group: Group, top_left: Cell, turns: int = 0) -> s
     if any(cells.intersection(other.cells or ()) & puzzle.constraints.filled for other in others):
         return "Some of those cells are built already."
     return None
+
+
+def _without_ticks(puzzle: Puzzle, group: Group) -> Puzzle:
+    """The marks that say a group is laid, which must not stay behind when it moves."""
+    cells = set(group.cells or ())
+    marks = {cell: filled for cell, filled in puzzle.board.marks.items() if not (filled and cell in cells)}
+    return replace(puzzle, board=replace(puzzle.board, marks=marks))
 
 
 class BuiltCorrections:
@@ -157,6 +165,16 @@ class BuiltCorrections:
         else:
             self._edit_group("Turn", built.lift_group(puzzle, group.id, turns))
 
+    def toggle_laid(self) -> None:
+        """Of a patch. Its cells were filled before, so nothing needs solving."""
+        puzzle = self._document.puzzle
+        if patches.is_laid(puzzle, self._group):
+            after = _without_ticks(puzzle, self._group)
+        else:
+            marks = {**dict.fromkeys(self._group.lattice.cells, True), **puzzle.board.marks}
+            after = replace(puzzle, board=replace(puzzle.board, marks=marks))
+        self._document.commit("Tick Off", after)
+
     def can_nudge(self) -> bool:
         return self._selection.group is not None and self._selection.group.placed
 
@@ -169,7 +187,7 @@ class BuiltCorrections:
 
     def _edit_group(self, text: str, puzzle: Puzzle) -> None:
         self._selection.select_group(self._group)  # the cell that it was picked by no longer means anything
-        self._commit(text, puzzle)
+        self._commit(text, _without_ticks(puzzle, self._group))
 
     def _commit(self, text: str, puzzle: Puzzle) -> None:
         self._document.commit(text, puzzle, settled=not puzzle.evidence.ids)

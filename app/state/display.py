@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, QSettings, Signal
 
 from app.state.document import Document
 from app.state.sorting import Pile
+from pipeline.board import Cell
 
 
 class Overlay(Enum):
@@ -34,9 +35,13 @@ class Display(QObject):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._document = document
-        self.overlays = {Overlay.ROTATION, Overlay.CONFIDENCE}
+        self.overlays = {Overlay.CONFIDENCE}
         self.pile: Pile | None = None
+        self.table_turn = 0  # quarter turns clockwise, by which the photos match where the person sits
+        self.is_all = False  # the person has photographed every piece that they have, so the rest are missing
+        self.lit_cells: frozenset[Cell] = frozenset()  # pointed out until the next edit
         self._hints: dict[int, Reveal] = {}
+        document.revised.connect(lambda: self.light_cells(frozenset()))
         document.replaced.connect(self._start_afresh)
 
     @property
@@ -46,6 +51,19 @@ class Display(QObject):
     def toggle(self, overlay: Overlay) -> None:
         self.overlays ^= {overlay}
         self.changed.emit()
+
+    def turn_table(self) -> None:
+        self.table_turn = (self.table_turn + 1) % 4
+        self.changed.emit()
+
+    def toggle_is_all(self) -> None:
+        self.is_all = not self.is_all
+        self.changed.emit()
+
+    def light_cells(self, cells: frozenset[Cell]) -> None:
+        if cells != self.lit_cells:
+            self.lit_cells = cells
+            self.changed.emit()
 
     def choose_pile(self, pile: Pile | None) -> None:
         self.pile = pile
@@ -80,6 +98,8 @@ class Display(QObject):
 
     def _start_afresh(self) -> None:
         self.pile = None
+        self.table_turn = 0
+        self.is_all = False
         self._forget_hints()
 
     def _forget_hints(self) -> None:

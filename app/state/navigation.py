@@ -2,32 +2,51 @@
 
 from collections.abc import Sequence
 
+from app.state.display import Display
 from app.state.document import Document
 from app.state.messages import Messages
 from app.state.selection import Selection
+from app.state.sorting import pieces_of
 from pipeline import edits
-from pipeline.guidance.order import laying_order
+from pipeline.core.table import Group
+from pipeline.guidance.order import next_moves
 
 
 class Navigation:
-    def __init__(self, document: Document, selection: Selection, messages: Messages) -> None:
+    def __init__(self, document: Document, selection: Selection, display: Display, messages: Messages) -> None:
         self._document = document
         self._selection = selection
+        self._display = display
         self._messages = messages
         self._doubt_place = (0, -1, -1)  # where the tour stopped, which a correction of that piece must not change
-        self._offered: int | None = None  # by `next_to_lay`
+        self._offered: int | Group | None = None  # as the next move
+        self._laid = document.puzzle.board.laid
+        self.last_laid: int | None = None
+        document.revised.connect(self._follow_ticks)
+        document.replaced.connect(self._start_afresh)
+
+    def lead(self) -> bool:
+        """Pick the next move, if there is one."""
+        return self._offer(next(iter(self._moves()), None))
 
     def next_to_lay(self) -> None:
-        """The first in the laying order. If the one offered last is still selected and not laid, it is passed over."""
-        order = laying_order(self._document.shown)
+        """If the move offered last is still picked and not made, it is passed over."""
+        moves = self._moves()
         offered = self._offered
-        if not order:
-            self._messages.say("Every piece that has a place is laid.")
-            return
-        index = (order.index(offered) + 1) % len(order) if offered in order and offered == self._selection.piece else 0
-        self._offered = order[index]
-        self._selection.select([self._offered])
-        self._messages.say(f"{len(order):,} still to lay.", "Press L when this one is laid, and W for the next.")
+        if not moves:
+            self._say_done()
+        elif offered and offered in moves and offered in (self._selection.piece, self._selection.group):
+            self._offer(moves[(moves.index(offered) + 1) % len(moves)])
+        else:
+            self._offer(moves[0])
+
+    def go_on(self, what: str) -> None:
+        """From something that has just been laid."""
+        if self.lead():
+            self._messages.say(f"{what} laid. Undo takes that back.")
+        else:
+            self._selection.clear()
+            self._say_done()
 
     def next_group(self) -> None:
         groups = self._document.shown.groups
@@ -73,6 +92,42 @@ class Navigation:
     def select_island(self) -> None:
         board = self._document.shown.board
         self._selection.select(i for start in self._selection.pieces[-1:] for i in edits.island_of(board, start))
+
+    def _moves(self) -> list[int | Group]:
+        """While a pile is picked out, only its pieces."""
+        puzzle = self._document.shown
+        moves = next_moves(puzzle, self.last_laid)
+        if pile := self._display.pile:
+            members = {puzzle.same_as(piece_id) or piece_id for piece_id in pieces_of(puzzle, pile)}
+            return [move for move in moves if move in members]
+        return moves
+
+    def _offer(self, move: int | Group | None) -> bool:
+        self._offered = move
+        self._selection.clicked_gap = None
+        if isinstance(move, Group):
+            self._selection.select_group(move)
+        elif move:
+            self._selection.select([move])
+        return move is not None
+
+    def _say_done(self) -> None:
+        self._messages.say(f"Every piece {'of this set ' if self._display.pile else ''}that has a place is laid.")
+
+    def _follow_ticks(self) -> None:
+        """A piece whose tick is taken back is the one to look at."""
+        laid = self._document.puzzle.board.laid
+        ticked = laid - self._laid
+        freed = (self._laid - laid) & self._document.puzzle.by_id.keys()
+        self._laid = laid
+        if len(ticked) == 1:
+            (self.last_laid,) = ticked
+        elif len(freed) == 1 and not ticked and len(self._selection.pieces) <= 1:
+            self._offer(min(freed))
+
+    def _start_afresh(self) -> None:
+        self._offered = None
+        self.last_laid = None
 
     def _select_after(self, ids: Sequence[int], by: int) -> None:
         current = self._selection.piece

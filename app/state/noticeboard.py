@@ -31,6 +31,7 @@ class Noticeboard(QObject):
 
     def __init__(self, parent: QObject, workspace: Workspace, advice: Callable[[], list[Notice]]) -> None:
         super().__init__(parent)
+        self._document = workspace.document
         self._solver = workspace.solver
         self._advice = advice
         self._numbers = count(1)
@@ -40,6 +41,12 @@ class Noticeboard(QObject):
         workspace.document.revised.connect(self._forget_last_edit)
         workspace.document.replaced.connect(self._start_afresh)
         workspace.solver.working_changed.connect(self.follow)
+
+    def start(self) -> None:
+        """A saved project's advice has been given before. Only what can still be put right is given again."""
+        is_old = self._document.path is not None
+        self._advised = [notice for notice in self._advice() if is_old and (notice.once or not notice.buttons)]
+        self.follow()
 
     def add(self, notice: Notice) -> None:
         self.shown = {number: old for number, old in self.shown.items() if old != notice}
@@ -72,6 +79,5 @@ class Noticeboard(QObject):
         self.remove(lambda notice: notice.until_next_edit)
 
     def _start_afresh(self) -> None:
-        self._advised = []
         self.remove(lambda _notice: True)
-        self.follow()
+        self.start()

@@ -3,6 +3,9 @@
 from app.state import changes
 from app.state.display import Reveal
 from app.state.workspace import Workspace
+from pipeline.core.table import Group
+from pipeline.export.phrases import counted
+from pipeline.guidance import patches
 
 
 class Picked:
@@ -48,7 +51,8 @@ class Picked:
         return self._is_among(self._workspace.document.puzzle.board.pins)
 
     def is_laid(self) -> bool:
-        return self._is_among(self._workspace.document.puzzle.board.laid)
+        puzzle = self._workspace.document.puzzle
+        return patches.is_laid(puzzle, patch) if (patch := self._patch()) else self._is_among(puzzle.board.laid)
 
     def take_off(self) -> None:
         self._built.lift() if self.is_group() else self._pieces.to_tray()
@@ -60,10 +64,23 @@ class Picked:
         self._hand.not_there() if self._hand.answer else self._pieces.ban()
 
     def can_lay(self) -> bool:
-        return self.is_idle() and (bool(self._selection.pieces) or self._hand.can_lay())
+        return self.is_idle() and (bool(self._selection.pieces or self._patch()) or self._hand.can_lay())
 
     def lay(self) -> None:
-        self._hand.lay() if self._hand.answer else self._pieces.toggle_laid()
+        """And go on to the next. What is laid already is taken back."""
+        if self._hand.answer:
+            self._hand.lay()
+            return
+        was_laid = self.is_laid()
+        piece_id = self._selection.piece
+        if self._patch():
+            what = "Patch"
+            self._built.toggle_laid()
+        else:
+            what = f"Piece {piece_id}" if piece_id else counted(len(self._selection.pieces), "piece")
+            self._pieces.toggle_laid()
+        if not was_laid:
+            self._workspace.navigation.go_on(what)
 
     def delete(self) -> None:
         if self.is_group():
@@ -101,6 +118,10 @@ class Picked:
         piece_id = self._selection.piece
         is_hidden = piece_id and piece_id in puzzle.board.spots and not self._workspace.display.shows(piece_id)
         return piece_id if is_hidden else None
+
+    def _patch(self) -> Group | None:
+        group = self._selection.group
+        return group if group and group in patches.patches(self._workspace.document.puzzle) else None
 
     def _is_among(self, piece_ids: frozenset[int]) -> bool:
         return bool(self._selection.pieces) and piece_ids.issuperset(self._selection.pieces)

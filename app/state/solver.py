@@ -53,6 +53,7 @@ class Solver(QObject):
     """
 
     working_changed = Signal()
+    solved = Signal()  # a whole solve has ended
 
     def __init__(self, document: Document, messages: Messages) -> None:
         super().__init__(document)
@@ -150,6 +151,7 @@ class Solver(QObject):
         self._solve_due = False
         self._document.amend(puzzle)
         self._advance()
+        self.solved.emit()
 
     def _on_revised(self) -> None:
         if not self._committing:

@@ -7,6 +7,7 @@ import numpy as np
 from models.arrays import Points
 from pipeline.board import Cell
 from pipeline.core.table import Group, Photo
+from pipeline.guidance.patches import is_laid, patches
 from pipeline.puzzle import Puzzle
 
 CELL_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
@@ -25,9 +26,15 @@ def table_photos(puzzle: Puzzle) -> dict[int, Photo]:
     return {index: photo for index, photo in enumerate(puzzle.photos) if not photo.past and not is_lid(index, photo)}
 
 
+def photo_numbers(puzzle: Puzzle) -> dict[int, int]:
+    """By index, what each is called. They count from 1, and the lid has none."""
+    return {index: number for number, index in enumerate(table_photos(puzzle), 1)}
+
+
 class Gap(NamedTuple):
     photo: int  # an index
     corners: Points  # (4, 2), in the photo's pixels
+    group: Group  # whose lattice places it
 
 
 class Gaps:
@@ -36,7 +43,9 @@ class Gaps:
     def __init__(self, puzzle: Puzzle) -> None:
         self._puzzle = puzzle
         self._photos = {photo.id: index for index, photo in enumerate(puzzle.photos)}
-        self._cells = {group: np.array(group.cells) for group in puzzle.groups if group.placed}
+        self.patches = patches(puzzle)
+        moved = [patch for patch in self.patches if is_laid(puzzle, patch)]  # they are no longer where they were seen
+        self._cells = {group: np.array(group.cells) for group in puzzle.groups if group.placed and group not in moved}
 
     def of_cell(self, cell: Cell, clicked: tuple[Cell, Group] | None) -> Gap | None:
         """Where it was `clicked`, if it was. None if no built work is near enough, or no photo shows the place."""
@@ -59,8 +68,8 @@ class Gaps:
         for group in self._cells:
             cell = group.lattice.cell_at(x, y)
             is_open = puzzle.board.grid.holds(*cell) and cell not in puzzle.constraints.filled
-            if self._photos[group.photo_id] == photo and is_open and (rank := self._rank(group, cell)):
-                found.append((rank, cell, group))
+            if self._photos[group.photo_id] == photo and is_open and self._rank(group, cell):
+                found.append(((self._steps(group, cell), -group.count), cell, group))
         return min(found, key=lambda each: each[0])[1:] if found else None
 
     def built_at(self, photo: int, x: float, y: float) -> tuple[Group, Cell] | None:
@@ -73,11 +82,14 @@ class Gaps:
         return None
 
     def beside(self, cell: Cell, group: Group) -> Gap:
-        return Gap(self._photos[group.photo_id], group.lattice.in_photo(CELL_CORNERS + cell[::-1]))
+        return Gap(self._photos[group.photo_id], group.lattice.in_photo(CELL_CORNERS + cell[::-1]), group)
 
     def _rank(self, group: Group, cell: Cell) -> tuple[bool, int] | None:
         """Lower is better. A lattice holds within its group's bounds, and about as far beyond as the group is wide."""
         cells = self._cells[group]
-        steps = int(np.abs(cells - cell).sum(axis=1).min())
+        steps = self._steps(group, cell)
         inside = ((cells.min(axis=0) <= cell) & (cell <= cells.max(axis=0))).all()
         return (steps > 1, -group.count) if inside or steps <= group.count**0.5 else None
+
+    def _steps(self, group: Group, cell: Cell) -> int:
+        return int(np.abs(self._cells[group] - cell).sum(axis=1).min())

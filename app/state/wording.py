@@ -3,17 +3,20 @@
 import re
 from pathlib import PurePath
 
-from app.state.display import Reveal
+from app.state.display import Display, Reveal
 from app.state.document import Document
 from app.state.hand import Hand
+from app.state.solver import awaits_solve
 from app.state.sorting import Part, Pile, pieces_of
 from app.state.table import table_photos
-from pipeline.board import SURE, Board, Spot
+from pipeline.board import SURE, Board, Cell, Spot
 from pipeline.core.table import Group
 from pipeline.export.phrases import counted
-from pipeline.export.shown import short_way
+from pipeline.export.progress import how_it_stands
+from pipeline.export.shown import as_shown, short_way
+from pipeline.guidance import patches
+from pipeline.guidance.standing import missing_cells
 from pipeline.guidance.stock import take_stock
-from pipeline.piece import Piece
 from pipeline.puzzle import Aside, Puzzle
 
 WHY_ASIDE = {
@@ -22,10 +25,12 @@ WHY_ASIDE = {
     Aside.DUPLICATE: "A second shot of a piece that is in another photo.",
 }
 ONLY_NUMBERS_UNSURE = "Its spot in the picture is sure. Only the row and column numbers are not."
-NO_PLACE = "No place has been found for it."
-PLACE_HIDDEN = "Its place is hidden."
-REGION_MARKED = "Its region is marked on the board."
-GROUP_NOT_PLACED = "Its place is not known."
+NO_PLACE = "No place found"
+SET_ASIDE = "Set aside"
+NOT_ON_TABLE = "Not on the table"
+PLACE_HIDDEN = "Its place is hidden"
+REGION_MARKED = "In the marked region"
+GROUP_NOT_PLACED = "Its place is not known"
 NOT_SOLVED = "Not solved yet"
 STARTING = "Starting"
 MOSTLY_KNOWN = "Most of these pieces are known already"
@@ -77,20 +82,29 @@ def whats_in_the_tray(puzzle: Puzzle) -> str:
     return "Tray: " + " and ".join(counted(count, thing) for count, thing in counts if count)
 
 
-def how_much_is_laid(puzzle: Puzzle) -> str:
-    """Built cells and ticked pieces, each once."""
-    board = puzzle.board
-    filled = puzzle.constraints.filled
-    cells = {(0, *cell) for cell in filled} | {board.spots[i].cell for i in board.laid & board.spots.keys()}
-    laid = len(cells) + sum(group.count for group in puzzle.groups if not group.placed)
-    total = take_stock(puzzle).total
-    return f"{min(laid, total):,} of {total:,} laid" if total else f"{laid:,} laid"
+def headline(puzzle: Puzzle, display: Display) -> str:
+    if awaits_solve(puzzle):
+        return NOT_SOLVED
+    is_begun = puzzle.pieces or puzzle.groups or puzzle.constraints.filled
+    return how_it_stands(puzzle, display.is_all) if is_begun else "No pieces"
 
 
-def signed_rotation(puzzle: Puzzle, piece_id: int) -> int:
-    """Degrees clockwise, the short way round."""
-    board = puzzle.board
-    return short_way(puzzle.by_id[piece_id].rotation(board.spots[piece_id].turn + board.turn))
+def missing_places(puzzle: Puzzle) -> dict[Cell, str]:
+    """In reading order."""
+    cells = sorted(missing_cells(puzzle), key=puzzle.layout.shown_cell)
+    return {cell: place(puzzle, Spot(*cell, 0)) for cell in cells}
+
+
+def whats_missing(puzzle: Puzzle) -> str:
+    """Above the list of `missing_places`."""
+    stock = take_stock(puzzle)
+    count = len(missing_cells(puzzle))
+    if stock.total is None:
+        return "The puzzle's size is not sure, so more may be missing than these. Give its rows and columns."
+    if not count:
+        return "No piece is missing."
+    unplaced = f" {counted(stock.unplaced, 'piece')} with no place yet may belong there." if stock.unplaced else ""
+    return f"No piece on the table for {counted(count, 'place')}.{unplaced}"
 
 
 def place(puzzle: Puzzle, spot: Spot) -> str:
@@ -115,20 +129,28 @@ def what_moved(board: Board, moved: frozenset[int]) -> str:
     return "; ".join(text for count, text in parts if count)
 
 
-def facts(puzzle: Puzzle, piece_id: int) -> str:
+def facts(puzzle: Puzzle, piece_id: int, table_turn: int) -> list[str]:
+    """Here and below, the first line is the answer."""
     board = puzzle.board
     unseen = ["Not seen in the latest photos."] if piece_id in puzzle.unseen else []
     if piece_id not in board.spots:
-        why = "You set it aside." if piece_id in board.pins else NO_PLACE
-        return "\n".join(
-            ["In the tray", WHY_ASIDE[puzzle.aside[piece_id]] if piece_id in puzzle.aside else why, *unseen]
-        )
+        if piece_id in puzzle.aside:
+            return [SET_ASIDE, WHY_ASIDE[puzzle.aside[piece_id]], *unseen]
+        return [SET_ASIDE, "You set it aside.", *unseen] if piece_id in board.pins else [NO_PLACE, *unseen]
     spot = board.spots[piece_id]
     if piece_id in board.laid:
-        return f"{place(puzzle, spot)}\nLaid"
+        return [place(puzzle, spot), "Laid"]
+    if unseen:
+        return [NOT_ON_TABLE, place(puzzle, spot), *unseen]
     trust = _trust(board.confidence.get(piece_id, 0), puzzle.is_sure_in_picture(piece_id))
-    turn = _turn(puzzle, puzzle.by_id[piece_id], spot)
-    return "\n".join([place(puzzle, spot), turn, "Pinned by you" if piece_id in board.pins else trust, *unseen])
+    turn = _turn(puzzle.by_id[piece_id].rotation(spot.turn + board.turn - table_turn))
+    return [place(puzzle, spot), turn, "Pinned by you" if piece_id in board.pins else trust]
+
+
+def gap_facts(puzzle: Puzzle, cell: Cell) -> list[str]:
+    """Of one that no piece has been put in."""
+    answer = "No piece found for it" if take_stock(puzzle).unplaced else NOT_ON_TABLE
+    return [answer, place(puzzle, Spot(*cell, 0))]
 
 
 def hand_title(hand: Hand) -> str:
@@ -136,33 +158,41 @@ def hand_title(hand: Hand) -> str:
     return f"In your hand: piece {hand.answer.piece.id}" if hand.answer.known else "In your hand"
 
 
-def hand_facts(puzzle: Puzzle, hand: Hand) -> str:
+def hand_facts(puzzle: Puzzle, hand: Hand) -> list[str]:
     answer = hand.answer
     assert answer
     if hand.is_place_hidden:
-        return REGION_MARKED
+        return [REGION_MARKED]
     if spot := hand.spot:
         runner_up = f"Next best place: {hand.rank + 1} of {len(answer.places)}"
         trust = runner_up if hand.rank else _trust(answer.confidence, answer.sure_in_picture)
-        lines = [place(puzzle, spot), _turn(puzzle, answer.piece, spot), trust]
+        lines = [place(puzzle, spot), _turn(answer.piece.rotation(spot.turn + puzzle.board.turn)), trust]
     else:
-        lines = [WHY_ASIDE[answer.aside] if answer.aside else NO_PLACE]
-    return "\n".join([*lines, "Laid"] if hand.is_laid(answer) else lines)
+        lines = [SET_ASIDE, WHY_ASIDE[answer.aside]] if answer.aside else [NO_PLACE]
+    return [*lines, "Laid"] if hand.is_laid(answer) else lines
 
 
-def group_title(group: Group) -> str:
-    return f"Group of {group.count:,}"
-
-
-def group_facts(group: Group) -> str:
+def group_facts(group: Group) -> list[str]:
     if not group.placed:
-        why = "You took it off the board." if group.pinned else GROUP_NOT_PLACED
-        return f"{why} Drag it onto the board if you know where it goes."
+        return [GROUP_NOT_PLACED, "You took it off the board."] if group.pinned else [GROUP_NOT_PLACED]
+    return ["Built already", _group_trust(group)]
+
+
+def patch_facts(puzzle: Puzzle, patch: Group, table_turn: int) -> list[str]:
+    shown = as_shown(puzzle).groups[puzzle.groups.index(patch)].lattice
+    row, col = min(shown.cells)
+    answer = f"From row {row + 1}, column {col + 1}"
+    if patches.is_laid(puzzle, patch):
+        return [answer, "Laid"]
+    return [answer, _turn(shown.rotation - 90 * table_turn), _group_trust(patch)]
+
+
+def _group_trust(group: Group) -> str:
     return "Put there by you" if group.pinned else _trust(group.confidence, sure_in_picture=False)
 
 
-def _turn(puzzle: Puzzle, piece: Piece, spot: Spot) -> str:
-    degrees = short_way(piece.rotation(spot.turn + puzzle.board.turn))
+def _turn(rotation: float) -> str:
+    degrees = short_way(rotation)
     way = "clockwise" if degrees > 0 else "anticlockwise"
     return f"Turn it {abs(degrees)}° {way}" if degrees else "No need to turn it"
 

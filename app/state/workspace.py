@@ -1,6 +1,11 @@
 """All the state of one open puzzle, which the window and the phone share."""
 
-from PySide6.QtCore import QCoreApplication, QObject
+import hashlib
+import os
+from pathlib import Path
+
+import msgspec
+from PySide6.QtCore import QCoreApplication, QObject, QSettings
 
 from app.state.advisor import Advisor
 from app.state.corrections import BuiltCorrections, Corrections
@@ -13,12 +18,22 @@ from app.state.navigation import Navigation
 from app.state.selection import Selection
 from app.state.solver import Solver, Warmer
 from app.state.worker import Worker
+from pipeline.puzzle import Puzzle
 
 
 def name_application() -> None:
     """Qt finds the settings by these names."""
     QCoreApplication.setApplicationName("Jigsight")
     QCoreApplication.setOrganizationName("Jigsight")
+
+
+class Bookmark(msgspec.Struct):
+    """Where the person was in a project. It is kept in the settings, since looking about is no change to save."""
+
+    piece: int | None = None
+    last_laid: int | None = None
+    table_turn: int = 0
+    is_all: bool = False
 
 
 class Workspace(QObject):
@@ -35,18 +50,47 @@ class Workspace(QObject):
         self.warmer = Warmer(self.document, self.solver)
         self.corrections = Corrections(self.document, self.selection, self.messages)
         self.built = BuiltCorrections(self.document, self.selection, self.messages)
-        self.navigation = Navigation(self.document, self.selection, self.messages)
+        self.navigation = Navigation(self.document, self.selection, self.display, self.messages)
         self.hand = Hand(self.document, self.selection, self.messages)
         self.advisor = Advisor(self.document, self.selection, self.display)
         self.document.step_crossed.connect(self._say_step_crossed)
+        self.solver.solved.connect(self.lead)
 
     @property
     def editable(self) -> bool:
         """Whether the board may be corrected: not while a solve is about to replace it, nor while it is hidden."""
         return not self.solver.working and not self.display.no_spoilers
 
+    def lead(self) -> None:
+        """Show the next move, unless the person is looking at something."""
+        if self.selection.is_empty and not self.hand.answers:
+            self.navigation.lead()
+
+    def open(self, puzzle: Puzzle, path: Path) -> None:
+        """A saved project, at the place where it was left."""
+        self.leave_bookmark()
+        self.document.reset(puzzle, path, saved=True)
+        try:
+            bookmark = msgspec.json.decode(str(QSettings().value(_bookmark_key(path), "{}")), type=Bookmark)
+        except msgspec.DecodeError:
+            bookmark = Bookmark()
+        self.navigation.last_laid = bookmark.last_laid
+        self.display.table_turn = bookmark.table_turn % 4
+        self.display.is_all = bookmark.is_all
+        self.display.changed.emit()
+        if bookmark.piece in puzzle.by_id and bookmark.piece not in puzzle.board.laid:
+            self.selection.select([bookmark.piece])
+        self.lead()
+
+    def leave_bookmark(self) -> None:
+        if path := self.document.path:
+            display = self.display
+            bookmark = Bookmark(self.selection.piece, self.navigation.last_laid, display.table_turn, display.is_all)
+            QSettings().setValue(_bookmark_key(path), msgspec.json.encode(bookmark).decode())
+
     def close(self) -> None:
         """Stop every worker that descends from this workspace, and wait for its thread."""
+        self.leave_bookmark()
         workers = self.findChildren(Worker)
         for worker in workers:
             worker.cancel()
@@ -66,3 +110,7 @@ class Workspace(QObject):
             text = f"Brought back “{step.name}”, and the puzzle as it was when that was undone."
             button = Button("Undo", self.document.history.undo, on_phone=True)
         self.messages.noticed.emit(Notice(text, buttons=(button,), until_next_edit=True))
+
+
+def _bookmark_key(path: Path) -> str:
+    return f"bookmarks/{hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:16]}"

@@ -43,7 +43,7 @@ class MainWindow(QMainWindow):
         self.commands = Actions(self, theme, self._command_table())
         self.notices = Notices(workspace, theme, self.inputs.choose_picture)
         self.welcome = Welcome(workspace, theme, self.commands, self.projects)
-        self.workbench = Workbench(workspace, self.views, self.commands, self.inputs)
+        self.workbench = Workbench(workspace, self.views, self.commands, self.inputs, self.notices.board)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.workbench)
@@ -113,10 +113,21 @@ class MainWindow(QMainWindow):
             **file_commands(self.workspace, self.projects, self.inputs, self.exports),
             **view_commands(self, self.workspace, self.views),
             "phone": Command(self._use_phone, checked=lambda: bool(self.phone and self.phone.server)),
+            "full-screen": Command(self._toggle_full_screen, checked=self.isFullScreen),
+            **{f"show-{name}": self._pane_switch(name) for name in ("board", "tray", "side")},
             "shortcuts": Command(lambda: show_shortcuts(self, self.commands.shortcuts())),
             "about": Command(partial(show_about, self)),
             "quit": Command(self.close),
         }
+
+    def _pane_switch(self, name: str) -> Command:
+        def is_shown() -> bool:
+            return not self.workbench.panes[name].isHidden()
+
+        return Command(lambda: self.workbench.panes[name].setHidden(is_shown()), checked=is_shown)
+
+    def _toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def _use_phone(self) -> None:
         if not self.phone:

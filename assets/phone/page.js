@@ -2,7 +2,7 @@
 
 import { follow, touch, upload } from "./link.js";
 import { showOffer } from "./offer.js";
-import { $, make, setText } from "./parts.js";
+import { $, make, setChoices, setLines, setText } from "./parts.js";
 import { takePhotos } from "./photos.js";
 import { ignoreDoubleTaps, onceButton } from "./taps.js";
 import { Viewer } from "./viewer.js";
@@ -68,9 +68,10 @@ function adopt(next) {
   const isNew = state.card && state.card.id !== before?.card?.id;
   if (isNew && !tapped) {
     const onTable = (kind) => state.table?.marks.some((mark) => mark.kind === kind);
-    const hasRegion = state.board?.marks.some((mark) => mark.kind === "region");
-    if (hasRegion || !onTable(state.card.inHand || !state.card.isPiece ? "gap" : "piece")) view = "board";
-    else if (state.card.topic !== before?.card?.topic) view = "table"; // more about one piece leaves the view alone
+    const hasRegion = state.card.hasRegion;
+    const isLayingOn = before?.card && !state.card.inHand; // the person has chosen a view to lay from
+    if (hasRegion || !onTable(state.card.inHand || state.card.laid === null ? "gap" : "piece")) view = "board";
+    else if (!isLayingOn || before.card.hasRegion || !before.table?.marks.length) view = "table";
   }
   render();
   if (isNew) {
@@ -96,17 +97,20 @@ function render() {
     button.disabled = !state.can.includes(job ?? command) || Boolean(job && sending);
   }
   $("hints-only").setAttribute("aria-pressed", state.hintsOnly);
+  $("all-i-have").setAttribute("aria-pressed", Boolean(state.missing));
   $("undo").setAttribute("aria-label", `Undo ${state.undo}`.trim());
   $("redo").setAttribute("aria-label", `Redo ${state.redo}`.trim());
   $("redo").hidden = $("redo").disabled;
   $("solve").hidden = $("solve").disabled || !state.awaitsSolve;
   // The buttons to press first stand out.
   for (const button of $("jobs").querySelectorAll("button")) {
-    button.classList.toggle("primary", state.table ? button.matches(".large") : button.dataset.job === "add");
+    const isFirst = state.table ? button.matches(".large") && !state.card : button.dataset.job === "add";
+    button.classList.toggle("primary", isFirst);
   }
   renderViews();
   renderWork();
   renderCard();
+  renderMissing();
   showOffer(state.offer, Boolean(sending), act);
 }
 
@@ -115,6 +119,7 @@ function renderViews() {
   $("welcome").hidden = Boolean(state.table);
   $("welcome").lastElementChild.hidden = state.hasPicture;
   $("views").hidden = !state.table;
+  $("turn").hidden = shown !== "table";
   for (const button of document.querySelectorAll("[data-view]")) {
     const name = button.dataset.view;
     button.disabled = !state[name];
@@ -140,18 +145,27 @@ function renderCard() {
   $("tip").hidden = Boolean(card || state.offer) || !$("work").hidden || !can.includes("next");
   if (!card) return;
   setText($("title"), card.title);
-  if ($("facts").textContent !== card.facts.join("")) {
-    $("facts").replaceChildren(...card.facts.map((line) => make("p", {}, line)));
-  }
-  $("close-up").hidden = !card.image;
+  const [answer, ...facts] = card.facts;
+  setText($("answer"), answer);
+  setLines($("facts"), facts);
+  setLines($("captions"), card.captions);
+  $("close-up").parentElement.hidden = !card.image;
+  $("close-up").alt = card.captions.join(", and ");
   if (card.image && $("close-up").getAttribute("src") !== card.image) $("close-up").src = card.image;
   setText($("hint"), card.hint);
   setText($("other"), card.inHand ? `${card.inHand.join(" of ")} ›` : "");
   setText($("laid").lastChild, card.laid ? "Not laid after all" : "Laid");
-  $("laid").classList.toggle("undoes", card.laid);
-  $("laid").hidden = !card.isPiece;
+  $("laid").classList.toggle("undoes", Boolean(card.laid));
+  $("laid").hidden = card.laid === null;
   for (const name of ["hint", "other", "keep", "not-there"]) $(name).hidden = !can.includes(name);
   $("not-there").hidden ||= card.laid;
+}
+
+function renderMissing() {
+  setText($("missing-text"), state.missing?.text ?? "");
+  const places = state.missing?.places ?? [];
+  const show = ([y, x]) => () => act({ do: "cell", x, y });
+  setChoices($("missing"), places, ({ cell, name }) => make("button", { onclick: show(cell) }, name));
 }
 
 function renderBanners() {
@@ -199,6 +213,11 @@ for (const button of document.querySelectorAll("[data-view]")) {
     renderViews();
   };
 }
+$("more").onclick = () => {
+  $("menu").hidden = !$("menu").hidden;
+  $("more").setAttribute("aria-expanded", !$("menu").hidden);
+  $("menu").parentElement.scrollTop = 0;
+};
 $("fit").onclick = () => viewers[state[view] ? view : "table"].fit();
 $("cancel").onclick = () => (sending ? sending.stop.abort() : act({ do: "cancel" }));
 // Until the computer has a photo, the page holds the only copy.

@@ -12,3 +12,17 @@ export function make(name, properties = {}, ...children) {
 export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
+
+export function setLines(element, lines) {
+  setChoices(element, lines, (line) => make("p", {}, line));
+}
+
+const filledFrom = new WeakMap();
+
+// A child for each item. They are made anew only when the items change, or a button could go from under the finger.
+export function setChoices(element, items, makeChild) {
+  const key = JSON.stringify(items);
+  if (filledFrom.get(element) === key) return;
+  filledFrom.set(element, key);
+  element.replaceChildren(...items.map(makeChild));
+}

@@ -31,13 +31,14 @@ function boundsOf(points) {
 
 export class Viewer {
   #svg;
-  #layers = { pictures: element("g"), doubts: element("path", { class: "doubt" }), marks: element("g") };
+  #layers = { pictures: element("g"), doubts: element("path", { class: "doubt" }), marks: element("g"), ups: element("path", { class: "up" }) };
   #scene = null;
   #marks = [];
   #view = null; // the scene's point in the middle, and pixels to its unit; null shows all of it
   #fingers = new Map();
   #tapFrom = null;
   #glide = 0;
+  #isFocused = false; // on the marks, and not moved by hand since
 
   constructor(svg, onTap) {
     this.#svg = svg;
@@ -54,16 +55,19 @@ export class Viewer {
       if (this.#scene) this.#carry(at, at, Math.exp(-event.deltaY / 400));
     };
     svg.oncontextmenu = (event) => event.preventDefault();
-    new ResizeObserver(() => this.#draw()).observe(svg.parentElement);
+    // A banner takes room from the viewer, which must not push the marks out of sight.
+    new ResizeObserver(() => (this.#isFocused ? this.focus() : this.#draw())).observe(svg.parentElement);
   }
 
   show(scene) {
     if (String(scene?.bounds) !== String(this.#scene?.bounds)) this.#view = null;
     this.#scene = scene;
     const marks = scene?.marks ?? [];
-    const doubts = marks.filter((mark) => mark.kind === "doubt");
-    this.#marks = marks.filter((mark) => mark.kind !== "doubt").map((mark) => ({ ...mark, box: boundsOf(mark.points) }));
-    this.#layers.doubts.setAttribute("d", doubts.map((mark) => outline(mark.points)).join(""));
+    const pathOf = (kind) => marks.filter((mark) => mark.kind === kind).map((mark) => outline(mark.points)).join("");
+    const ringed = marks.filter((mark) => !["doubt", "up"].includes(mark.kind));
+    this.#marks = ringed.map((mark) => ({ ...mark, box: boundsOf(mark.points) }));
+    this.#layers.doubts.setAttribute("d", pathOf("doubt"));
+    this.#layers.ups.setAttribute("d", pathOf("up"));
     const [group, count] = [this.#layers.pictures, scene?.pictures.length ?? 0];
     while (group.children.length > count) group.lastChild.remove();
     while (group.children.length < count) group.append(element("image", { preserveAspectRatio: "none" }));
@@ -71,12 +75,14 @@ export class Viewer {
   }
 
   fit() {
+    this.#isFocused = false;
     if (this.#scene) this.#glideTo(null);
   }
 
   // Brings the marks into view, large enough to tell which piece is meant.
   focus() {
-    if (!this.#marks.length) return;
+    this.#isFocused = this.#marks.length > 0;
+    if (!this.#isFocused) return this.#draw();
     const size = Math.max(...this.#marks[0].box.slice(2));
     const [x, y, width, height] = boundsOf(this.#marks.flatMap((mark) => mark.points));
     const near = this.#fitting([x - 2 * size, y - 2 * size, width + 4 * size, height + 4 * size]);
@@ -136,6 +142,7 @@ export class Viewer {
 
   // Zooms, and keeps what was under `from` under `to`.
   #carry(from, to, factor) {
+    this.#isFocused = false;
     const [x, y] = this.#toScene(from);
     const [left, top, width, height] = this.#scene.bounds;
     const whole = this.#fitting(this.#scene.bounds).scale;
@@ -179,11 +186,14 @@ export class Viewer {
   }
 
   // A photo is fetched in full only while it is in sight and large.
-  #drawPicture({ rect, url, sharp }, index, seen, scale) {
+  #drawPicture({ rect, url, sharp, turn }, index, seen, scale) {
     const image = this.#layers.pictures.children[index];
     const inSight = [0, 1].every((n) => rect[n] < seen[n] + seen[n + 2] && seen[n] < rect[n] + rect[n + 2]);
     const isLarge = Math.max(rect[2], rect[3]) * scale * devicePixelRatio > SMALL_PHOTO_PX;
-    ["x", "y", "width", "height"].forEach((name, n) => image.setAttribute(name, rect[n]));
+    const [x, y] = middleOf(rect);
+    const [width, height] = turn % 180 ? [rect[3], rect[2]] : [rect[2], rect[3]];
+    const place = { x: x - width / 2, y: y - height / 2, width, height, transform: `rotate(${turn} ${x} ${y})` };
+    for (const [name, value] of Object.entries(place)) image.setAttribute(name, value);
     const wanted = sharp && inSight && isLarge ? sharp : url;
     if (image.dataset.wanted === wanted) return;
     image.dataset.wanted = wanted;
@@ -207,7 +217,7 @@ export class Viewer {
       lines.push(shape);
     }
     if (rings.length === 2) lines.push(arrow(...rings, 1 / scale));
-    const shade = holes.length ? this.#scene.pictures.map((picture) => rectangle(picture.rect)).join("") : "";
+    const shade = holes.length ? rectangle(this.#scene.bounds) : "";
     this.#layers.marks.replaceChildren(
       element("path", { class: "shade", d: shade + holes.join("") }),
       element("path", { class: "halo", d: lines.join("") }),

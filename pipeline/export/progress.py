@@ -1,7 +1,8 @@
-"""How a puzzle in progress stands, in words: what an update changed, and whether the puzzle is complete."""
+"""How a puzzle in progress stands, in words: what an update changed, and whether a piece is missing."""
 
 from pipeline.export.phrases import cell_name, counted, spelled
 from pipeline.export.shown import as_shown
+from pipeline.guidance.standing import standing
 from pipeline.guidance.stock import Stock, take_stock
 from pipeline.puzzle import Puzzle
 
@@ -11,17 +12,32 @@ MOST_NAMED = 6  # empty cells
 def changes(before: Puzzle, after: Puzzle) -> str:
     """Such as "41 more laid, 3 not seen"."""
     on_table = {piece.id for piece in after.on_table if not after.same_as(piece.id)}
-    built = len(after.constraints.filled) - len(before.constraints.filled)
+    laid = standing(after).laid - standing(before).laid
+    joined = len(after.board.laid - before.board.laid)
+    lifted = len(on_table & before.board.laid - after.board.laid)
     new = len(on_table - before.by_id.keys())
     parts = [
-        (laid := len(after.board.laid - before.board.laid), f"{laid} more laid"),
+        (laid > 0, f"{laid} more laid"),
+        (laid < 0 and not lifted, f"{-laid} fewer laid"),
+        (laid <= 0 < joined, f"{joined} more joined"),
         (unseen := len(after.unseen), f"{unseen} not seen"),
         (found := len(on_table.intersection(before.unseen)), f"{found} seen again"),
-        (lifted := len(on_table & before.board.laid - after.board.laid), f"{lifted} loose again"),
+        (lifted, f"{lifted} loose again"),
         (new, counted(new, "new piece")),
-        (built and built != laid, f"{counted(abs(built), 'more cell' if built > 0 else 'fewer cell')} built"),
     ]
     return ", ".join(words for count, words in parts if count) or "Nothing has changed"
+
+
+def how_it_stands(puzzle: Puzzle, is_all: bool = False) -> str:
+    """Such as "120 laid, 178 loose, 2 missing". With `is_all`, the person has photographed every piece they have."""
+    now = standing(puzzle)
+    doubt = f" ({now.doubtful:,} in doubt)" if now.doubtful else ""
+    parts = [f"{now.laid:,} laid", f"{now.loose:,} loose{doubt}"]
+    if now.missing:
+        parts.append(f"{now.missing:,} {'not seen yet' if now.is_partial and not is_all else 'missing'}")
+    elif now.missing is not None:
+        parts.append("none missing")
+    return ", ".join(parts)
 
 
 def completeness(puzzle: Puzzle) -> str:
@@ -37,19 +53,18 @@ def completeness(puzzle: Puzzle) -> str:
     return "; ".join(clauses) + "."
 
 
-def names_empty_cells(stock: Stock) -> bool:
-    return stock.total is not None and not stock.is_partial and 0 < len(stock.empty) <= MOST_NAMED
-
-
 def _count(puzzle: Puzzle, stock: Stock) -> list[str]:
     if parts := puzzle.evidence.parts:
         return [f"{sum(map(len, parts)):,} seen, of {counted(len(parts), 'picture')}"]
     if stock.total is None:
         printed = f", of about {puzzle.hints.piece_count:,}" if puzzle.hints.piece_count else ""
-        return [f"{stock.seen:,} seen{printed}", "the puzzle's size is not sure, so it may or may not be complete"]
+        return [f"{stock.seen:,} seen{printed}", "the puzzle's size is not sure, so pieces may be missing"]
     clauses = [f"{stock.seen:,} of {stock.total:,} seen"]
     if stock.is_partial:
-        return [*clauses, "the photos seem to show only part of the puzzle, so add the rest to see if it is complete"]
+        return [
+            *clauses,
+            "the photos seem to show only part of the puzzle, so add the rest to see if any piece is missing",
+        ]
     if stock.empty:
         clauses.append(_empty_cells(stock))
     if stock.unplaced:
@@ -60,13 +75,13 @@ def _count(puzzle: Puzzle, stock: Stock) -> list[str]:
         clauses += ["every cell has a piece"] * (not stock.empty)
         clauses.append(f"{spelled(doubtful, 'piece is', 'pieces are')} doubtful")
     elif not stock.empty:
-        clauses.insert(1, "the puzzle is complete")
+        clauses.insert(1, "no piece is missing")
     return clauses
 
 
 def _empty_cells(stock: Stock) -> str:
     cells = spelled(len(stock.empty), "cell has", "cells have")
-    if not names_empty_cells(stock):
+    if len(stock.empty) > MOST_NAMED:
         return f"{cells} no piece"
     *others, last = (f"({cell_name(cell)})" for cell in stock.empty)
     return f"these {cells} no piece: {', '.join(others)} and {last}" if others else f"{cells} no piece {last}"

@@ -2,7 +2,7 @@
 
 from pipeline.board import Cell
 from pipeline.export.phrases import counted, listed
-from pipeline.export.progress import completeness, names_empty_cells
+from pipeline.export.progress import completeness
 from pipeline.export.shown import as_shown
 from pipeline.guidance.stock import take_stock
 from pipeline.puzzle import Aside, Puzzle
@@ -40,7 +40,7 @@ def summary(puzzle: Puzzle) -> str:
 def detection_summary(puzzle: Puzzle) -> str:
     pieces = counted(puzzle.count, "piece") if puzzle.pieces else "no loose pieces"
     found = f"Found {pieces} in {counted(len(puzzle.photos), 'photo')}."
-    return "\n".join([found, *_set_aside(puzzle), *_not_loose(puzzle), *puzzle.notes, *_stages(puzzle)])
+    return "\n".join([found, *out_of_play(puzzle), *puzzle.notes, *_stages(puzzle)])
 
 
 def headline(puzzle: Puzzle) -> str:
@@ -49,35 +49,29 @@ def headline(puzzle: Puzzle) -> str:
     return f"{grid}{verdict(puzzle)}."
 
 
-def details(puzzle: Puzzle) -> list[str]:
-    """Doubtful pieces, pieces set aside or not seen, card that is not loose, empty cells and the solver's notes."""
-    return [*_pieces_and_card(puzzle), *_empty_cells(puzzle), *puzzle.notes]
-
-
 def findings(puzzle: Puzzle) -> list[str]:
-    """The details, with the verdict on whether the puzzle is complete where there is a board to judge by."""
-    if puzzle.is_sheet or not (puzzle.board.spots or puzzle.constraints.filled):
-        return details(puzzle)
-    empty = [] if names_empty_cells(take_stock(puzzle)) else _empty_cells(puzzle)
-    return [completeness(puzzle), *_pieces_and_card(puzzle), *empty, *puzzle.notes]
+    """Whether a piece is missing, where there is a board to judge by; what is not plainly placed; and the notes."""
+    can_judge = not puzzle.is_sheet and (puzzle.board.spots or puzzle.constraints.filled)
+    verdicts = [completeness(puzzle)] if can_judge else []
+    return [*verdicts, *_pieces_and_card(puzzle), *dict.fromkeys(puzzle.notes)]
+
+
+def out_of_play(puzzle: Puzzle) -> list[str]:
+    """Pieces set aside, and card that is not loose."""
+    return [*_set_aside(puzzle), *_not_loose(puzzle)]
 
 
 def _pieces_and_card(puzzle: Puzzle) -> list[str]:
     board = puzzle.board
     kinds = {"Doubtful": sorted(i for i in board.spots if not board.is_sure(i)), "Not seen": puzzle.unseen}
     lines = [f"{kind}: {_pieces(ids)}." for kind, ids in kinds.items() if ids]
-    return [*lines, *_set_aside(puzzle), *_not_loose(puzzle)]
+    return [*lines, *out_of_play(puzzle)]
 
 
 def _notable_empty(puzzle: Puzzle) -> tuple[Cell, ...]:
     """Where only a part of the puzzle was photographed, empty cells say nothing."""
     stock = take_stock(as_shown(puzzle))
     return stock.empty if stock.covered and not stock.is_partial else ()
-
-
-def _empty_cells(puzzle: Puzzle) -> list[str]:
-    cells = listed(f"({row + 1}, {col + 1})" for row, col in _notable_empty(puzzle))
-    return [f"Empty cells, as (row, column) from 1: {cells}."] if cells else []
 
 
 def _aside(puzzle: Puzzle) -> dict[int, Aside]:

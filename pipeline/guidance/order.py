@@ -1,8 +1,13 @@
 """The order in which to lay the pieces."""
 
 import heapq
+import math
 
+from pipeline.board import beside
 from pipeline.core.layout import Layout, Pose
+from pipeline.core.table import Group
+from pipeline.guidance.patches import patches_to_lay
+from pipeline.guidance.standing import laid_cells
 from pipeline.puzzle import Puzzle
 
 
@@ -33,6 +38,27 @@ def laying_order(puzzle: Puzzle) -> list[int]:
                 touches[neighbour] += 1
                 heapq.heappush(queue, rank(neighbour))
     return order
+
+
+def next_moves(puzzle: Puzzle, last: int | None = None) -> list[int | Group]:
+    """The pieces and patches still to lay. Of those that can go in now, patches come first, then pieces near `last`."""
+    layout: Layout = puzzle.layout
+    order = laying_order(puzzle)
+    unseen = set(puzzle.unseen)
+    if start := puzzle.placements.get(last or 0):
+
+        def rank(piece_id: int) -> tuple[float, ...]:
+            pose = puzzle.placements[piece_id].pose
+            late = not puzzle.board.is_sure(piece_id), piece_id in unseen
+            if not layout.covered_sides(piece_id):
+                return *late, math.inf
+            return *late, round(math.hypot(pose.x - start.pose.x, pose.y - start.pose.y))
+
+        order.sort(key=rank)
+    apart = patches_to_lay(puzzle)
+    laid = laid_cells(puzzle) if apart else set()
+    ready = [p for p in apart if any(beside(cell, way) in laid for cell in p.lattice.cells for way in range(4))]
+    return [*ready, *order, *(patch for patch in apart if patch not in ready)]
 
 
 def _preference(pose: Pose, frame_sides: list[int], touches: int) -> tuple[float, float, float]:

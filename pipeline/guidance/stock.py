@@ -36,9 +36,13 @@ def take_stock(puzzle: Puzzle) -> Stock:
     reasons = [puzzle.aside.get(piece.id) for piece in puzzle.tray if not _is_counted_elsewhere(puzzle, piece.id)]
     strays = reasons.count(Aside.STRAY)
     on_islands = sum(spot.island > 0 for spot in board.spots.values())
-    joined = max(0, sum(group.count for group in puzzle.groups if not group.placed) - _joined_since(puzzle))
+    joined = joined_without_place(puzzle)
     total = cells if cells and _size_is_known(puzzle) else None
     return Stock(total, cells - len(empty), empty, len(reasons) - strays + on_islands + joined, strays)
+
+
+def joined_without_place(puzzle: Puzzle) -> int:
+    return max(0, sum(group.count for group in puzzle.groups if not group.placed) - _joined_since(puzzle))
 
 
 def _joined_since(puzzle: Puzzle) -> int:

@@ -29,6 +29,7 @@ class Projects(QObject):
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._window = window
+        self._workspace = workspace
         self._document = workspace.document
         self._messages = workspace.messages
         self._after_save: Callable[[], object] | None = None
@@ -60,6 +61,7 @@ class Projects(QObject):
 
     def new(self, then: Callable[[], object] = lambda: None) -> None:
         def start() -> None:
+            self._workspace.leave_bookmark()
             self._document.reset(Puzzle(no_spoilers=last_chose_no_spoilers()))
             then()
 
@@ -71,7 +73,7 @@ class Projects(QObject):
 
     def open(self, path: Path) -> None:
         def show(puzzle: Puzzle) -> None:
-            self._document.reset(puzzle, path, saved=True)
+            self._workspace.open(puzzle, path)
             self._remember(path, f"Opened {path.name}")
 
         self._read(path, show)
@@ -115,7 +117,9 @@ class Projects(QObject):
 
     def _offer(self, orphan: Path) -> None:
         def show(puzzle: Puzzle) -> None:
+            self._workspace.leave_bookmark()
             self._document.reset(puzzle)
+            self._workspace.lead()
             self.autosave.adopt(orphan)
             self._messages.say("Recovered. Save it to keep it.")
 

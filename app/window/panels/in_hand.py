@@ -1,48 +1,20 @@
 """The side panel about the piece in the hand: turned into its surroundings, with "Not There" and "Laid"."""
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QListView, QListWidgetItem, QWidget
 
-from app.drawing import palette
+from app.drawing.cards import card_of
 from app.drawing.icons import icon, untinted
 from app.drawing.portraits import portrait
-from app.state import wording
-from app.state.display import Reveal
 from app.state.hand import Answer
 from app.state.workspace import Workspace
 from app.window.commands.actions import Actions
 from app.window.look.parts import action_button, button, column, label, picture_list, row, tool
-from app.window.views.board_view import BoardView
+from app.window.panels.card import CardView
 from app.window.views.views import Views
 
-SURROUNDINGS_PX = 210
-SURROUNDINGS_ROWS = 2.8
 THUMBNAIL_PX = 52
-
-
-class Surroundings(QWidget):
-    """The piece alone while its place is hidden or unknown."""
-
-    def __init__(self, board: BoardView) -> None:
-        super().__init__()
-        self._board = board
-        self.setFixedHeight(SURROUNDINGS_PX)
-        self.setAccessibleName("The piece in its place")
-        board.view_changed.connect(self.update)
-        board.workspace.hand.changed.connect(self.update)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        hand = self._board.workspace.hand
-        if not hand.answer:
-            return
-        sprite = self._board.scene.art.pieces.in_hand(hand.answer)
-        if hand.shown_spot:
-            pixmap = self._board.portrait_at(sprite, hand.shown_spot, self.size(), SURROUNDINGS_ROWS, palette.SELECTED)
-        else:
-            pixmap = portrait(sprite, self.height(), self.devicePixelRatioF())
-        with QPainter(self) as painter:
-            painter.drawPixmap(0 if hand.shown_spot else (self.width() - self.height()) // 2, 0, pixmap)
 
 
 class InHand(QWidget):
@@ -52,12 +24,11 @@ class InHand(QWidget):
         self._views = views
         self._hand = workspace.hand
         self._answers: list[Answer] = []
-        self.title = label(role="heading")
-        self.facts = label()
-        self.surroundings = Surroundings(views.board)
+        self.title = label(role="muted")
+        self.card = CardView(views)
         self._put_down = QAction("Put It Down", self)
         self._put_down.triggered.connect(self._hand.put_down)
-        self._hint = action_button(wording.SHOW_MORE[Reveal.REGION].title(), actions["hint"])
+        self._hint = action_button("", actions["hint"])
         self._keep = button("Add to the Puzzle's Photos", self._hand.keep, "link")
         self.pieces = picture_list("Pieces in the hand", QSize(THUMBNAIL_PX, THUMBNAIL_PX))
         self.pieces.setViewMode(QListView.ViewMode.IconMode)
@@ -66,10 +37,10 @@ class InHand(QWidget):
         self.pieces.setMinimumHeight(THUMBNAIL_PX)
         layout = column(
             row(self.title, tool(self._put_down)),
-            self.surroundings,
-            self.facts,
+            self.card,
             self._hint,
-            row(action_button("Not There", actions["not-there"]), action_button("Laid", actions["laid"], "primary")),
+            action_button("Laid", actions["laid"], "main"),
+            action_button("Not There", actions["not-there"]),
             self.pieces,
             None,
             self._keep,
@@ -85,9 +56,10 @@ class InHand(QWidget):
         hand = self._hand
         self._put_down.setIcon(icon("x", self._views.theme.colours))
         self._list(hand.answers)
-        if hand.answer:
-            self.title.setText(wording.hand_title(hand))
-            self.facts.setText(wording.hand_facts(self._workspace.document.puzzle, hand))
+        if hand.answer and (card := card_of(self._workspace, self._views.art)):
+            self.title.setText(card.title)
+            self.card.show_card(card)
+            self._hint.setText(card.hint.title())
             self._hint.setVisible(hand.is_place_hidden)
             self._keep.setVisible(hand.can_keep())
 

@@ -26,14 +26,14 @@ class Notices(QWidget):
         self._ask_for_picture = Notice(HAVE_THE_BOX, buttons=(Button("Choose Picture…", choose_picture),), once=True)
         self._column = column(spacing=0)
         self.setLayout(self._column)
-        self._board = Noticeboard(self, workspace, self._advice)
-        self._board.changed.connect(self._arrange)
-        workspace.messages.noticed.connect(self._board.add)
+        self.board = Noticeboard(self, workspace, self._advice)
+        self.board.changed.connect(self._arrange)
+        workspace.messages.noticed.connect(self.board.add)
         theme.changed.connect(self._arrange)
 
     @property
     def texts(self) -> list[str]:
-        return [notice.text for notice in self._board.shown.values()]
+        return [notice.text for notice in self.board.shown.values()]
 
     def _advice(self) -> list[Notice]:
         puzzle = self._workspace.document.puzzle
@@ -42,7 +42,7 @@ class Notices(QWidget):
         return offer + notices_of(puzzle.advice, self._workspace.solver)
 
     def _arrange(self) -> None:
-        shown = self._board.shown
+        shown = self.board.shown
         for number in self._banners.keys() - shown.keys():
             banner, _dismiss = self._banners.pop(number)
             banner.hide()
@@ -55,8 +55,8 @@ class Notices(QWidget):
 
     def _banner(self, number: int, notice: Notice) -> tuple[QWidget, QAction]:
         dismiss = QAction("Dismiss")
-        dismiss.triggered.connect(lambda: self._board.answer(number))
-        buttons = [button(each.text, partial(self._board.answer, number, i)) for i, each in enumerate(notice.buttons)]
+        dismiss.triggered.connect(lambda: self.board.answer(number))
+        buttons = [button(each.text, partial(self.board.answer, number, i)) for i, each in enumerate(notice.buttons)]
         layout = row(label(notice.text), *buttons, tool(dismiss))
         layout.setStretch(0, 1)
         layout.setContentsMargins(12, 4, 6, 4)

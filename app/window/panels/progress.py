@@ -1,59 +1,64 @@
-"""The side panel about how far the puzzle is: whether it is complete, what was not seen, and what is in doubt."""
+"""The side panel about how far the puzzle is: whether a piece is missing, which, and the advice given so far."""
 
-import re
+from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QListWidgetItem
+from PySide6.QtWidgets import QCheckBox
 
-from app.drawing.art import Art
-from app.drawing.icons import untinted
-from app.drawing.portraits import portrait
+from app.drawing.cards import card_of
 from app.state import wording
+from app.state.noticeboard import Noticeboard
 from app.state.solver import is_solved
 from app.state.workspace import Workspace
 from app.window.commands.actions import Actions
 from app.window.look.parts import Page, action_button, column, holding, label, picture_list
+from app.window.panels.card import CardView
+from app.window.views.views import Views
 from pipeline import export
-from pipeline.export.words import details
-from pipeline.guidance.stock import take_stock
+from pipeline.export.words import out_of_play
 
-ROW_PX = 44
-MOST_ROWS = 4
+ROW_PX = 26
+MOST_ROWS = 5
 
 
 class ProgressPanel(Page):
-    def __init__(self, workspace: Workspace, art: Art, actions: Actions) -> None:
+    def __init__(self, workspace: Workspace, views: Views, actions: Actions, banners: Noticeboard) -> None:
         super().__init__()
         self._workspace = workspace
-        self._art = art
-        self._unseen_ids: list[int] = []
+        self._art = views.art
+        self._banners = banners
+        self._rows: dict[str, Callable[[], None]] = {}  # each one's words, and what shows it
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.laid = label(role="heading")
         self.completeness = label()
-        self.findings = label(role="muted")
+        self.is_all = QCheckBox("That is all I have")
+        self.is_all.clicked.connect(actions["all-i-have"].trigger)
+        self.is_all.setEnabled(actions["all-i-have"].isEnabled())
+        actions["all-i-have"].enabledChanged.connect(self.is_all.setEnabled)
+        self.missing = picture_list("Missing pieces", QSize())
+        self.card = CardView(views)  # of the row that is picked
         self._replacements = action_button("Print Replacements…", actions["export-replacements"])
-        self._unseen_title = label(role="strong")
-        self.unseen = picture_list("Pieces not seen", QSize(ROW_PX - 6, ROW_PX - 6))
+        self.findings = label(role="muted")
         content = column(
-            self.laid,
-            action_button("This Is My Table Now…", actions["table-now"]),
-            8,
-            label("Is it complete?", "strong"),
+            label("Is a piece missing?", "heading"),
             self.completeness,
+            self.is_all,
+            self.missing,
+            self.card,
             self._replacements,
             8,
-            self._unseen_title,
-            self.unseen,
             self.findings,
             None,
             margin=12,
         )
         self.setWidget(holding(content))
-        self.unseen.itemClicked.connect(self._select)
-        self.unseen.itemActivated.connect(self._select)
-        for source in (workspace.document, workspace.display, art.pieces):
+        self.missing.itemClicked.connect(self._select)
+        self.missing.itemActivated.connect(self._select)
+        for source in (workspace.document, workspace.display, banners):
             source.changed.connect(self._refresh)
+        for each in (workspace.selection, views.art.sought):
+            each.changed.connect(self._show_picked)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -62,29 +67,42 @@ class ProgressPanel(Page):
         if not self.isVisible():  # taking stock of a large puzzle would slow every correction
             return
         puzzle = self._workspace.document.puzzle
-        solved = is_solved(puzzle)
-        stock = take_stock(puzzle)
-        self.laid.setText(wording.how_much_is_laid(puzzle))
-        self.completeness.setText(export.completeness(puzzle) if solved else "That is known once it is solved.")
-        self._replacements.setVisible(solved and bool(stock.empty) and not stock.is_partial)
-        lines = [note.text for note in puzzle.advice] if self._workspace.display.no_spoilers else details(puzzle)
-        findings = "\n\n".join(lines)
-        self.findings.setText(re.sub(r"(\(\d+,) ", "\\1\N{NO-BREAK SPACE}", findings))  # a cell stays on one line
-        self._list_unseen(puzzle.unseen)
+        display = self._workspace.display
+        if not is_solved(puzzle):
+            self.completeness.setText("That is known once it is solved.")
+        else:
+            self.completeness.setText(wording.whats_missing(puzzle) if display.is_all else export.completeness(puzzle))
+        self.is_all.setChecked(display.is_all)
+        self._replacements.setVisible(display.is_all and bool(puzzle.empty_cells()))
+        in_banners = [notice.cause for notice in self._banners.shown.values()]
+        notes = dict.fromkeys(note.text for note in puzzle.advice if note not in in_banners)
+        self.findings.setText("\n\n".join([*out_of_play(puzzle), *notes]))
+        self._list_missing()
+        self._show_picked()
 
-    def _list_unseen(self, piece_ids: list[int]) -> None:
-        self._unseen_title.setText(f"Not seen in the latest photos: {len(piece_ids):,}")
-        self._unseen_title.setVisible(bool(piece_ids))
-        self.unseen.setVisible(bool(piece_ids))
-        self.unseen.setFixedHeight(ROW_PX * min(len(piece_ids), MOST_ROWS) + 2)
-        sprites = self._art.pieces.sprites
-        drawn = [piece_id for piece_id in piece_ids if piece_id in sprites]
-        if drawn != self._unseen_ids:
-            self._unseen_ids = drawn
-            self.unseen.clear()
-            for piece_id in drawn:
-                picture = untinted(portrait(sprites[piece_id], ROW_PX - 6, self.devicePixelRatioF()))
-                QListWidgetItem(picture, f"Piece {piece_id}", self.unseen).setSizeHint(QSize(0, ROW_PX))
+    def _show_picked(self) -> None:
+        is_picked = self.isVisible() and self.missing.hasFocus()
+        card = card_of(self._workspace, self._art) if is_picked else None
+        self.card.setVisible(card is not None)
+        if card:
+            self.card.show_card(card)
+
+    def _list_missing(self) -> None:
+        """Those not seen again are listed in any case, since the person had them."""
+        puzzle = self._workspace.document.puzzle
+        selection = self._workspace.selection
+        places = wording.missing_places(puzzle) if self._workspace.display.is_all else {}
+        rows = {f"Piece {i}, not seen again": partial(selection.select, [i]) for i in puzzle.unseen}
+        empty = set(puzzle.empty_cells())
+        rows |= {place: partial(selection.select_cell, cell) for cell, place in places.items() if cell in empty}
+        if list(rows) != list(self._rows):
+            self.missing.clear()
+            self.missing.addItems(list(rows))
+            for index in range(len(rows)):
+                self.missing.item(index).setSizeHint(QSize(0, ROW_PX))
+        self._rows = dict(rows)
+        self.missing.setVisible(bool(rows))
+        self.missing.setFixedHeight(ROW_PX * min(len(rows), MOST_ROWS) + 2)
 
     def _select(self) -> None:
-        self._workspace.selection.select([self._unseen_ids[self.unseen.currentRow()]])
+        list(self._rows.values())[self.missing.currentRow()]()

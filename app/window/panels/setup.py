@@ -109,7 +109,7 @@ class Setup(Page):
     def _refresh(self) -> None:
         puzzle = self._workspace.document.shown
         listed = table_photos(puzzle)
-        names = [f"{index + 1}. {photo.name}" for index, photo in listed.items()]
+        names = [f"{number}. {photo.name}" for number, photo in enumerate(listed.values(), 1)]
         if listed != self._listed or not listed:
             self._listed = listed
             self.photos.clear()

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QProgressBar, QSplitter, QStackedWidget, QTabWidge
 
 from app.drawing.icons import icon
 from app.state import wording
+from app.state.noticeboard import Noticeboard
 from app.state.solver import awaits_solve
 from app.state.workspace import Workspace
 from app.window.commands.actions import Actions
@@ -17,16 +18,16 @@ from app.window.panels.in_hand import InHand
 from app.window.panels.inspector import Inspector
 from app.window.panels.progress import ProgressPanel
 from app.window.panels.setup import Setup
-from app.window.views.canvas import ZOOM_STEP, Canvas
+from app.window.views.canvas import Canvas
 from app.window.views.tray_view import item_size
 from app.window.views.views import Views
-from pipeline.export import verdict
 from pipeline.system.job import Progress
 
 HEADER_PX = 36
 TRAY_HEADER_PX = 26
 TRAY_MARGIN_PX = 8
-SIDE_PX = 284
+SIDE_PX = 320
+WORK_PER_SIDE = 4  # in width
 BAR_MS = 50
 PHOTO_SHARE = 0.445  # of the width
 BUILT_PHOTO_SHARE = 0.57  # with built work, the photo is where one looks
@@ -37,13 +38,15 @@ PIECE_MENU = (
 
 
 class Workbench(QWidget):
-    def __init__(self, workspace: Workspace, views: Views, actions: Actions, inputs: Inputs) -> None:
+    def __init__(
+        self, workspace: Workspace, views: Views, actions: Actions, inputs: Inputs, banners: Noticeboard
+    ) -> None:
         super().__init__()
         self._workspace = workspace
         self._views = views
-        self._zoom_actions: list[tuple[QAction, str]] = []
-        self.piece_count = Line("strong")
-        self.verdict = Line("strong")
+        self._fit_actions: list[QAction] = []
+        self.piece_count = Line("muted")
+        self.headline = Line("strong")
         self.tray_count = Line("strong")
         self._bar = named(QProgressBar(textVisible=False), "Progress")
         self._bar.setFixedWidth(120)
@@ -56,11 +59,11 @@ class Workbench(QWidget):
         self.inspector = Inspector(workspace, views, actions)
         self.setup = Setup(workspace, views, actions, inputs)
         self.in_hand = InHand(workspace, views, actions)
-        self.progress = ProgressPanel(workspace, views.art, actions)
+        self.progress = ProgressPanel(workspace, views, actions, banners)
         self._piece_pages = QStackedWidget()
         self._piece_pages.addWidget(self.inspector)
         self._piece_pages.addWidget(self.in_hand)
-        self._board_tools = holding(row(tool(actions["turn-board"]), *self._zoom_tools(views.board), spacing=0))
+        self._board_tools = holding(row(tool(actions["turn-board"]), self._fit_tool(views.board), spacing=0))
 
         self.tabs = named(QTabWidget(), "Side panel")
         self.tabs.setMinimumWidth(SIDE_PX)
@@ -68,14 +71,15 @@ class Workbench(QWidget):
         self.tabs.addTab(self.setup, "Puzzle")
         self.tabs.addTab(self.progress, "Progress")
         self.tabs.addTab(self._piece_pages, "Piece")
-        photo_tools = [tool(actions["add-piece"]), *self._zoom_tools(views.photo)]
+        photo_tools = [tool(actions["add-piece"]), tool(actions["turn-photo"]), self._fit_tool(views.photo)]
         photo = _pane([self.piece_count, *photo_tools], views.photo)
-        board = _pane([self.verdict, self._bar, 8, self._cancel, self._solve, self._board_tools], views.board)
+        board = _pane([self.headline, self._bar, 8, self._cancel, self._solve, self._board_tools], views.board)
         self._pair = _split(Qt.Orientation.Horizontal, {photo: 1, board: 1})
         self._photo_share = 0.0
         self._tray = _pane([self.tray_count], views.tray, height=TRAY_HEADER_PX)
         self._work = _split(Qt.Orientation.Vertical, {self._pair: 1, self._tray: 0})
-        self.setLayout(row(_split(Qt.Orientation.Horizontal, {self._work: 1, self.tabs: 0})))
+        self.setLayout(row(_split(Qt.Orientation.Horizontal, {self._work: WORK_PER_SIDE, self.tabs: 1})))
+        self.panes = {"board": board, "tray": self._tray, "side": self.tabs}  # which can be hidden
 
         menu = actions.popup(PIECE_MENU)
         for view in (views.photo, views.board, views.tray):
@@ -87,21 +91,15 @@ class Workbench(QWidget):
         workspace.hand.changed.connect(self._show_piece_panel)  # the hand passes on a change of selection
         workspace.messages.unseen_asked_for.connect(lambda: self.tabs.setCurrentWidget(self.progress))
         workspace.document.replaced.connect(lambda: self.tabs.setCurrentWidget(self.setup))
+        actions["all-i-have"].triggered.connect(lambda: self.tabs.setCurrentWidget(self.progress))
         workspace.display.hints_changed.connect(self._explain_hints)
         self._refresh()
 
-    def _zoom_tools(self, view: Canvas) -> list[QWidget]:
-        tools: list[QWidget] = []
-        for name, text, run in (
-            ("zoom-out", "Zoom out of", lambda: view.zoom(1 / ZOOM_STEP)),
-            ("zoom-in", "Zoom in on", lambda: view.zoom(ZOOM_STEP)),
-            ("maximize", "Fit", lambda: view.fit()),
-        ):
-            action = QAction(f"{text} the {view.accessibleName().lower()}", self)
-            action.triggered.connect(run)
-            self._zoom_actions.append((action, name))
-            tools.append(tool(action))
-        return tools
+    def _fit_tool(self, view: Canvas) -> QWidget:
+        action = QAction(f"Fit the {view.accessibleName().lower()}", self)
+        action.triggered.connect(lambda: view.fit())
+        self._fit_actions.append(action)
+        return tool(action)
 
     def _refresh(self) -> None:
         puzzle = self._workspace.document.shown
@@ -115,15 +113,13 @@ class Workbench(QWidget):
             self._pair.setSizes([round(2000 * share), round(2000 * (1 - share))])
         if working and self._bar.isHidden():
             self._show_progress(Progress(wording.STARTING, 0, 0))
-        elif not working and self._workspace.display.no_spoilers:
-            self.verdict.setText(f"No spoilers: {wording.how_much_is_laid(puzzle)}")
         elif not working:
-            self.verdict.setText(wording.NOT_SOLVED if puzzle.pieces and not puzzle.evidence.ids else verdict(puzzle))
+            self.headline.setText(wording.headline(puzzle, self._workspace.display))
         for widget, shown in ((self._bar, working), (self._cancel, working), (self._board_tools, not working)):
             widget.setVisible(shown)
         self._solve.setVisible(not working and awaits_solve(puzzle))
-        for action, name in self._zoom_actions:
-            action.setIcon(icon(name, self._views.theme.colours))
+        for action in self._fit_actions:
+            action.setIcon(icon("maximize", self._views.theme.colours))
 
     def _open_tray(self, is_open: bool) -> None:
         """An empty tray is only a strip to drop pieces on."""
@@ -135,17 +131,17 @@ class Workbench(QWidget):
 
     def _show_progress(self, progress: Progress) -> None:
         stage, done, total = progress
-        self.verdict.setText(f"{stage}: {done:,} of {total:,}" if total > 1 else f"{stage}…")
+        self.headline.setText(f"{stage}: {done:,} of {total:,}" if total > 1 else f"{stage}…")
         self._bar.setRange(0, total if total > 1 else 0)
         self._done = done
         if not self._bar_timer.isActive():
             self._bar_timer.start()
 
     def _show_piece_panel(self) -> None:
-        """Not for a piece picked from the list of those not seen, which would vanish under the mouse."""
+        """Not for a piece picked from the list of those missing, which would vanish under the mouse."""
         in_hand = self._workspace.hand.answer is not None
         self._piece_pages.setCurrentWidget(self.in_hand if in_hand else self.inspector)
-        if in_hand or not (self._workspace.selection.is_empty or self.progress.unseen.hasFocus()):
+        if in_hand or not (self._workspace.selection.is_empty or self.progress.missing.hasFocus()):
             self.tabs.setCurrentWidget(self._piece_pages)
 
     def _explain_hints(self) -> None:

@@ -12,13 +12,13 @@ from app.drawing.board_layout import BoardLayout
 from app.drawing.board_scene import BoardScene
 from app.drawing.piece_art import Sprite
 from app.drawing.portraits import in_place
-from app.drawing.scene import draw_pieces, fill_pieces
+from app.drawing.scene import fill_pieces
 from app.state.display import Overlay, Reveal
 from app.state.sorting import Part
 from app.window.look.theme import Theme
 from app.window.views.canvas import ARROWS, Gesture
 from app.window.views.gestures import GroupDrag, PickOrPan, RubberBand, TurnHandle
-from app.window.views.piece_view import DIAL_FROM_PX, EXTEND, LABELLED_PX, SIGNED_PX, PieceView
+from app.window.views.piece_view import EXTEND, LABELLED_PX, SIGNED_PX, PieceView
 from pipeline import edits
 from pipeline.board import STEPS, Spot, beside, side_facing
 from pipeline.export.phrases import counted
@@ -42,8 +42,6 @@ def _doubt_marks(cell_px: float) -> tuple[QColor, QBrush | None]:
 
 
 class BoardView(PieceView):
-    READ_FROM_PX: Mapping[Overlay, int] = {Overlay.ROTATION: DIAL_FROM_PX, Overlay.NUMBERS: LABELLED_PX}
-
     scene: BoardScene
 
     def __init__(
@@ -52,6 +50,7 @@ class BoardView(PieceView):
         super().__init__(scene, theme, "Board")
         workspace = self.workspace
         self._begin_drag = begin_drag
+        self._has_pointer = False
         self._lifted: Collection[int] = ()
         self._landing: Mapping[int, Spot] = {}
         scene.art.groups.changed.connect(self.invalidate)
@@ -98,9 +97,7 @@ class BoardView(PieceView):
                 "The solution will stay hidden." if workspace.display.no_spoilers else "The solved puzzle appears here."
             )
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
-        board_parts.draw_ground(painter, view, self.cells, colours)
-        self.scene.draw_under_pieces(painter, view, colours)
-        draw_pieces(painter, view, seen)
+        self.scene.draw(painter, view, seen, colours)
         if Overlay.GHOST in overlays and self.scene.art.photos.picture:
             board_parts.draw_picture(painter, view, self.cells, self.scene.art.photos.picture, GHOST_OPACITY)
         if not detailed:
@@ -118,6 +115,7 @@ class BoardView(PieceView):
             moved = self.in_sight(workspace.document.revision.moved - group, view)
             self.draw_outlines(painter, view, moved, palette.MOVED)
         self.draw_outlines(painter, view, self.in_sight(group, view), palette.SELECTED)
+        self.scene.draw_overlays(painter, view, seen)
         self.draw_all_badges(painter, view, seen)
         board_parts.draw_rulers(painter, view, self.cells, colours)
 
@@ -175,6 +173,8 @@ class BoardView(PieceView):
     def _paint_selection(self, painter: QPainter) -> None:
         selection = self.workspace.selection
         board = self.workspace.document.shown.board
+        if selection.piece in self.placed:  # clear of the veil
+            self.placed[selection.piece].draw(painter, self.view)
         super().paint_marks(painter)
         if selection.group:
             from_cells = self.cells.from_group(selection.group) * self.view
@@ -191,7 +191,7 @@ class BoardView(PieceView):
                 badges.draw_ring(painter, self.point_of(chosen), self.view.m11(), palette.SELECTED)
         if cell:
             badges.draw_halo(painter, QPolygonF(self.view.mapRect(self.cells.rect(cell))), palette.SELECTED)
-        if handle := self.handle():
+        if self._has_pointer and (handle := self.handle()):  # or it would always cover a neighbour
             badges.draw_sign(painter, handle.grip, "rotate-cw", palette.SELECTED, HANDLE_PX)
 
     def handle(self) -> Handle | None:
@@ -223,6 +223,12 @@ class BoardView(PieceView):
         if group and not working and (not group.placed or group is self.workspace.selection.group):
             return GroupDrag(self, self.cells, group, point)
         return PickOrPan(self, point)
+
+    def hover(self, point: QPointF | None) -> None:
+        super().hover(point)
+        if self._has_pointer != (point is not None):
+            self._has_pointer = point is not None
+            self.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         board = self.workspace.document.shown.board

@@ -15,6 +15,7 @@ from pipeline.board import Cell
 from pipeline.core.table import Group
 
 CARRIED_OPACITY = 0.8
+TURN_NAMES = ("", "Turn right", "Turn round", "Turn left")  # by quarter turns clockwise
 
 
 class PickOrPan(Pan):
@@ -86,7 +87,7 @@ class TurnHandle(Gesture):
             if piece_id in view.placed:
                 placed = view.placed[piece_id]
                 placed.turned(90 * self._turns).draw(painter, view.view)
-            badges.draw_dial(painter, self._middle, (0, 90, 180, -90)[self._turns], badges.LARGEST_PX)
+            badges.draw_label(painter, self._middle, TURN_NAMES[self._turns], height=22)
 
 
 class GroupDrag(Gesture):

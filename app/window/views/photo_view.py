@@ -4,26 +4,39 @@ from collections.abc import Collection, Sequence
 from itertools import groupby
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QBrush, QColor, QMouseEvent, QPainter, QPainterPath, QPen, QPolygonF, QResizeEvent, QTransform
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPolygonF,
+    QResizeEvent,
+    QTransform,
+)
 
 from app.drawing import badges, palette
 from app.drawing.art import Art
 from app.drawing.images import to_polygon
+from app.drawing.laid_work import draw_laid_work
 from app.drawing.scene import Placed
-from app.drawing.table_scene import MARGIN, TableScene
+from app.drawing.table_scene import MARGIN, Carry, TableScene, photo_rect
 from app.state import changes
 from app.state.advisor import LETTERS
 from app.state.sorting import pieces_of
-from app.state.table import Gap, Gaps, table_photos
+from app.state.table import Gap, table_photos
 from app.state.workspace import Workspace
 from app.window.look.theme import Theme
 from app.window.views.canvas import Gesture
 from app.window.views.gestures import PickOrPan, RubberBand
 from app.window.views.piece_view import EXTEND, MAX_HALO_OUTLINES, SIGNED_PX, ZOOM_BELOW_PX, PieceView
-from app.window.views.region_marks import draw_placed_groups, draw_region_labels, draw_regions, regions_to_mark
+from app.window.views.region_marks import draw_region_labels, draw_regions, regions_to_mark
 from pipeline.export.regions import Region
 
 LOCATOR_PX = 110
+INSET_PX = 8  # of the locator, from the view's edges
 DIMMING = QColor(10, 12, 18, 120)
 BOX = QColor(255, 255, 255, 190)
 
@@ -35,9 +48,12 @@ class PhotoView(PieceView):
         super().__init__(TableScene(workspace, art, QSizeF(1, 1)), theme, "Photo")
         self._arranged: tuple[object, ...] = ()
         self._photo_ids: list[str] = []
+        self._turn = 0
         self._regions: dict[int, list[Region]] = {}
         self._hovered_gap: Gap | None = None
-        art.photos.changed.connect(self.invalidate)
+        for source in (art.photos, art.groups):
+            source.changed.connect(self.invalidate)
+        workspace.display.changed.connect(self._follow_turn)
         workspace.advisor.tried.connect(self._show_trial)
         for signal in (workspace.hand.changed, workspace.display.hints_changed):
             signal.connect(self._show_gap)
@@ -58,13 +74,13 @@ class PhotoView(PieceView):
             self.scene.room = QSizeF(self.size())
         self._hovered_gap = None
         shown = puzzle.photos, photo_ids, puzzle.groups, puzzle.unread, self.scene.art.pieces.sprites, self.scene.room
-        if shown == self._arranged:
-            self.scene.gaps = Gaps(puzzle)
+        if (shown, self._turn) == self._arranged:
+            self.scene.follow_board()
             self.invalidate()
         else:
-            self._arranged = shown
-            self._regions = {index: regions_to_mark(puzzle, index) for index in photos}
+            self._arranged = shown, self._turn
             super().refresh()
+            self._regions = {index: regions_to_mark(puzzle, index, self.scene.turned) for index in photos}
 
     def bounds(self) -> QRectF:
         return self.scene.bounds
@@ -94,10 +110,11 @@ class PhotoView(PieceView):
         if not detailed:
             return
         for index, regions in self._regions.items():
-            draw_regions(painter, regions, self.scene.poses[index] * view)
-            draw_placed_groups(painter, self.workspace.document.shown, index, self.scene.poses[index] * view)
+            draw_regions(painter, regions, self._from_turned(index) * view)
         seen = self.pieces_seen(view)
-        _draw_boxes(painter, view, seen, BOX, QBrush())
+        laid = self.workspace.document.shown.board.laid
+        draw_laid_work(painter, view, self.scene, seen)
+        _draw_boxes(painter, view, [placed for placed in seen if placed.piece.id not in laid], BOX, QBrush())
         if pile := self.workspace.display.pile:
             ringed = pieces_of(self.workspace.document.shown, pile)
             self._spotlight(painter, view, ringed, palette.MOVED)
@@ -106,7 +123,8 @@ class PhotoView(PieceView):
             self._spotlight(painter, view, set(self.workspace.selection.pieces), palette.SELECTED)
         for index, regions in () if pile else self._regions.items():  # a label might hide a ringed piece
             in_sight = view.mapRect(self.frames[index]) & QRectF(self.rect())
-            draw_region_labels(painter, regions, self.scene.poses[index] * view, in_sight)
+            draw_region_labels(painter, regions, self._from_turned(index) * view, in_sight)
+        self.scene.draw_overlays(painter, view, seen)
         self.draw_all_badges(painter, view, seen)
 
     def paint_marks(self, painter: QPainter) -> None:
@@ -120,7 +138,9 @@ class PhotoView(PieceView):
         others = [(letter, each) for letter, each in lettered if each.piece != selection.piece]
         suggested = self.in_sight({each.piece for _, each in others}, self.view)
         piece = self.scene.ringed_piece
-        if piece or others or gap:
+        if carry := self.scene.carry:
+            self._paint_carry(painter, carry)
+        elif piece or others or gap:
             lit = [placed.outline(self.view) for placed in (*suggested, *([piece] if piece else []))]
             self._dim(painter, self.view, [*lit, *([self.view.map(self.scene.outline_of(gap))] if gap else [])])
         self.draw_outlines(painter, self.view, suggested, palette.SUGGESTED)
@@ -135,6 +155,7 @@ class PhotoView(PieceView):
             badges.draw_halo(painter, self.view.map(self.scene.outline_of(self._hovered_gap)), badges.WHITE, 1.5)
         super().paint_marks(painter)
         self._paint_the_way(painter, piece, gap)
+        badges.draw_up_arrows(painter, map(self.view.map, self.scene.pointing_arrows()))
         self._paint_locator(painter)
 
     def start_adding(self) -> None:
@@ -158,6 +179,28 @@ class PhotoView(PieceView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh()
+
+    def _follow_turn(self) -> None:
+        if self._turn != self.workspace.display.table_turn:
+            self._turn = self.workspace.display.table_turn
+            self.fit()
+
+    def _from_turned(self, index: int) -> QTransform:
+        return self.scene.turned.inverted()[0] * self.scene.poses[index]
+
+    def _draw_photo(self, painter: QPainter, view: QTransform, index: int, image: QImage) -> None:
+        painter.setTransform(self.scene.poses[index] * view)
+        painter.drawImage(photo_rect(self.workspace.document.shown.photos[index]), image)
+        painter.resetTransform()
+
+    def _paint_carry(self, painter: QPainter, carry: Carry) -> None:
+        outlines = [self.view.map(outline) for outline in carry if outline is not None]
+        self._dim(painter, self.view, outlines)
+        if carry.end is not None:
+            start, end = (outline.boundingRect() for outline in outlines)
+            clear = min(start.width(), start.height()) / 2
+            badges.draw_halo(painter, outlines[1], palette.SELECTED)
+            badges.draw_arrow(painter, start.center(), end.center(), (clear, clear), palette.SELECTED)
 
     def _round(self, gap: Gap) -> QRectF:
         rect = self.scene.outline_of(gap).boundingRect()
@@ -189,7 +232,9 @@ class PhotoView(PieceView):
 
     def _show_gap(self) -> None:
         """For a cell or the hand; a selected piece brings its gap along."""
-        if (gap := self.scene.gap) and self.isVisible() and not self.gesture:
+        if self.scene.carry and not self.gesture:
+            self.fit()
+        elif (gap := self.scene.gap) and self.isVisible() and not self.gesture:
             if self.workspace.selection.piece in self.placed:
                 self.show_piece(self.workspace.selection.piece)
             else:
@@ -199,7 +244,7 @@ class PhotoView(PieceView):
         photos = self.workspace.document.shown.photos
         art = self.scene.art.photos
         blurred: list[tuple[float, int]] = []
-        for index, frame in self.frames.items():
+        for number, (index, frame) in enumerate(self.frames.items(), 1):
             photo = photos[index]
             rect = view.mapRect(frame)
             px = view.m11() * self.devicePixelRatioF()
@@ -207,7 +252,7 @@ class PhotoView(PieceView):
             if seen.isEmpty():
                 continue
             if image := art.image(photo, px):
-                painter.drawImage(rect, image)
+                self._draw_photo(painter, view, index, image)
             else:
                 painter.fillRect(rect, QColor(self.theme.colours.empty_cell))
             if px > art.SMALL_PX:
@@ -215,7 +260,7 @@ class PhotoView(PieceView):
             if len(self.frames) > 1 and MARGIN * view.m11() >= 10:
                 painter.setPen(QColor(self.theme.colours.muted))
                 painter.setFont(badges.font(10))
-                painter.drawText(rect.topLeft() - QPointF(0, 3), f"Photo {index + 1}")
+                painter.drawText(rect.topLeft() - QPointF(0, 3), f"Photo {number}")
         if detailed:
             art.sharpen([photos[index] for _, index in sorted(blurred, reverse=True)])
 
@@ -227,12 +272,23 @@ class PhotoView(PieceView):
             return
         frame = self.frames[index]
         photo = self.workspace.document.shown.photos[index]
-        corner = QPointF(8, self.height() - 8 - frame.height() * LOCATOR_PX) - frame.topLeft() * LOCATOR_PX
+        corner = self._free_corner(frame.size() * LOCATOR_PX) - frame.topLeft() * LOCATOR_PX
         small = QTransform(LOCATOR_PX, 0, 0, LOCATOR_PX, corner.x(), corner.y())
         if image := self.scene.art.photos.image(photo, LOCATOR_PX * self.devicePixelRatioF()):
-            painter.drawImage(small.mapRect(frame), image)
+            self._draw_photo(painter, small, index, image)
             badges.draw_halo(painter, QPolygonF(small.mapRect(frame)), badges.WHITE, 1)
             badges.draw_halo(painter, QPolygonF(small.mapRect(seen & frame)), palette.SELECTED, 1.5)
+
+    def _free_corner(self, size: QSizeF) -> QPointF:
+        """The top left of a box in a corner of the view, where it hides neither the ringed piece nor its gap."""
+        piece = self.scene.ringed_piece
+        gap = self.scene.gap
+        marks = [piece.outline(self.view)] if piece else []
+        marks += [self.view.map(self.scene.outline_of(gap))] if gap else []
+        right = self.width() - size.width() - INSET_PX
+        bottom = self.height() - size.height() - INSET_PX
+        corners = QPointF(INSET_PX, bottom), QPointF(right, bottom), QPointF(INSET_PX, INSET_PX)
+        return min(corners, key=lambda at: sum(mark.boundingRect().intersects(QRectF(at, size)) for mark in marks))
 
     def _spotlight(self, painter: QPainter, view: QTransform, ids: Collection[int], colour: QColor) -> None:
         lit = self.in_sight(ids, view)

@@ -1,6 +1,6 @@
 """What the photo and the board have in common: pieces that can be pointed at, selected and labelled."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt, Signal
@@ -11,7 +11,6 @@ from app.drawing import badges, palette
 from app.drawing.images import to_polygon
 from app.drawing.scene import Placed, Scene, fill_pieces
 from app.state.display import Overlay
-from app.state.wording import signed_rotation
 from app.window.look.theme import Theme
 from app.window.views.canvas import ARROWS, Canvas
 
@@ -19,14 +18,13 @@ EXTEND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 ZOOM_BELOW_PX = 12  # a smaller piece is zoomed in on when it is selected
 ZOOM_TO_PX = 32
 LABELLED_PX = 22  # smaller pieces have no room for a label
-DIAL_FROM_PX = 64  # on smaller pieces a dial would hide the print, so it comes only on pointing or selecting
-SIGNED_PX = 40  # on smaller pieces a question mark would, and hatching alone says it
+SIGNED_PX = 40  # on smaller pieces a question mark would hide the print, and hatching alone says it
 READ_PX = 68  # every overlay reads well on pieces of this size
 LARGEST_PX = 700
 BOX_STEP_PX = 6
 MAX_HALO_OUTLINES = 40  # more outlines than this are drawn plainly, for speed
 ZOOM_OFFERS = {
-    Overlay.ROTATION: "Point at a piece for its turn, or click here to zoom in",
+    Overlay.ROTATION: "Click here to zoom in to the arrows",
     Overlay.NUMBERS: "Click here to zoom in to the numbers",
 }
 
@@ -89,8 +87,6 @@ class BoxPrompt:
 
 
 class PieceView(Canvas):
-    READ_FROM_PX: Mapping[Overlay, int] = {Overlay.NUMBERS: LABELLED_PX}  # below this, the view offers to zoom in
-
     menu_requested = Signal(object)  # where on the screen
 
     def __init__(self, scene: Scene, theme: Theme, name: str) -> None:
@@ -179,11 +175,11 @@ class PieceView(Canvas):
         board = self.workspace.document.shown.board
         roomy = self._typical_size * view.m11() >= LABELLED_PX
         for placed in pieces:
-            if roomy or placed.piece.id in board.laid or placed.piece.id in board.pins:
+            if placed.piece.id not in board.laid and (roomy or placed.piece.id in board.pins):
                 self.draw_badges(painter, view, placed)
 
     def draw_badges(self, painter: QPainter, view: QTransform, placed: Placed) -> None:
-        """The dial in the middle, the number above it, doubt below, and the pin at a corner."""
+        """The number above the middle, doubt below, and the pin at a corner."""
         puzzle = self.workspace.document.shown
         display = self.workspace.display
         piece_id = placed.piece.id
@@ -191,18 +187,13 @@ class PieceView(Canvas):
         px = self._typical_size * view.m11()
         middle = view.map(placed.middle)
         known = piece_id in board.spots and display.shows(piece_id)
-        dial = badges.dial_size(px) if px >= DIAL_FROM_PX and self._shows_rotation(piece_id) else 0
-        if dial:
-            badges.draw_dial(painter, middle, signed_rotation(puzzle, piece_id), dial)
         sign = round(min(max(0.3 * px, 5), 20))
         corner = middle - QPointF(0.3, 0.3) * px
-        if piece_id in board.laid:
-            badges.draw_sign(painter, corner, "check", palette.LAID, sign)
-        elif piece_id in board.pins:
+        if piece_id in board.pins:
             badges.draw_sign(painter, corner, "pin", badges.WHITE, sign)
         if px < LABELLED_PX:
             return
-        offset = QPointF(0, max(dial / 2 + 5, 0.3 * px))
+        offset = QPointF(0, 0.3 * px)
         aside = puzzle.aside.get(piece_id)
         if Overlay.NUMBERS in display.overlays:
             badges.draw_label(painter, middle - offset, str(piece_id), badges.WHITE, height=14)
@@ -212,25 +203,10 @@ class PieceView(Canvas):
         elif aside and piece_id not in board.spots and badges.label_width(aside.value, 14) < 2 * px:
             badges.draw_label(painter, middle + offset, aside.value, height=14)
 
-    def draw_callout(self, painter: QPainter, placed: Placed) -> None:
-        """A full dial beside a piece that is too small to carry one."""
-        px = placed.size * self.view.m11()
-        too_small = self._typical_size * self.view.m11() < DIAL_FROM_PX
-        in_sight = QRectF(self.rect()).contains(self.view.map(placed.middle))
-        if too_small and in_sight and self._shows_rotation(placed.piece.id):
-            middle = self.view.map(placed.middle)
-            away = QPointF(0, max(px, badges.LEAST_RING_PX) + 5 + badges.CALLOUT_PX / 2)
-            middle += away if middle.y() + away.y() + badges.CALLOUT_PX / 2 < self.height() else -away
-            middle.setX(min(max(middle.x(), badges.CALLOUT_PX / 2 + 3), self.width() - badges.CALLOUT_PX / 2 - 3))
-            badges.draw_disc(painter, middle, badges.CALLOUT_PX + 4)
-            badges.draw_dial(
-                painter, middle, signed_rotation(self.workspace.document.shown, placed.piece.id), badges.CALLOUT_PX
-            )
-
     def _offer_zoom(self) -> None:
         px = self._typical_size * self.view.m11()
         overlays = self.workspace.display.overlays
-        cramped = (each for each, least in self.READ_FROM_PX.items() if each in overlays and px < least)
+        cramped = (each for each in ZOOM_OFFERS if each in overlays and px < LABELLED_PX)
         self.zoom_offer.offer(next(cramped, None) if self.placed else None)
 
     def _zoom_to_read(self) -> None:
@@ -239,12 +215,6 @@ class PieceView(Canvas):
 
     def _is_pointed_at(self, piece_id: int) -> bool:
         return piece_id == self._hovered and QRectF(self.rect()).contains(self.point_of(piece_id))
-
-    def _shows_rotation(self, piece_id: int) -> bool:
-        board = self.workspace.document.shown.board
-        display = self.workspace.display
-        wanted = Overlay.ROTATION in display.overlays and piece_id not in board.laid
-        return wanted and piece_id in board.spots and display.shows(piece_id)
 
     def draw_side(self, painter: QPainter, piece_id: int, side: int | None, colour: QColor) -> None:
         if side is not None and piece_id in self.placed:
@@ -259,8 +229,8 @@ class PieceView(Canvas):
             if piece_id in self.placed and not (self.gesture and piece_id == self._hovered):
                 self.placed[piece_id].highlight(painter, self.view, colour, width)
                 self.draw_badges(painter, self.view, self.placed[piece_id])
-                if selection.side is None:
-                    self.draw_callout(painter, self.placed[piece_id])
+                arrows = self.scene.up_arrows([self.placed[piece_id]])
+                badges.draw_up_arrows(painter, map(self.view.map, arrows))
         if selection.piece is not None:
             self.draw_side(painter, selection.piece, selection.side, palette.SUGGESTED)
 

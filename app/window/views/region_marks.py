@@ -1,6 +1,6 @@
 """Joined work and unread card on a photo: the first has a thick edge and a tint, the second stripes.
 
-Joined work whose place is known has only a thin edge, so that nothing hides it or its gaps.
+Joined work whose place is known is not marked, so that nothing hides it or its gaps.
 """
 
 from collections.abc import Sequence
@@ -20,14 +20,11 @@ STRIPES_PX = 8  # from one stripe to the next
 LABEL_PX = 16
 
 
-def regions_to_mark(puzzle: Puzzle, photo: int) -> list[Region]:
-    return regions_in(replace(puzzle, groups=tuple(group for group in puzzle.groups if not group.placed)), photo)
-
-
-def draw_placed_groups(painter: QPainter, puzzle: Puzzle, photo: int, to_view: QTransform) -> None:
-    for group in puzzle.groups:
-        for ring in group.outlines if group.placed and group.photo_id == puzzle.photos[photo].id else ():
-            badges.draw_halo(painter, to_view.map(to_polygon(ring)), palette.JOINED, UNREAD_LINE_PX)
+def regions_to_mark(puzzle: Puzzle, photo: int, turned: QTransform) -> list[Region]:
+    """They are turned beforehand, since their labels stay level."""
+    regions = regions_in(replace(puzzle, groups=tuple(group for group in puzzle.groups if not group.placed)), photo)
+    turn = [[turned.m11(), turned.m12()], [turned.m21(), turned.m22()]]
+    return [replace(region, outlines=tuple(ring @ turn for ring in region.outlines)) for region in regions]
 
 
 def draw_regions(painter: QPainter, regions: Sequence[Region], to_view: QTransform) -> None:

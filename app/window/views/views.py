@@ -43,6 +43,8 @@ class Views:
             workspace.selection.clear()
         elif workspace.hand.answers:
             workspace.hand.put_down()
+        elif workspace.display.lit_cells:
+            workspace.display.light_cells(frozenset())
         elif workspace.display.pile:
             workspace.display.choose_pile(None)
 
