@@ -6,6 +6,7 @@ from .window.dialogs import CornersDialog as CornersDialog
 from .window.dialogs import KnownPiecesDialog as KnownPiecesDialog
 from .window.dialogs import SheetDialog as SheetDialog
 from .window.dialogs import WidthDialog as WidthDialog
+from .window.dialogs import ask_for_printer as ask_for_printer
 from .window.dialogs import find_piece as find_piece
 from .window.dialogs import move_picked as move_picked
 from .window.phone_dialog import PhoneDialog as PhoneDialog

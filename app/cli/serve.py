@@ -5,7 +5,9 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from ipaddress import ip_address
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import segno
@@ -21,7 +23,7 @@ from app.state import changes
 from app.state.arrivals import Arrivals
 from app.state.autosave import Autosave
 from app.state.messages import Notice
-from app.state.workspace import Workspace, name_application
+from app.state.workspace import Workspace, library, name_application
 from app.system import SIGNAL_MS, ending_signals
 from assets import SAMPLE_PHOTO, SAMPLE_PICTURE
 from models.device_choice import use_device
@@ -49,8 +51,9 @@ def serve_page(puzzle: Puzzle | None, file: ProjectFile | None, options: Namespa
         ending.callback(workspace.close)
         signals = ending.enter_context(_noted_signals())
         ending.callback(_say_what_waits, inbox)
-        ending.callback(Autosave(document, workspace.messages, file).close, keep=is_kept)
-        server = Server(workspace, art, inbox, options.host, options.port)
+        autosave = Autosave(document, workspace.messages, file)
+        ending.callback(autosave.close, keep=is_kept)
+        server = Server(workspace, art, inbox, partial(_switch, workspace, autosave), options.host, options.port)
         try:
             if options.sample:
                 workspace.solver.request(changes.set_picture(SAMPLE_PICTURE))
@@ -61,10 +64,14 @@ def serve_page(puzzle: Puzzle | None, file: ProjectFile | None, options: Namespa
             _run_until(lambda: bool(signals))
         finally:
             server.stop()
-        if is_kept and workspace.solver.working:
+        if (is_kept or document.path) and workspace.solver.working:
             complain(FINISHING)
             workspace.messages.noticed.connect(lambda notice: complain(notice.text) if notice.is_error else None)
             _run_until(lambda: not workspace.solver.working or signal.SIGINT in signals[1:])
+
+
+def _switch(workspace: Workspace, autosave: Autosave, path: Path | None) -> None:
+    autosave.move_on(partial(library.switch, workspace, path))
 
 
 @contextmanager

@@ -3,9 +3,10 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QTransform
 
-from app.state.sorting import Part
+from app.state.display import Reveal
 from pipeline.board import Cell, Spot
 from pipeline.core.table import Group
+from pipeline.guidance.sets import Part
 from pipeline.puzzle import Puzzle
 
 TAB_REACH_CELLS = 0.2
@@ -45,11 +46,12 @@ class BoardLayout:
     def group_rect(self, group: Group) -> QRectF:
         return self.rect(self.layout.top_left_of(group), *group.lattice.extent)
 
-    def region(self, spot: Spot) -> QRectF:
-        """The part of the board that a first hint gives away."""
+    def region(self, spot: Spot, revealed: Reveal = Reveal.REGION) -> QRectF:
+        """The part of the board that a hint gives away."""
         if spot.island:
             return self.islands.get(spot.island, self.bounds)
-        return self.rect(*Part.around(spot.row_col, self.layout.board.grid))
+        zone = Part.around(spot.row_col, self.layout.board.grid)
+        return self.rect(*(zone.narrowed(spot.row_col) if revealed is Reveal.NEARBY else zone))
 
     def from_island(self, island: int) -> QTransform:
         corner = self._area(self.layout.origins.get(island, (0, 0)))

@@ -31,7 +31,7 @@ class Card(NamedTuple):
     sprite: Sprite | None = None
     lies_turned: int = 0  # quarter turns from its photo to what the person sees
     spot: Spot | None = None  # if it may be seen
-    region: Spot | None = None  # if only the part of the board round it may
+    region: tuple[Spot, Reveal] | None = None  # if only the part of the board round it may
     sought: QImage | None = None  # for a gap with no piece: what that piece looks like
     laid: bool | None = None  # None for what cannot be laid
 
@@ -96,9 +96,14 @@ def _in_hand(workspace: Workspace, art: Art) -> Card:
     assert hand.answer
     topic = f"hand-{hand.answer.piece.id}" if hand.answer.known else "hand"
     lines = wording.hand_facts(workspace.document.puzzle, hand)
+    hint = wording.next_hint(workspace.document.puzzle, hand.spot, hand.revealed)
     sprite = art.pieces.in_hand(hand.answer)
-    card = Card(topic, wording.hand_title(hand), lines, wording.SHOW_MORE[hand.revealed], sprite, laid=False)
-    return card._replace(region=hand.spot) if hand.is_place_hidden else card._replace(spot=hand.spot)
+    card = Card(topic, wording.hand_title(hand), lines, hint, sprite, laid=False)
+    return (
+        card._replace(region=hand.spot and (hand.spot, hand.revealed))
+        if hand.is_place_hidden
+        else card._replace(spot=hand.spot)
+    )
 
 
 def _piece(workspace: Workspace, art: Art, piece_id: int) -> Card:
@@ -112,7 +117,7 @@ def _piece(workspace: Workspace, art: Art, piece_id: int) -> Card:
         f"piece-{piece_id}",
         f"Piece {piece_id}, in photo {number}" if number else f"Piece {piece_id}",
         [wording.PLACE_HIDDEN],
-        wording.SHOW_MORE[revealed],
+        wording.next_hint(puzzle, spot, revealed),
         art.pieces.sprites.get(piece_id),
         display.table_turn,
         laid=piece_id in puzzle.board.laid,
@@ -120,7 +125,7 @@ def _piece(workspace: Workspace, art: Art, piece_id: int) -> Card:
     if revealed is Reveal.NOTHING:
         return card
     if revealed is not Reveal.CELL:
-        return card._replace(lines=[wording.REGION_MARKED], region=spot)
+        return card._replace(lines=[wording.REGION_MARKED], region=spot and (spot, revealed))
     return card._replace(lines=wording.facts(puzzle, piece_id, display.table_turn), spot=spot)
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QTransform
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QTransform
 
 from app.drawing import board_parts, palette
 from app.drawing.scene import Placed
@@ -22,14 +22,19 @@ def draw_laid_work(painter: QPainter, view: QTransform, table: TableScene, seen:
         if (puzzle.same_as(placed.piece.id) or placed.piece.id) in laid:
             painter.setBrush(palette.faded(placed.sprite.ground, FADE_OPACITY))
             painter.drawPolygon(placed.outline(view))
-    painter.setBrush(palette.INK)
     for carry in filter(None, map(table.carry_of, moved)):
+        painter.setBrush(palette.faded(_ground_near(table, carry.start.boundingRect().center()), FADE_OPACITY))
         painter.drawPolygon(view.map(carry.start))
     for patch in moved:
         if (from_cells := table.from_cells(table.gaps.patches[patch])) is not None:
             board_parts.draw_group(painter, from_cells * view, patch, table.art.groups)
     for piece_id in laid & table.placed.keys() if puzzle.groups else ():
         _draw_in_place(painter, view, table, table.placed[piece_id])
+
+
+def _ground_near(table: TableScene, point: QPointF) -> QColor:
+    nearest = min(table.placed.values(), key=lambda placed: (placed.middle - point).manhattanLength(), default=None)
+    return nearest.sprite.ground if nearest else palette.INK
 
 
 def _draw_in_place(painter: QPainter, view: QTransform, table: TableScene, placed: Placed) -> None:

@@ -13,6 +13,9 @@ JOINED = QColor("#c4b5fd")
 UNREAD = QColor("#ff8a65")
 MISSING = QColor("#fb7185")
 INK = QColor(15, 18, 25, 205)
+SETS = tuple(  # in the order of their letters
+    map(QColor, ("#ef4444", "#fde047", "#3b82f6", "#f5f5f5", "#a855f7", "#fb923c", "#2dd4bf", "#f9a8d4", "#84cc16"))
+)
 
 
 def faded(colour: QColor, alpha: int) -> QColor:

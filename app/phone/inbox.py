@@ -35,6 +35,7 @@ class Inbox(QObject):
     """It outlasts the server, since the solver may still have photos when that is turned off."""
 
     changed = Signal()
+    box_taken = Signal()
     _refused = Signal(object)  # a Batch, from the solver's thread
 
     def __init__(self, workspace: Workspace) -> None:
@@ -132,6 +133,8 @@ class Inbox(QObject):
             then()
         if not batch.question:
             self.discard(batch, batch.photos)
+        if batch.job == "box":
+            self.box_taken.emit()
         self.changed.emit()
 
     @Slot(object)

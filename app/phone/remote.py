@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from msgspec import Meta, Struct
 from PySide6.QtCore import QObject, QPointF, QSizeF, Signal
@@ -13,24 +13,28 @@ from app.drawing.board_scene import BoardScene
 from app.drawing.cards import Card, card_of
 from app.drawing.scene import Scene
 from app.drawing.table_scene import TableScene
-from app.phone import scenes
-from app.phone.cards import offer_of
+from app.phone import cards, scenes
 from app.phone.inbox import Batch, Inbox
 from app.phone.spool import KeptJob, Sent
-from app.state import wording
+from app.state import changes, wording
 from app.state.changes import Upload
 from app.state.commands import Command, command_table
 from app.state.messages import Notice, Remark
 from app.state.noticeboard import Noticeboard, notices_of
 from app.state.solver import awaits_solve, is_solved
 from app.state.workspace import Workspace
+from app.state.workspace.library import Switch
 from pipeline.core.table import Photo
+from pipeline.errors import InputError, SaveError
+from pipeline.inputs.checks import check_corners
+from pipeline.puzzle import Puzzle
 from pipeline.system.job import Progress
 
 PhotoJob = KeptJob | Literal["where"]
 PHOTO_JOBS: tuple[PhotoJob, ...] = ("add", "box", "table", "where")
 NOT_NOW = "That cannot be done just now."
 
+Named = TypeVar("Named")
 Coordinate = Annotated[float, Meta(ge=-1e7, le=1e7)]
 
 
@@ -42,7 +46,8 @@ class Touch(Struct, forbid_unknown_fields=True):
     do: str  # a command's name
     subject: int = 0  # the card, the banner or the offer that was on the screen
     choice: Annotated[int, Meta(ge=0)] | None = None  # which of that banner's buttons
-    item: str = ""  # of that offer: a use's name, or a photo's id
+    item: str = ""  # a use's name, a set's letter, a photo's or a project's id, or the size as typed
+    corners: list[tuple[Coordinate, Coordinate]] | None = None  # in the picture; None has them found
     x: Coordinate = 0
     y: Coordinate = 0
 
@@ -50,12 +55,13 @@ class Touch(Struct, forbid_unknown_fields=True):
 class Remote(QObject):
     visited = Signal()
 
-    def __init__(self, parent: QObject, workspace: Workspace, art: Art, inbox: Inbox) -> None:
+    def __init__(self, parent: QObject, workspace: Workspace, art: Art, inbox: Inbox, switch: Switch) -> None:
         super().__init__(parent)
         self._workspace = workspace
         self._document = document = workspace.document
         self._art = art
         self._inbox = inbox
+        self._switch = switch
         self._shared_commands = {name: each for name, each in command_table(workspace).items() if each.on_phone}
         self._table = TableScene(workspace, art, QSizeF(1, 1))  # the viewer is about square, however the phone is held
         self._board = BoardScene(workspace, art)
@@ -77,6 +83,7 @@ class Remote(QObject):
         document.file_changed.connect(self._note_change)
         workspace.solver.worker.progressed.connect(self._note_progress)
         workspace.solver.working_changed.connect(self._follow_solver)
+        inbox.box_taken.connect(self._confirm_box)
         workspace.messages.said.connect(self._hear)
         workspace.messages.noticed.connect(self._pass_on)
         workspace.hand.changed.connect(self._banners.follow)
@@ -95,12 +102,16 @@ class Remote(QObject):
             "progress": self.progress and self.progress._asdict(),
             "remark": remark,
             "hintsOnly": self._document.no_spoilers,
-            "missing": self._missing() if self._workspace.display.is_all else None,
+            "missing": cards.missing_of(self._workspace),
+            "sorting": cards.sets_of(self._workspace),
+            "setup": cards.setup_of(self._workspace),
+            "isSolved": is_solved(self._document.puzzle) and not self._workspace.solver.working,
             "hasPicture": self._document.shown.picture is not None,
+            "hasImage": self.solved() is not None,
             "awaitsSolve": awaits_solve(self._document.puzzle),
             "undo": "Sending the Photos" if self._inbox.is_busy else self._document.history.undoText(),
             "redo": self._document.history.redoText(),
-            "offer": offer_of(self._inbox),
+            "offer": cards.offer_of(self._inbox),
             "can": [job for job in PHOTO_JOBS if not self._hindrance(job)]
             + [name for name, command in self._commands(Touch("")).items() if command.when()],
             "banners": [
@@ -122,6 +133,8 @@ class Remote(QObject):
         self._is_listening = True  # any other remark is about the window's mouse and keys
         try:
             command.run()
+        except (InputError, SaveError) as error:
+            raise Refused(str(error)) from error
         finally:
             self._is_listening = False
             self._note_change()
@@ -145,7 +158,15 @@ class Remote(QObject):
         return next((photo for photo in self._inbox.photos if photo.id == photo_id), None)
 
     def photo(self, photo_id: str) -> Photo | None:
-        return next((photo for photo in self._document.shown.photos if photo.id == photo_id), None)
+        puzzle = self._document.shown
+        picture = [puzzle.picture] if puzzle.picture and self._workspace.display.shows_picture else []
+        return next((photo for photo in (*puzzle.photos, *picture) if photo.id == photo_id), None)
+
+    def solved(self) -> Puzzle | None:
+        """For saving its image, if that may be seen."""
+        puzzle = self._document.puzzle
+        has_board = puzzle.board.spots or puzzle.constraints.filled
+        return puzzle if has_board and not puzzle.no_spoilers else None
 
     def board_image(self) -> QImage:
         self._refresh_scenes()
@@ -162,12 +183,21 @@ class Remote(QObject):
 
     def _commands(self, touch: Touch) -> dict[str, Command]:
         """The shared ones, and those about the page's own parts. Undo and Redo must mind the photos that it sent."""
+        puzzle = self._document.puzzle
+        display = self._workspace.display
+        is_idle = not self._workspace.solver.working
         undo = self._shared_commands["undo"]
         redo = self._shared_commands["redo"]
         return self._shared_commands | {
             "table-tap": Command(partial(self._tap, self._table, touch)),
             "board-tap": Command(partial(self._tap, self._board, touch)),
             "cell": Command(partial(self._show_cell, touch)),
+            "set": Command(partial(self._choose_set, touch)),
+            "size": Command(partial(self._set_size, touch), lambda: puzzle.photos and not puzzle.is_sheet),
+            "corners": Command(partial(self._set_corners, touch), lambda: puzzle.picture and display.shows_picture),
+            "remove-photo": Command(partial(self._remove_photo, touch), lambda: not puzzle.is_sheet),
+            "new-puzzle": Command(partial(self._switch, None), lambda: is_idle and not puzzle.is_empty),
+            "open-recent": Command(partial(self._open, touch), lambda: is_idle),
             "banner": Command(partial(self._banners.answer, touch.subject, touch.choice)),
             "use": Command(partial(self._use, touch)),
             "remove": Command(partial(self._discard, touch, touch.item)),
@@ -195,7 +225,7 @@ class Remote(QObject):
         self._inbox.discard(batch, [photo for photo in batch.photos if photo_id in (None, photo.id)])
 
     def _offered(self, touch: Touch) -> Batch:
-        offer = offer_of(self._inbox)
+        offer = cards.offer_of(self._inbox)
         if not (self._inbox.waiting and offer and offer.id == touch.subject):
             raise Refused("Other photos are shown by now, so nothing was changed.")
         return self._inbox.waiting
@@ -228,10 +258,27 @@ class Remote(QObject):
             return wording.whats_on_the_table(puzzle)
         return wording.headline(puzzle, self._workspace.display)
 
-    def _missing(self) -> dict[str, Any]:
-        puzzle = self._document.shown
-        places = [{"cell": cell, "name": name} for cell, name in wording.missing_places(puzzle).items()]
-        return {"text": wording.whats_missing(puzzle), "places": places}
+    def _choose_set(self, touch: Touch) -> None:
+        display = self._workspace.display
+        display.toggle_pile(_one([each for each in display.sets if each.letter == touch.item]))
+
+    def _set_size(self, touch: Touch) -> None:
+        self._workspace.solver.request(changes.set_size(changes.parse_size(touch.item)))
+
+    def _set_corners(self, touch: Touch) -> None:
+        picture = self._document.puzzle.picture
+        assert picture
+        corners = None if touch.corners is None else tuple(touch.corners)
+        if corners is not None:
+            check_corners(corners, picture)
+        self._workspace.solver.request(changes.set_corners(corners))
+
+    def _remove_photo(self, touch: Touch) -> None:
+        photo = _one([photo for photo in self._document.puzzle.photos if photo.id == touch.item])
+        self._workspace.solver.request(changes.remove_photo(photo))
+
+    def _open(self, touch: Touch) -> None:
+        self._switch(_one([path for key, path in cards.other_projects(self._workspace).items() if key == touch.item]))
 
     def _show_cell(self, touch: Touch) -> None:
         cell = int(touch.y), int(touch.x)
@@ -275,6 +322,9 @@ class Remote(QObject):
     def _pass_on(self, notice: Notice) -> None:
         self._banners.add(notice._replace(buttons=tuple(button for button in notice.buttons if button.on_phone)))
 
+    def _confirm_box(self) -> None:
+        self._banners.add(Notice("The photo of the box is now the picture.", until_next_edit=True))
+
     def _forget_errors(self) -> None:
         self._banners.remove(lambda notice: notice.is_error)
 
@@ -306,6 +356,13 @@ class Remote(QObject):
 
     def _note_change(self) -> None:
         self.version += 1
+
+
+def _one(found: Sequence[Named]) -> Named:
+    """What the page named may have gone since."""
+    if not found:
+        raise Refused(NOT_NOW)
+    return found[0]
 
 
 def _check_no_dialog() -> None:

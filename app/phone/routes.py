@@ -2,9 +2,11 @@
 
 import asyncio
 import io
+import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import msgspec
 from PIL import Image
@@ -23,10 +25,13 @@ from app.phone import uploads
 from app.phone.bridge import Bridge
 from app.phone.remote import PHOTO_JOBS, Refused, Remote, Touch
 from app.phone.scenes import PHOTO_PX
+from app.state.changes import Upload, pages_of
 from assets import ICON, PHONE_PAGE
 from models.arrays import Pixels
+from pipeline import export
 from pipeline.errors import InputError
-from pipeline.images import decode, photo_from_bytes
+from pipeline.images import decode
+from pipeline.puzzle import Puzzle
 
 TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 ICONS = (
@@ -58,6 +63,7 @@ class Routes:
             Route("/photo/{id}/{size}", self._photo),
             Route("/sent/{id}", self._sent),
             Route("/board", partial(self._drawing, self._remote.board_image)),
+            Route("/solved", self._solved),
             Route("/layer", self._layer),
             Route("/close-up", partial(self._drawing, self._remote.close_up)),
             Route("/{name}", self._file),
@@ -114,7 +120,7 @@ class Routes:
             raise HTTPException(404)
         try:
             async with self._one_decoding:
-                photo = await run_in_threadpool(photo_from_bytes, sent.data, sent.name)
+                photo = await run_in_threadpool(lambda: next(iter(pages_of(Upload(sent.name, sent.data)))))
                 data = await run_in_threadpool(lambda: _jpeg(decode(photo, longest=PHOTO_PX["small"])))
         except InputError as error:
             raise HTTPException(415, str(error)) from error
@@ -124,6 +130,12 @@ class Routes:
         if (image := await self._bridge.call(draw)) is None:
             raise HTTPException(404)
         return Response(await run_in_threadpool(lambda: _jpeg(to_pixels(image))), headers=KEEP, media_type="image/jpeg")
+
+    async def _solved(self, _request: Request) -> Response:
+        if (puzzle := await self._bridge.call(self._remote.solved)) is None:
+            raise HTTPException(404)
+        async with self._one_decoding:
+            return Response(await run_in_threadpool(_solved_jpeg, puzzle), media_type="image/jpeg")
 
     async def _layer(self, _request: Request) -> Response:
         image = await self._bridge.call(self._remote.table_layer)
@@ -142,6 +154,13 @@ def _jpeg(pixels: Pixels) -> bytes:
     data = io.BytesIO()
     Image.fromarray(pixels).save(data, "JPEG", quality=JPEG_QUALITY)
     return data.getvalue()
+
+
+def _solved_jpeg(puzzle: Puzzle) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "solved.jpg"
+        export.export_image(puzzle, path)
+        return path.read_bytes()
 
 
 def _png(pixels: Pixels) -> bytes:

@@ -1,7 +1,6 @@
 """The table and the board as the page draws them: images, and the marks that lie over them."""
 
 from typing import Literal
-from urllib.parse import quote
 
 from msgspec import Struct
 from PySide6.QtCore import QRectF, QSize, Qt
@@ -11,7 +10,9 @@ from app.drawing import cards, palette
 from app.drawing.board_scene import BoardScene
 from app.drawing.cards import Card
 from app.drawing.laid_work import draw_laid_work
+from app.drawing.sets import draw_sets, draw_zone_key
 from app.drawing.table_scene import TableScene
+from app.phone.cards import photo_url
 from app.state.display import Overlay
 
 PHOTO_PX = {"small": 640, "large": 3200}
@@ -50,7 +51,7 @@ def table_on_page(table: TableScene, layer_url: str) -> PageScene | None:
         return None
     pictures = []
     for index, frame in table.frames.items():
-        url = f"photo/{quote(table.workspace.document.shown.photos[index].id, safe='')}"
+        url = photo_url(table.workspace.document.shown.photos[index])
         pictures.append(Picture(_rect(frame), f"{url}/small", f"{url}/large", 90 * table.workspace.display.table_turn))
     if _has_layer(table):
         pictures.append(Picture(_rect(table.bounds), layer_url))
@@ -75,6 +76,7 @@ def table_layer(table: TableScene) -> QImage:
     with QPainter(image) as painter:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         draw_laid_work(painter, view, table, seen)
+        draw_sets(painter, view, table, seen)
         table.draw_overlays(painter, view, seen)
     return image
 
@@ -82,7 +84,7 @@ def table_layer(table: TableScene) -> QImage:
 def _has_layer(table: TableScene) -> bool:
     board = table.workspace.document.shown.board
     display = table.workspace.display
-    has_overlays = display.is_all or display.lit_cells or Overlay.ROTATION in display.overlays
+    has_overlays = display.sets or display.is_all or display.lit_cells or Overlay.ROTATION in display.overlays
     return bool(board.laid or board.marks or has_overlays)
 
 
@@ -94,7 +96,7 @@ def board_on_page(board: BoardScene, card: Card | None, url: str) -> PageScene |
     doubtful = (puzzle.board.spots[piece_id] for piece_id in board.placed if board.is_in_doubt(piece_id))
     marks = [_mark("doubt", QPolygonF(cells.spot_rect(spot))) for spot in doubtful]
     if card and card.region:
-        marks.append(_mark("region", QPolygonF(cells.region(card.region))))
+        marks.append(_mark("region", QPolygonF(cells.region(*card.region))))
     elif card and card.spot and card.sprite:
         marks.append(_mark("piece", board.placed_at(card.sprite, card.spot).pose.map(card.sprite.outline)))
         marks.append(
@@ -115,6 +117,7 @@ def board_image(board: BoardScene) -> QImage:
     with QPainter(image) as painter:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         board.draw(painter, view, seen, COLOURS)
+        draw_zone_key(painter, view, board)
         board.draw_overlays(painter, view, seen)
     return image
 

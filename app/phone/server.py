@@ -16,6 +16,7 @@ from app.phone.inbox import Inbox
 from app.phone.remote import Remote
 from app.phone.routes import Routes
 from app.state.workspace import Workspace
+from app.state.workspace.library import Switch
 from pipeline.errors import InputError
 
 TOKEN_BYTES = 16
@@ -25,12 +26,12 @@ MOST_CONNECTIONS = 64
 class Server(QObject):
     """Listens from its making until `stop`."""
 
-    def __init__(self, workspace: Workspace, art: Art, inbox: Inbox, host: str, port: int = 0) -> None:
+    def __init__(self, workspace: Workspace, art: Art, inbox: Inbox, switch: Switch, host: str, port: int = 0) -> None:
         listener, self.host = _listen(host, port)
         super().__init__(workspace)
         token = secrets.token_urlsafe(TOKEN_BYTES)
         self.url = f"http://{self.host}/{token}/"
-        self.remote = Remote(self, workspace, art, inbox)
+        self.remote = Remote(self, workspace, art, inbox, switch)
         self._bridge = Bridge(self)
         config = uvicorn.Config(
             Guard(Routes(self.remote, self._bridge).app(token), self.host, token),

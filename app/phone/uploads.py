@@ -1,5 +1,6 @@
 """Photos from the phone. An upload is taken whole or not at all."""
 
+import io
 import re
 from collections.abc import AsyncGenerator
 
@@ -11,8 +12,10 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
 from app.state.changes import Upload
+from pipeline import lazy
 from pipeline.errors import InputError
 from pipeline.images import stored_size
+from pipeline.images.kinds import PDF_START
 
 MOST_PHOTOS = 40
 MOST_BYTES = 200_000_000  # in one upload
@@ -48,10 +51,17 @@ async def receive_photos(request: Request, most: int) -> list[Upload]:
         raise HTTPException(400, "No photo arrived. Send it again.")
     for name, data in uploads:
         try:
-            await run_in_threadpool(stored_size, data, name)
+            await run_in_threadpool(_check_header, data, name)
         except InputError as error:
             raise HTTPException(415, str(error)) from error
     return uploads
+
+
+def _check_header(data: bytes, name: str) -> None:
+    if PDF_START.match(data):
+        lazy.count_pages(io.BytesIO(data), name)
+    else:
+        stored_size(data, name)
 
 
 async def _whole_body(request: Request) -> AsyncGenerator[bytes, None]:

@@ -2,6 +2,7 @@
 
 import logging
 import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from time import perf_counter
@@ -47,8 +48,7 @@ class Autosave(QObject):
         self._worker = Worker(self)
         self._worker.failed.connect(self._on_failed)
         document.changed.connect(self._schedule)
-        if not file:
-            document.file_changed.connect(self._save)
+        document.file_changed.connect(self._follow_saving)
 
     def orphans(self) -> list[Path]:
         """The copies that a crash has left, newest first."""
@@ -60,6 +60,16 @@ class Autosave(QObject):
         self._lock.tryLock(0)
         with suppress(OSError):
             orphan.replace(self._copy)
+
+    def move_on(self, switch: Callable[[ProjectFile | None], ProjectFile]) -> None:
+        """`switch` is given the present file, with no save under way. It returns the file to save to from now on."""
+        self._worker.stop()
+        self._schedule()  # should it fail
+        self._file = switch(self._file)
+        self._worker.stop()
+        self._written = self._document.puzzle
+        self._pause_ms = IN_PLACE_PAUSE_MS
+        self._write_copy(None)
 
     def close(self, keep: bool) -> None:
         """With `keep`, whatever is unsaved in the end is left for the window to recover."""
@@ -76,6 +86,11 @@ class Autosave(QObject):
     def _schedule(self) -> None:
         if not self._timer.isActive():  # or the previews of a long solve would keep putting it off
             self._timer.start(self._pause_ms)
+
+    def _follow_saving(self) -> None:
+        """A recovery copy goes once the person has saved."""
+        if not self._file:
+            self._save()
 
     def _save(self) -> None:
         puzzle = self._document.puzzle if self._file or self._document.unsaved else None

@@ -1,20 +1,25 @@
 """The edits that go through the solver. Their work runs on its thread."""
 
-from collections.abc import Callable, Collection, Iterable
+import io
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 import pipeline
 from app.state.solver import Change
-from pipeline import edits
+from pipeline import edits, lazy
 from pipeline.board import Board
 from pipeline.core.table import Photo
 from pipeline.edits.steps import as_step
 from pipeline.errors import InputError
 from pipeline.hints import Corners, Hints
-from pipeline.images import load_pages, load_photo, photo_from_bytes
+from pipeline.images import load_pages, load_photo, photo_from_bytes, photo_from_pixels
+from pipeline.images.kinds import PDF_START
+from pipeline.inputs.parsing import parse_count, parse_grid
 from pipeline.notes import Remedy
 from pipeline.piece import Box
 from pipeline.puzzle import Puzzle
@@ -52,8 +57,30 @@ def apply_remedy(remedy: Remedy) -> Change:
     return _lasting(remedy.verb, apply)
 
 
+def corners_to_adjust(puzzle: Puzzle) -> Corners:
+    """Clockwise, though those found in a mirrored picture run the other way."""
+    assert puzzle.picture
+    width, height = puzzle.picture.size
+    corners = puzzle.hints.corners or puzzle.corners or ((0, 0), (width, 0), (width, height), (0, height))
+    (across_x, across_y), (down_x, down_y) = np.subtract([corners[1], corners[3]], corners[0])
+    is_mirrored = across_x * down_y < across_y * down_x
+    return tuple(corners[index] for index in (1, 0, 3, 2)) if is_mirrored else corners
+
+
 def set_corners(corners: Corners | None) -> Change:
     return _hint("Move Corners", lambda hints: replace(hints, corners=corners))
+
+
+def parse_size(text: str) -> Hints:
+    """A grid, a piece count, or nothing."""
+    if not text.strip():
+        return Hints()
+    try:
+        return Hints(piece_count=parse_count(text))
+    except InputError:
+        if not set(text.lower()) & set("x×*b\N{CYRILLIC SMALL LETTER HA}"):
+            raise
+    return Hints(grid=parse_grid(text))
 
 
 def set_size(size: Hints) -> Change:
@@ -95,7 +122,17 @@ def load(source: Source) -> Photo:
 
 
 def pages_of(source: Source) -> Iterable[Photo]:
+    if isinstance(source, Upload) and PDF_START.match(source.data):
+        return _pdf_pages(source)
     return load_pages(source) if isinstance(source, Path) else [load(source)]
+
+
+def _pdf_pages(upload: Upload) -> Iterator[Photo]:
+    file = io.BytesIO(upload.data)
+    count = lazy.count_pages(file, upload.name)
+    for index in range(count):
+        name = f"{upload.name}, page {index + 1}" if count > 1 else upload.name
+        yield photo_from_pixels(np.asarray(lazy.render_page(file, upload.name, index)), name, lossy=True)
 
 
 def _without_photo(puzzle: Puzzle, photo: Photo) -> Puzzle:

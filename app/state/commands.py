@@ -12,6 +12,7 @@ from app.state.solver import is_solved
 from app.state.sorting import Kind
 from app.state.workspace import Workspace
 from models.device_choice import chosen_device
+from pipeline.guidance.sets import SortBy
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,12 @@ def _for_seeing(workspace: Workspace) -> dict[str, Command]:
     def is_counted() -> bool:
         return bool(document.puzzle.board.grid.rows) and not workspace.solver.working
 
+    def sorting(by: SortBy) -> Command:
+        def can_sort() -> bool:
+            return bool(document.shown.pieces and (document.shown.board.grid.rows or by is not SortBy.ZONE))
+
+        return Command(partial(display.toggle_sorting, by), can_sort, lambda: display.sort_by is by, on_phone=True)
+
     def pile(kind: Kind) -> Command:
         return Command(partial(display.toggle_pile, kind), lambda: document.shown.pieces, lambda: display.pile is kind)
 
@@ -127,6 +134,7 @@ def _for_seeing(workspace: Workspace) -> dict[str, Command]:
         "confidence": overlay(Overlay.CONFIDENCE),
         "grid": overlay(Overlay.GRID),
         "ghost": overlay(Overlay.GHOST, lambda: document.shown.picture),
+        **{f"sort-by-{by}": sorting(by) for by in SortBy},
         "sort-edges": pile(Kind.EDGES),
         "sort-corners": pile(Kind.CORNERS),
     }

@@ -6,7 +6,8 @@ from PySide6.QtCore import QObject, QSettings, Signal
 
 from app.state.document import Document
 from app.state.sorting import Pile
-from pipeline.board import Cell
+from pipeline.board import Cell, Grid, Spot
+from pipeline.guidance.sets import Part, PieceSet, SortBy, sets_of
 
 
 class Overlay(Enum):
@@ -20,7 +21,15 @@ class Overlay(Enum):
 class Reveal(IntEnum):
     NOTHING = 0
     REGION = 1
-    CELL = 2
+    NEARBY = 2  # a part of the region
+    CELL = 3
+
+    def further(self, spot: Spot, grid: Grid) -> "Reveal":
+        """A region that is too small to divide has no step between it and the cell."""
+        zone = Part.around(spot.row_col, grid)
+        if self is Reveal.REGION and (spot.island or zone.narrowed(spot.row_col) == zone):
+            return Reveal.CELL
+        return Reveal(min(self + 1, Reveal.CELL))
 
 
 def last_chose_no_spoilers() -> bool:
@@ -31,17 +40,22 @@ def last_chose_no_spoilers() -> bool:
 class Display(QObject):
     changed = Signal()
     hints_changed = Signal()  # other pieces are shown; `changed` follows
+    pile_changed = Signal()  # another pile or way of sorting was chosen, after `changed`
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._document = document
         self.overlays = {Overlay.CONFIDENCE}
         self.pile: Pile | None = None
+        self.sort_by: SortBy | None = None
+        self.sets: list[PieceSet] = []  # that it gives; the pile may be one of them
+        self._sorted: tuple[object, ...] = ()  # what they were made from
         self.table_turn = 0  # quarter turns clockwise, by which the photos match where the person sits
         self.is_all = False  # the person has photographed every piece that they have, so the rest are missing
         self.lit_cells: frozenset[Cell] = frozenset()  # pointed out until the next edit
         self._hints: dict[int, Reveal] = {}
         document.revised.connect(lambda: self.light_cells(frozenset()))
+        document.changed.connect(self._sort)
         document.replaced.connect(self._start_afresh)
 
     @property
@@ -68,6 +82,12 @@ class Display(QObject):
     def choose_pile(self, pile: Pile | None) -> None:
         self.pile = pile
         self.changed.emit()
+        self.pile_changed.emit()
+
+    def toggle_sorting(self, by: SortBy | None) -> None:
+        self.sort_by = None if by is self.sort_by else by
+        self._sort()
+        self.choose_pile(None)
 
     def toggle_pile(self, pile: Pile | None) -> None:
         self.choose_pile(None if pile == self.pile else pile)
@@ -78,7 +98,8 @@ class Display(QObject):
         self._forget_hints()
 
     def give_hint(self, piece_id: int, at_least: Reveal = Reveal.REGION) -> None:
-        self._hints[piece_id] = Reveal(min(max(self.revealed(piece_id) + 1, at_least), Reveal.CELL))
+        board = self._document.shown.board
+        self._hints[piece_id] = max(self.revealed(piece_id).further(board.spots[piece_id], board.grid), at_least)
         self.hints_changed.emit()
         self.changed.emit()
 
@@ -96,8 +117,22 @@ class Display(QObject):
         """With no spoilers the picture is hidden too, until the ghost is asked for."""
         return not self.no_spoilers or Overlay.GHOST in self.overlays
 
+    def _sort(self) -> None:
+        puzzle = self._document.shown
+        board = puzzle.board
+        source = self.sort_by, puzzle.pieces, self.sort_by is SortBy.ZONE and (board.grid, board.spots, board.turn)
+        if source == self._sorted:
+            return
+        self._sorted = source
+        self.sets = sets_of(puzzle, self.sort_by) if self.sort_by else []
+        if isinstance(chosen := self.pile, PieceSet):
+            same = (each for each in self.sets if (each.part or each.letter) == (chosen.part or chosen.letter))
+            self.pile = next(same, None)
+
     def _start_afresh(self) -> None:
         self.pile = None
+        self.sort_by = None
+        self._sort()
         self.table_turn = 0
         self.is_all = False
         self._forget_hints()

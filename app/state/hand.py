@@ -74,7 +74,7 @@ class Hand(QObject):
         self._add_photos: Callable[[], object] | None = None
         self._current: Answer | None = None
         self._refused: dict[Answer, int] = {}
-        self._hinted: set[Answer] = set()
+        self._hinted: dict[Answer | None, Reveal] = {}
         self._evidence = document.puzzle.evidence  # that the answers' rows and columns belong to
         document.changed.connect(self._follow_document)
         document.replaced.connect(self.put_down)
@@ -96,7 +96,7 @@ class Hand(QObject):
     @property
     def revealed(self) -> Reveal:
         """With no spoilers, asking is the first hint."""
-        return Reveal.REGION if self._document.no_spoilers and self._current not in self._hinted else Reveal.CELL
+        return self._hinted.get(self._current, Reveal.REGION) if self._document.no_spoilers else Reveal.CELL
 
     @property
     def shown_spot(self) -> Spot | None:
@@ -107,8 +107,8 @@ class Hand(QObject):
         return self.spot is not None and self.shown_spot is None
 
     def give_hint(self) -> None:
-        assert self.answer
-        self._hinted.add(self.answer)
+        assert self.spot
+        self._hinted[self.answer] = self.revealed.further(self.spot, self._document.puzzle.board.grid)
         self.changed.emit()
 
     def take(self, answers: list[Answer], advice: list[Note], add_photos: Callable[[], object]) -> None:

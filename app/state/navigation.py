@@ -23,6 +23,7 @@ class Navigation:
         self._laid = document.puzzle.board.laid
         self.last_laid: int | None = None
         document.revised.connect(self._follow_ticks)
+        display.pile_changed.connect(self._make_way)
         document.replaced.connect(self._start_afresh)
 
     def lead(self) -> bool:
@@ -124,6 +125,11 @@ class Navigation:
             (self.last_laid,) = ticked
         elif len(freed) == 1 and not ticked and len(self._selection.pieces) <= 1:
             self._offer(min(freed))
+
+    def _make_way(self) -> None:
+        """A picked piece would dim the set that has just been asked for."""
+        if self._display.pile or self._display.sort_by:
+            self._selection.clear()
 
     def _start_afresh(self) -> None:
         self._offered = None

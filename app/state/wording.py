@@ -7,7 +7,7 @@ from app.state.display import Display, Reveal
 from app.state.document import Document
 from app.state.hand import Hand
 from app.state.solver import awaits_solve
-from app.state.sorting import Part, Pile, pieces_of
+from app.state.sorting import Pile, count_of
 from app.state.table import table_photos
 from pipeline.board import SURE, Board, Cell, Spot
 from pipeline.core.table import Group
@@ -15,6 +15,7 @@ from pipeline.export.phrases import counted
 from pipeline.export.progress import how_it_stands
 from pipeline.export.shown import as_shown, short_way
 from pipeline.guidance import patches
+from pipeline.guidance.sets import Part, PieceSet
 from pipeline.guidance.standing import missing_cells
 from pipeline.guidance.stock import take_stock
 from pipeline.puzzle import Aside, Puzzle
@@ -37,7 +38,7 @@ MOSTLY_KNOWN = "Most of these pieces are known already"
 MORE_PIECES = "More Pieces"
 WHERE_THEY_GO = "Where Do They Go?"
 SHOW_PIECE = "Show its piece"
-SHOW_MORE = {Reveal.NOTHING: "Show its region", Reveal.REGION: "Show its cell", Reveal.CELL: ""}  # by what is shown
+SHOW_MORE = {Reveal.REGION: "Show its region", Reveal.NEARBY: "Narrow it down", Reveal.CELL: "Show its cell"}
 # What cameras and people in a hurry call a file.
 NO_NAME = re.compile(
     r"((img|dscf?|dscn|pxl|photo|picture|image|scan|box|lid|pasted|screenshot|whatsapp|at)|[\W\d_])*", re.IGNORECASE
@@ -56,16 +57,38 @@ def document_name(document: Document) -> str:
     return document.path.stem if document.path else project_name(document.shown)
 
 
+def size_given(puzzle: Puzzle) -> str:
+    grid = puzzle.hints.grid
+    return f"{grid.rows} × {grid.cols}" if grid else str(puzzle.hints.piece_count or "")
+
+
+def size_found(puzzle: Puzzle) -> str:
+    """For the field in which none has been given."""
+    rows, cols = puzzle.layout.shown_grid
+    return f"{rows} × {cols}, worked out" if rows else "Optional, such as 6x9 or 500"
+
+
 def whats_on_the_table(puzzle: Puzzle) -> str:
     """A piece that two photos show counts once, as it does in the verdict."""
     photos = counted(len(table_photos(puzzle)), "photo")
-    pieces = counted(puzzle.count, "loose piece" if puzzle.groups else "piece")
-    return f"{pieces} in {photos}" if puzzle.count else photos
+    pieces = counted(puzzle.count, "piece")
+    return f"{pieces} found in {photos}" if puzzle.count else photos
 
 
 def whats_ringed(puzzle: Puzzle, pile: Pile) -> str:
-    count = len({puzzle.same_as(i) or i for i in pieces_of(puzzle, pile)})
+    count = count_of(puzzle, pile)
+    if isinstance(pile, PieceSet):
+        return f"{pile.letter}, {pile.name.lower()}: {counted(count, 'piece')}"
     return f"{counted(count, 'piece')} of that part" if isinstance(pile, Part) else counted(count, pile.value)
+
+
+def set_name(puzzle: Puzzle, each: PieceSet) -> str:
+    return f"{each.letter}: {each.name} ({count_of(puzzle, each):,})"
+
+
+def next_hint(puzzle: Puzzle, spot: Spot | None, revealed: Reveal) -> str:
+    """The words on its button, or none if nothing is hidden."""
+    return SHOW_MORE[revealed.further(spot, puzzle.board.grid)] if spot and revealed is not Reveal.CELL else ""
 
 
 def in_the_tray(puzzle: Puzzle) -> list[int]:

@@ -51,6 +51,11 @@ class Worker(QObject):
             self._stop.set()
         self._stop = None
 
+    def stop(self) -> None:
+        """Cancel, and wait for the task to end."""
+        self.cancel()
+        self._thread.submit(lambda: None).result()
+
     def close(self) -> None:
         """Cancel, and wait for the thread to end."""
         self.cancel()

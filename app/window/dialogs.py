@@ -2,7 +2,7 @@
 
 from functools import partial
 
-import numpy as np
+from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
@@ -28,10 +28,9 @@ from pipeline.board import Cell, Grid
 from pipeline.edits.drops import may_grow
 from pipeline.errors import InputError
 from pipeline.export.shown import as_shown
-from pipeline.hints import Corners, Hints
+from pipeline.hints import Hints
 from pipeline.images import decode
 from pipeline.inputs.checks import check_corners
-from pipeline.matching.frame import Frame
 from pipeline.puzzle import Puzzle
 
 Button = QDialogButtonBox.StandardButton
@@ -62,7 +61,7 @@ class CornersDialog(Question):
         self._picture = picture
         width, height = picture.size
         whole = ((0, 0), (width, 0), (width, height), (0, height))
-        corners = _clockwise(puzzle.hints.corners or puzzle.corners or whole)
+        corners = changes.corners_to_adjust(puzzle)
         self.view = CornersView(theme, picture.size, corners)
         self._automatic = False
         self._problem = label(role="error")
@@ -175,6 +174,16 @@ class CellDialog(Question):
         return (self.row.value() - 1, self.col.value() - 1) if self.confirmed() else None
 
 
+def ask_for_printer(window: QWidget, title: str) -> QPrinter | None:
+    printer = QPrinter(QPrinter.PrinterMode.HighResolution)
+    printer.setDocName(title)
+    dialog = QPrintDialog(printer, window)
+    dialog.setWindowTitle("Print the Guide")
+    is_accepted = dialog.exec() == QDialog.DialogCode.Accepted
+    dialog.deleteLater()
+    return printer if is_accepted else None
+
+
 def move_picked(window: QWidget, workspace: Workspace) -> None:
     (_move_group if workspace.selection.group else _move_piece)(window, workspace)
 
@@ -204,9 +213,3 @@ def _move_group(window: QWidget, workspace: Workspace) -> None:
     if top_left := CellDialog(window, "Move the Group's Top Left", puzzle.layout.shown_grid, shown.top_left).ask():
         rows, cols = zip(*map(puzzle.layout.unturned_cell, shown.moved(top_left).cells), strict=True)
         workspace.built.move_to((min(rows), min(cols)))
-
-
-def _clockwise(corners: Corners) -> Corners:
-    """Those found in a mirrored picture run the other way."""
-    is_mirrored = Frame(np.array(corners), (1, 1)).is_mirrored
-    return tuple(corners[index] for index in (1, 0, 3, 2)) if is_mirrored else corners

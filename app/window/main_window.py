@@ -10,7 +10,7 @@ from app import lazy
 from app.log import explain
 from app.state.commands import Command, command_table
 from app.state.messages import Button, Notice
-from app.state.workspace import Workspace
+from app.state.workspace import Workspace, library
 from app.window.commands.actions import Actions
 from app.window.commands.exports import Exports
 from app.window.commands.inputs import Inputs, accept_as_copy, sources_in
@@ -131,7 +131,7 @@ class MainWindow(QMainWindow):
 
     def _use_phone(self) -> None:
         if not self.phone:
-            self.phone = lazy.PhoneDialog(self, self.workspace, self.views.art)
+            self.phone = lazy.PhoneDialog(self, self.workspace, self.views.art, self.projects.switch_unasked)
             self.phone.changed.connect(self.commands.refresh)
         self.phone.show()
         self.phone.activateWindow()
@@ -153,7 +153,7 @@ class MainWindow(QMainWindow):
     def _list_recent(self) -> None:
         menu = self.commands.menus["recent"]
         menu.clear()
-        for path in self.projects.recent():
+        for path in library.recent():
             menu.addAction(literal(path.name), partial(self.projects.open, path))
         menu.setEnabled(not menu.isEmpty())
 

@@ -12,6 +12,7 @@ from app.phone import addresses
 from app.phone.inbox import Inbox
 from app.phone.server import Server
 from app.state.workspace import Workspace
+from app.state.workspace.library import Switch
 from app.window.look.parts import button, column, holding, label, named, row
 from pipeline.errors import InputError
 
@@ -30,11 +31,12 @@ CONNECTED = "The phone is connected. You can close this."
 class PhoneDialog(QDialog):
     changed = Signal()  # on or off
 
-    def __init__(self, window: QWidget, workspace: Workspace, art: Art) -> None:
+    def __init__(self, window: QWidget, workspace: Workspace, art: Art, switch: Switch) -> None:
         super().__init__(window)
         self.setWindowTitle("Use My Phone")
         self._workspace = workspace
         self._art = art
+        self._switch = switch
         self._inbox = Inbox(workspace)
         self.server: Server | None = None
         self.networks = named(QComboBox(), "Network")
@@ -61,7 +63,7 @@ class PhoneDialog(QDialog):
 
     def start(self) -> None:
         try:
-            self.server = Server(self._workspace, self._art, self._inbox, self.networks.currentData())
+            self.server = Server(self._workspace, self._art, self._inbox, self._switch, self.networks.currentData())
         except InputError as error:
             self._arrange(str(error))
             return

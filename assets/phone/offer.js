@@ -13,14 +13,15 @@ export function showOffer(offer, isSending, act) {
   for (const button of $("offer").querySelectorAll("button:not([data-job])")) button.disabled = isSending;
 }
 
+export function removeButton(src, name, onclick) {
+  const image = make("img", { src, alt: `Remove ${name}` });
+  return onceButton({ onclick }, image, make("span", {}, make("i", { className: "x" })));
+}
+
 function fill({ id, title, text, photos, uses, takesMore }, act) {
   const touch = (command, item) => () => act({ do: command, subject: id, item });
 
-  function thumbnail(photo) {
-    const image = make("img", { src: `sent/${encodeURIComponent(photo.id)}`, alt: `Remove ${photo.name}` });
-    const cross = make("span", {}, make("i", { className: "x" }));
-    return onceButton({ onclick: touch("remove", photo.id) }, image, cross);
-  }
+  const thumbnail = (photo) => removeButton(`sent/${encodeURIComponent(photo.id)}`, photo.name, touch("remove", photo.id));
 
   setText($("offer-title"), title);
   setText($("offer-text"), text);

@@ -1,8 +1,9 @@
 // Shows the state that the computer sends. The puzzle and the photos live there alone, so a reload loses nothing.
 
 import { follow, touch, upload } from "./link.js";
+import { openMenu, showMenu } from "./menu.js";
 import { showOffer } from "./offer.js";
-import { $, make, setChoices, setLines, setText } from "./parts.js";
+import { $, make, setLines, setText } from "./parts.js";
 import { takePhotos } from "./photos.js";
 import { ignoreDoubleTaps, onceButton } from "./taps.js";
 import { Viewer } from "./viewer.js";
@@ -15,6 +16,7 @@ let trouble = null; // why the computer does not answer
 let failures = []; // of uploads, each with the photos to try again with
 let sending = null; // the upload under way
 let touching = false;
+let awaitsFirstSolve = false;
 let tapped = false; // the card came from a tap, so its subject is in view already
 let remarkTimer, shownBanners;
 
@@ -22,13 +24,18 @@ const viewers = Object.fromEntries(
   ["table", "board"].map((name) => [name, new Viewer($(name), (x, y) => act({ do: `${name}-tap`, x, y }))]),
 );
 
+// Resolves to whether the computer took it.
 async function act(what) {
-  if (touching) return;
+  if (touching) return false;
   [touching, tapped] = [true, what.do.endsWith("-tap")];
   try {
-    adopt(await touch({ subject: state.card?.id, ...what }));
+    const next = await touch({ subject: state.card?.id, ...what });
+    openMenu(false);
+    adopt(next);
+    return true;
   } catch (error) {
     remark(error.message);
+    return false;
   } finally {
     touching = tapped = false;
   }
@@ -42,6 +49,7 @@ async function send(job, files) {
     fail(`That is too much at once. Send at most ${photos} photos, and ${bytes / 1e6} MB.`);
     return render();
   }
+  if (job === "where" && state.card) await act({ do: "close" }); // or it would pass for the answer to a refused photo
   sending = { stop: new AbortController(), stage: "Sending", done: 0, total: 0 };
   render();
   const onProgress = (done, total) => {
@@ -68,12 +76,18 @@ function adopt(next) {
   const isNew = state.card && state.card.id !== before?.card?.id;
   if (isNew && !tapped) {
     const onTable = (kind) => state.table?.marks.some((mark) => mark.kind === kind);
-    const hasRegion = state.card.hasRegion;
+    const { hasRegion } = state.card;
     const isLayingOn = before?.card && !state.card.inHand; // the person has chosen a view to lay from
     if (hasRegion || !onTable(state.card.inHand || state.card.laid === null ? "gap" : "piece")) view = "board";
     else if (!isLayingOn || before.card.hasRegion || !before.table?.marks.length) view = "table";
   }
+  if (state.isSolved && awaitsFirstSolve) view = "board";
+  awaitsFirstSolve = !state.isSolved && (awaitsFirstSolve || (Boolean(state.progress) && !before?.board));
+  const chosen = (each) => JSON.stringify([each?.sorting.by, each?.sorting.sets.findIndex((set) => set.isChosen)]);
+  const isSortedAnew = state.sorting.by && chosen(state) !== chosen(before);
+  if (isSortedAnew) view = "table";
   render();
+  if (isSortedAnew) viewers.table.fit();
   if (isNew) {
     // The whole board tells best where on the table to reach. A gap that was tapped must not hide its piece.
     if (!tapped || view !== "board") viewers.board.fit();
@@ -91,13 +105,12 @@ function render() {
   renderBanners();
   if (!state) return;
   setText($("name"), state.name);
+  document.title = `${state.name} – Jigsight`;
   setText($("status"), state.status);
   for (const button of document.querySelectorAll("[data-do], [data-job]")) {
     const { job, do: command } = button.dataset;
     button.disabled = !state.can.includes(job ?? command) || Boolean(job && sending);
   }
-  $("hints-only").setAttribute("aria-pressed", state.hintsOnly);
-  $("all-i-have").setAttribute("aria-pressed", Boolean(state.missing));
   $("undo").setAttribute("aria-label", `Undo ${state.undo}`.trim());
   $("redo").setAttribute("aria-label", `Redo ${state.redo}`.trim());
   $("redo").hidden = $("redo").disabled;
@@ -110,7 +123,7 @@ function render() {
   renderViews();
   renderWork();
   renderCard();
-  renderMissing();
+  showMenu(state, act);
   showOffer(state.offer, Boolean(sending), act);
 }
 
@@ -161,13 +174,6 @@ function renderCard() {
   $("not-there").hidden ||= card.laid;
 }
 
-function renderMissing() {
-  setText($("missing-text"), state.missing?.text ?? "");
-  const places = state.missing?.places ?? [];
-  const show = ([y, x]) => () => act({ do: "cell", x, y });
-  setChoices($("missing"), places, ({ cell, name }) => make("button", { onclick: show(cell) }, name));
-}
-
 function renderBanners() {
   const isTroubleTold = trouble && failures[0]?.status === trouble.status;
   const banners = [
@@ -214,9 +220,8 @@ for (const button of document.querySelectorAll("[data-view]")) {
   };
 }
 $("more").onclick = () => {
-  $("menu").hidden = !$("menu").hidden;
-  $("more").setAttribute("aria-expanded", !$("menu").hidden);
-  $("menu").parentElement.scrollTop = 0;
+  openMenu($("menu").hidden);
+  render();
 };
 $("fit").onclick = () => viewers[state[view] ? view : "table"].fit();
 $("cancel").onclick = () => (sending ? sending.stop.abort() : act({ do: "cancel" }));

@@ -24,5 +24,7 @@ export function setChoices(element, items, makeChild) {
   const key = JSON.stringify(items);
   if (filledFrom.get(element) === key) return;
   filledFrom.set(element, key);
+  const { scrollLeft } = element;
   element.replaceChildren(...items.map(makeChild));
+  element.scrollLeft = scrollLeft;
 }

@@ -12,6 +12,7 @@ export function takePhotos(send) {
       job = button.dataset.job;
       if ($("gallery").checked) input.removeAttribute("capture");
       else input.setAttribute("capture", "environment");
+      input.accept = $("gallery").checked ? "image/*,application/pdf" : "image/*";
       input.multiple = job !== "box" && $("gallery").checked;
       input.click();
     };

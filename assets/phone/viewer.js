@@ -11,7 +11,7 @@ const FOCUSED_PIECE_PX = 70; // to this size at most
 const MOST_ZOOM = 60;
 const GLIDE_MS = 260;
 
-function element(name, attributes = {}) {
+export function element(name, attributes = {}) {
   const made = document.createElementNS("http://www.w3.org/2000/svg", name);
   for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
   return made;

@@ -15,7 +15,10 @@ from pipeline.export.photo_pages import photo_pages
 from pipeline.export.piece_list import list_steps
 from pipeline.export.shown import as_shown
 from pipeline.export.words import findings, headline
+from pipeline.export.zone_pages import zone_pages
 from pipeline.guidance.order import laying_order
+from pipeline.guidance.sets import SortBy, sets_of
+from pipeline.notes import Kind
 from pipeline.puzzle import Puzzle
 from pipeline.rendering import board_extent, main_board, render_board
 from pipeline.system.disk import replacing
@@ -23,24 +26,27 @@ from pipeline.system.disk import replacing
 STEPS = (
     "1.  Go down the list of what to lay. Wherever it can, each piece touches those before it.",
     "2.  Find the piece by its number on the photos. C4 is square C4, and 2: C4 is that square of photo 2.",
-    "3.  Turn it from how it lies in the photo: ↻ is clockwise and ↺ anticlockwise.",
+    "3.  Turn it until it looks like its second picture: ↻ is clockwise and ↺ anticlockwise.",
     "4.  Lay it at its row and column, which count from 1 at the top left.",
     "A question mark means that Jigsight is not sure. Those pieces come last.",
 )
 CELLS_ON_PAGE = (22, 16)  # along a page's longer and shorter side
 MOST_BOARD_PX = 6000
+ABOUT_THE_LID = (Kind.TAKEN_AS_PICTURE, Kind.LID_LEFT_OUT, Kind.MIRRORED, Kind.TURNED_GRID)
 
 
 def write_guide(puzzle: Puzzle, path: Path) -> None:
     # the order is the window's, however the board is turned
     order = laying_order(puzzle)
-    puzzle = as_shown(puzzle)
+    unturned = _without_notes_on_the_lid(puzzle)
+    puzzle = as_shown(unturned)
     paper = Paper([*(photo.name for photo in puzzle.photos), *puzzle.notes])
     paper.set_title(GUIDE_TITLE)
     main = main_board(puzzle)
     image = _render(main, 200) if main.board.spots or main.groups else None
     _cover(paper, puzzle, image)
     list_steps(paper, puzzle, order)
+    zone_pages(paper, unturned, puzzle, sets_of(unturned, SortBy.ZONE))
     photo_pages(paper, puzzle)
     if image:
         _board_pages(paper, main, image)
@@ -53,6 +59,14 @@ def write_guide(puzzle: Puzzle, path: Path) -> None:
         _ruled(paper, island, image, range(island.board.grid.rows), range(island.board.grid.cols), slot)
     with replacing(path) as file:
         file.write(paper.output())
+
+
+def _without_notes_on_the_lid(puzzle: Puzzle) -> Puzzle:
+    """How the picture was read is of no use at the table."""
+    lids = {photo.id for photo in puzzle.photos if puzzle.picture and photo.data == puzzle.picture.data}
+    lids -= {puzzle.photos[piece.photo].id for piece in puzzle.pieces}
+    advice = (note for note in puzzle.advice if note.kind not in ABOUT_THE_LID and note.photo_id not in lids)
+    return replace(puzzle, advice=tuple(advice))
 
 
 def _island(puzzle: Puzzle, number: int) -> Puzzle:

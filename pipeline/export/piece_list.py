@@ -15,10 +15,11 @@ from pipeline.puzzle import Puzzle
 
 STEP_COLUMNS = 2
 STEP_MM = 9.5
-STEP_FIELDS = {"Piece": 26.0, "Lies in": 44.0, "Row": 56.0, "Col": 66.0, "Turn": 83.0}  # where each ends
-INDEX_COLUMNS = 5
+STEP_FIELDS = {"Piece": 33.0, "Lies in": 49.0, "Row": 59.0, "Col": 68.0, "Turn": 84.0}  # where each ends
+INDEX_COLUMNS = 4
 INDEX_MM = 4.6
-INDEX_FIELDS = {"Piece": 11.0, "Row": 22.0, "Col": 31.0}
+INDEX_FIELDS = {"Piece": 10.0, "Row": 19.0, "Col": 27.0, "Turn": 41.0}
+THUMBNAIL_PX = 84
 GUTTER_MM = 4
 
 
@@ -28,17 +29,17 @@ def list_steps(paper: Paper, puzzle: Puzzle, order: list[int]) -> None:
     ruled = squares_by_photo(puzzle)
     others = [piece for piece in puzzle.on_table if piece.id not in board.spots and piece.id not in board.laid]
     pieces = [puzzle.by_id[piece_id] for piece_id in order] + sorted(others, key=lambda piece: piece.id)
-    about = "Work down each column. A piece is shown as it lies in its photo."
+    about = "Work down each column. A piece is shown as it lies in its photo, and then upright."
     about += " Row 2·3 is row 3 of island 2." * any(spot.island for spot in board.spots.values())
     first_page = paper.page
     for at, area in _lines(paper, "What to lay", about, len(pieces), STEP_COLUMNS, STEP_MM, STEP_FIELDS):
-        _step(paper, puzzle, pieces[at], _where(pieces[at], ruled), area)
+        _step(paper, puzzle, pieces[at], where_it_lies(pieces[at], ruled), area)
     if paper.page > first_page + 1:
         ids = sorted(order)
         about = "For a piece that is already in your hand"
         for at, area in _lines(paper, "By number", about, len(ids), INDEX_COLUMNS, INDEX_MM, INDEX_FIELDS):
             number = f"{ids[at]}" if board.is_sure(ids[at]) else f"{ids[at]}?"
-            _fields(paper, area, (number, *_row_and_col(puzzle, ids[at])), INDEX_FIELDS, 8)
+            _fields(paper, area, (number, *_row_and_col(puzzle, ids[at]), _turn(puzzle, ids[at])), INDEX_FIELDS, 8)
 
 
 def _lines(
@@ -65,24 +66,36 @@ def _step(paper: Paper, puzzle: Puzzle, piece: Piece, where: str, area: Area) ->
     board = puzzle.board
     paper.set_draw_color(*GREY)
     paper.rect(area.x + 1.2, area.y + STEP_MM / 2 - 1.4, 2.8, 2.8)  # to tick off
-    thumbnail = Image.fromarray(piece.crop)
-    thumbnail.thumbnail((84, 84))
-    paper.place(thumbnail, Area(area.x + 5.5, area.y + 0.4, STEP_MM - 0.8, STEP_MM - 0.8))
+    frame = Area(area.x + 5, area.y + 0.4, STEP_MM - 0.8, STEP_MM - 0.8)
+    paper.place(thumbnail(piece), frame)
     if (spot := board.spots.get(piece.id)) is None:
         _fields(paper, area, (str(piece.id), where), STEP_FIELDS, 9.5)
         shown = puzzle.same_as(piece.id)
         why = f"second shot of {shown}" if shown else puzzle.aside.get(piece.id, "no place found")
         paper.put(why, area._replace(width=STEP_FIELDS["Turn"]), 8.5, GREY, Align.R)
         return
-    degrees = short_way(piece.rotation(spot.turn))
-    turn = f"{'↻' if degrees > 0 else '↺'} {abs(degrees)}°" if degrees else "0°"
+    paper.place(thumbnail(piece, piece.rotation(spot.turn)), frame._replace(x=frame.x + STEP_MM))
+    turn = _turn(puzzle, piece.id)
     _fields(paper, area, (str(piece.id), where, *_row_and_col(puzzle, piece.id), turn), STEP_FIELDS, 9.5)
     if not board.is_sure(piece.id):
         paper.shade(flag := area._replace(x=area.x + area.width - 3, width=3), AMBER)
         paper.put("?", flag, 8, align=Align.C, bold=True)
 
 
-def _where(piece: Piece, ruled: dict[int, Squares | None]) -> str:
+def thumbnail(piece: Piece, rotation: float = 0) -> Image.Image:
+    """Turned clockwise by so many degrees."""
+    image = Image.fromarray(piece.crop)
+    image.thumbnail((THUMBNAIL_PX, THUMBNAIL_PX))
+    image = image.rotate(-rotation, Image.Resampling.BICUBIC, expand=True)
+    return image.crop(image.getbbox())
+
+
+def _turn(puzzle: Puzzle, piece_id: int) -> str:
+    degrees = short_way(puzzle.by_id[piece_id].rotation(puzzle.board.spots[piece_id].turn))
+    return f"{'↻' if degrees > 0 else '↺'} {abs(degrees)}°" if degrees else "0°"
+
+
+def where_it_lies(piece: Piece, ruled: dict[int, Squares | None]) -> str:
     if piece.photo not in ruled:
         return "not seen"
     number = list(ruled).index(piece.photo) + 1

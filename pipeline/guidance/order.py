@@ -3,7 +3,7 @@
 import heapq
 import math
 
-from pipeline.board import beside
+from pipeline.board import SURE, beside
 from pipeline.core.layout import Layout, Pose
 from pipeline.core.table import Group
 from pipeline.guidance.patches import patches_to_lay
@@ -57,7 +57,8 @@ def next_moves(puzzle: Puzzle, last: int | None = None) -> list[int | Group]:
         order.sort(key=rank)
     apart = patches_to_lay(puzzle)
     laid = laid_cells(puzzle) if apart else set()
-    ready = [p for p in apart if any(beside(cell, way) in laid for cell in p.lattice.cells for way in range(4))]
+    sure = [patch for patch in apart if patch.confidence >= SURE]
+    ready = [p for p in sure if any(beside(cell, way) in laid for cell in p.lattice.cells for way in range(4))]
     return [*ready, *order, *(patch for patch in apart if patch not in ready)]
 
 

@@ -4,17 +4,21 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QUrl, Signal
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from app import lazy
+from app.state.messages import Button, Notice
 from app.state.worker import Worker
 from app.state.workspace import Workspace
 from app.window.commands.file_dialogs import ask_to_save
 from app.window.commands.inputs import Inputs
+from app.window.commands.printing import print_guide
 from app.window.commands.projects import Projects
 from pipeline import export
 from pipeline.export import kinds
+from pipeline.export.phrases import counted
 from pipeline.puzzle import Puzzle
 from pipeline.system.disk import check_outputs
 from pipeline.system.job import Job
@@ -44,6 +48,12 @@ class Exports(QObject):
     def guide(self) -> None:
         self._export("Export a Printable Guide", "guide", kinds.PDF, export.export_guide)
 
+    def print(self) -> None:
+        if printer := lazy.ask_for_printer(self._window, self._projects.name):
+            work = partial(print_guide, self._workspace.document.puzzle, printer)
+            self.worker.submit(work, lambda pages: self._say(f"Sent {counted(pages, 'page')} to the printer."))
+            self._say("Printing the guide…", is_pending=True)
+
     def replacements(self) -> None:
         dialog = lazy.WidthDialog(self._window)
         if dialog.confirmed():
@@ -61,14 +71,23 @@ class Exports(QObject):
         puzzle = document.puzzle
         inputs = [*self._inputs.files, *filter(None, [document.path])]
 
-        def work(_job: Job) -> str:
+        def work(_job: Job) -> Path:
             check_outputs([path], inputs)
             kinds.check_own(path, kind)
             write(puzzle, path)
-            return f"Exported {path.name}"
+            return path
 
-        self.worker.submit(work, self._say)
+        self.worker.submit(work, self._offer_to_open)
         self._say(f"Exporting {path.name}…", is_pending=True)
+
+    def _offer_to_open(self, path: Path) -> None:
+        button = Button("Open It", partial(self._open, path))
+        self._workspace.messages.noticed.emit(Notice(f"Exported {path.name}", buttons=(button,), until_next_edit=True))
+        self._say("")
+
+    def _open(self, path: Path) -> None:
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(path))):
+            self._workspace.messages.noticed.emit(Notice(f"No program here opens {path.name}.", is_error=True))
 
     def _say(self, remark: str, is_pending: bool = False) -> None:
         self._workspace.messages.say(remark, is_pending=is_pending)

@@ -39,7 +39,7 @@ class Menu:
 EXPORT = [
     Item("export-image", "Solved &Image…", "Ctrl+E"),
     Item("export-overlays", "Solved Image with &Overlays…", "Ctrl+Shift+E"),
-    Item("export-guide", "Printable &Guide…", "Ctrl+P"),
+    Item("export-guide", "Printable &Guide…", "Ctrl+Shift+P"),
     Item("export-replacements", "&Replacement Pieces…", tip="Print the missing pieces, to cut out"),
     Item("export-json", "&JSON…"),
 ]
@@ -73,6 +73,7 @@ FILE: Entries = [
     Item("save", "&Save", Key.Save, "save"),
     Item("save-as", "Save &As…", ("Ctrl+Shift+S", Key.SaveAs)),
     Menu("export", "&Export", EXPORT, "share"),
+    Item("print", "Pr&int the Guide…", "Ctrl+P"),
     None,
     Item("quit", "&Quit", ("Ctrl+Q", Key.Quit)),
 ]
@@ -95,6 +96,11 @@ SHOW = [
     Item("ghost", "G&host", "5", "layers-2", "Lay the box picture faintly over the board"),
 ]
 SORT = [
+    Item("sort-by-zone", "By &Zone of the Picture", "Z"),
+    Item("sort-by-edge", "By E&dge", "D"),
+    Item("sort-by-shape", "By &Tabs and Blanks", "K"),
+    Item("sort-by-colour", "By Co&lour", "C"),
+    None,
     Item("sort-edges", "&Edge Pieces", "6"),
     Item("sort-corners", "&Corner Pieces", "7"),
     Item("sort-part", "A &Part of the Picture…", "8"),

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from app.state.autosave import Autosave
@@ -12,13 +12,12 @@ from app.state.display import last_chose_no_spoilers
 from app.state.messages import Button, Notice
 from app.state.wording import document_name
 from app.state.worker import Worker
-from app.state.workspace import Workspace
+from app.state.workspace import Workspace, library
 from app.window.commands.file_dialogs import PROJECT, ask_to_open, ask_to_save
 from pipeline.errors import InputError
 from pipeline.project import ProjectFile
 from pipeline.puzzle import Puzzle
 
-RECENT_COUNT = 6
 Answer = QMessageBox.StandardButton
 Role = QMessageBox.ButtonRole
 
@@ -46,9 +45,13 @@ class Projects(QObject):
     def name(self) -> str:
         return document_name(self._document)
 
-    def recent(self) -> list[Path]:
-        names = QSettings().value("recent", [], list)
-        return [Path(name) for name in names if Path(name).is_file()] if isinstance(names, list) else []
+    def switch_unasked(self, path: Path | None) -> None:
+        """For the phone."""
+        if self.saver.busy or self._opener.busy:
+            raise InputError("The computer is saving or opening a project. Try again in a moment.")
+        is_open = self._file is not None and self._file.path == self._document.path
+        self._file = library.switch(self._workspace, path, self._file if is_open else None)
+        self.changed.emit()
 
     def when_safe(self, then: Callable[[], object]) -> None:
         """Go on once the open puzzle is saved, or the person has let it go."""
@@ -171,8 +174,7 @@ class Projects(QObject):
         return box.buttonRole(box.clickedButton())
 
     def _remember(self, path: Path, remark: str) -> None:
-        paths = dict.fromkeys([path.absolute(), *self.recent()])
-        QSettings().setValue("recent", [str(each) for each in paths][:RECENT_COUNT])
+        library.remember(path)
         self._messages.say(remark)
         self.changed.emit()
 

@@ -8,7 +8,6 @@ from app import lazy
 from app.state.commands import Command
 from app.state.picked import Picked
 from app.state.solver import is_solved
-from app.state.sorting import Part
 from app.state.workspace import Workspace
 from app.window.commands.exports import Exports
 from app.window.commands.inputs import Inputs
@@ -16,6 +15,7 @@ from app.window.commands.projects import Projects
 from app.window.look.theme import CHOICES
 from app.window.views.canvas import ZOOM_STEP
 from app.window.views.views import Views
+from pipeline.guidance.sets import Part
 
 
 def file_commands(workspace: Workspace, projects: Projects, inputs: Inputs, exports: Exports) -> dict[str, Command]:
@@ -47,6 +47,7 @@ def file_commands(workspace: Workspace, projects: Projects, inputs: Inputs, expo
         "export-image": Command(partial(exports.image, overlays=False), can_export),
         "export-overlays": Command(partial(exports.image, overlays=True), can_export),
         "export-guide": Command(exports.guide, can_export),
+        "print": Command(exports.print, can_export),
         "export-replacements": Command(exports.replacements, can_export),
         "export-json": Command(exports.json, can_export),
     }

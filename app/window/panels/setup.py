@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QPainter, QPaintE
 from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QWidget
 
 from app.drawing.icons import untinted
-from app.state import changes
+from app.state import changes, wording
 from app.state.table import table_photos
 from app.state.workspace import Workspace
 from app.window.commands.actions import Actions
@@ -14,8 +14,6 @@ from app.window.look.parts import Page, action_button, button, column, holding, 
 from app.window.views.views import Views
 from pipeline.core.table import Photo
 from pipeline.errors import InputError
-from pipeline.hints import Hints
-from pipeline.inputs.parsing import parse_count, parse_grid
 
 PICTURE_PX = 130
 ROW_PX = 34
@@ -120,13 +118,10 @@ class Setup(Page):
             self._show_thumbnails()
         for widget in (self.remove_photo, self.use_as_picture, self.size_field):
             widget.setEnabled(bool(names) and not puzzle.is_sheet)
-        grid = puzzle.hints.grid
-        count = puzzle.hints.piece_count
         if not self.size_field.isModified():
-            self.size_field.setText(f"{grid.rows} × {grid.cols}" if grid else str(count or ""))
+            self.size_field.setText(wording.size_given(puzzle))
             self.size_error.hide()
-        rows, cols = puzzle.layout.shown_grid
-        self.size_field.setPlaceholderText(f"{rows} × {cols}, worked out" if rows else "Optional, such as 6x9 or 500")
+        self.size_field.setPlaceholderText(wording.size_found(puzzle))
 
     def _show_thumbnails(self) -> None:
         for index, photo in enumerate(self._listed.values()):
@@ -154,7 +149,7 @@ class Setup(Page):
         if not self.size_field.isModified():
             return
         try:
-            size = _parse_size(self.size_field.text())
+            size = changes.parse_size(self.size_field.text())
         except InputError as error:
             self.size_error.setText(str(error))
             self.size_error.show()
@@ -164,14 +159,3 @@ class Setup(Page):
         hints = self._workspace.document.puzzle.hints
         if (size.grid, size.piece_count) != (hints.grid, hints.piece_count):
             self._workspace.solver.request(changes.set_size(size))
-
-
-def _parse_size(text: str) -> Hints:
-    if not text.strip():
-        return Hints()
-    try:
-        return Hints(piece_count=parse_count(text))
-    except InputError:
-        if not set(text.lower()) & set("x×*b\N{CYRILLIC SMALL LETTER HA}"):
-            raise
-    return Hints(grid=parse_grid(text))

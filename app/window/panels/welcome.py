@@ -7,7 +7,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
 
 from app.drawing.icons import ICON_PX, icon
-from app.state.workspace import Workspace
+from app.state.workspace import Workspace, library
 from app.window.commands.actions import Actions
 from app.window.commands.projects import Projects
 from app.window.look.parts import Page, action_button, button, column, holding, label, literal, row
@@ -97,7 +97,7 @@ class Welcome(Page):
         while item := self._recent.takeAt(0):
             if widget := item.widget():
                 widget.deleteLater()
-        paths = self._projects.recent()[:4]
+        paths = library.recent()[:4]
         links = [button(self._short(path.stem), partial(self._projects.open, path), "link") for path in paths]
         if links:
             self._recent.addWidget(holding(row(None, label("Recent:", "muted"), *links, None, spacing=2)))

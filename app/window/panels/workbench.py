@@ -17,6 +17,7 @@ from app.window.look.parts import Item, Line, action_button, column, holding, na
 from app.window.panels.in_hand import InHand
 from app.window.panels.inspector import Inspector
 from app.window.panels.progress import ProgressPanel
+from app.window.panels.sets import SetKey
 from app.window.panels.setup import Setup
 from app.window.views.canvas import Canvas
 from app.window.views.tray_view import item_size
@@ -72,7 +73,8 @@ class Workbench(QWidget):
         self.tabs.addTab(self.progress, "Progress")
         self.tabs.addTab(self._piece_pages, "Piece")
         photo_tools = [tool(actions["add-piece"]), tool(actions["turn-photo"]), self._fit_tool(views.photo)]
-        photo = _pane([self.piece_count, *photo_tools], views.photo)
+        self.sets = SetKey(workspace)
+        photo = _pane([self.piece_count, *photo_tools], views.photo, self.sets)
         board = _pane([self.headline, self._bar, 8, self._cancel, self._solve, self._board_tools], views.board)
         self._pair = _split(Qt.Orientation.Horizontal, {photo: 1, board: 1})
         self._photo_share = 0.0
@@ -159,10 +161,10 @@ def _split(orientation: Qt.Orientation, stretches: dict[QWidget, int]) -> QSplit
     return splitter
 
 
-def _pane(header_items: Sequence[Item], view: QWidget, height: int = HEADER_PX) -> QWidget:
+def _pane(header_items: Sequence[Item], view: QWidget, *below: QWidget, height: int = HEADER_PX) -> QWidget:
     header = holding(row(6, *header_items, spacing=0), "pane-header")
     header.setContentsMargins(6, 0, 6, 1)
     header.setFixedHeight(height)
-    layout = column(header, view, spacing=0)
+    layout = column(header, view, *below, spacing=0)
     layout.setStretch(1, 1)
     return holding(layout)

@@ -13,15 +13,16 @@ from app.drawing.board_scene import BoardScene
 from app.drawing.piece_art import Sprite
 from app.drawing.portraits import in_place
 from app.drawing.scene import fill_pieces
+from app.drawing.sets import draw_zone_key
 from app.state.display import Overlay, Reveal
-from app.state.sorting import Part
 from app.window.look.theme import Theme
 from app.window.views.canvas import ARROWS, Gesture
 from app.window.views.gestures import GroupDrag, PickOrPan, RubberBand, TurnHandle
-from app.window.views.piece_view import EXTEND, LABELLED_PX, SIGNED_PX, PieceView
+from app.window.views.piece_view import EXTEND, LABELLED_PX, PieceView
 from pipeline import edits
 from pipeline.board import STEPS, Spot, beside, side_facing
 from pipeline.export.phrases import counted
+from pipeline.guidance.sets import Part
 
 HANDLE_PX = 24
 GHOST_OPACITY = 0.45
@@ -115,6 +116,7 @@ class BoardView(PieceView):
             moved = self.in_sight(workspace.document.revision.moved - group, view)
             self.draw_outlines(painter, view, moved, palette.MOVED)
         self.draw_outlines(painter, view, self.in_sight(group, view), palette.SELECTED)
+        draw_zone_key(painter, view, self.scene)
         self.scene.draw_overlays(painter, view, seen)
         self.draw_all_badges(painter, view, seen)
         board_parts.draw_rulers(painter, view, self.cells, colours)
@@ -162,13 +164,13 @@ class BoardView(PieceView):
             lines += [QLineF(x - radius, y, frame.left(), y)] if x - radius > frame.left() else []
             badges.draw_halo_lines(painter, [] if hand.shown_spot.island else lines, palette.SELECTED, 1)
         elif hand.spot:
-            self._paint_region(painter, hand.spot)
+            self._paint_region(painter, hand.spot, hand.revealed)
 
-    def _paint_region(self, painter: QPainter, spot: Spot) -> None:
-        region = self.view.mapRect(self.cells.region(spot))
+    def _paint_region(self, painter: QPainter, spot: Spot, revealed: Reveal) -> None:
+        region = self.view.mapRect(self.cells.region(spot, revealed))
         painter.fillRect(region, palette.faded(palette.SELECTED, 70))
         badges.draw_halo(painter, QPolygonF(region), palette.SELECTED)
-        badges.draw_label(painter, region.center(), "Somewhere here", height=20)
+        badges.draw_label(painter, QPointF(region.center().x(), region.top()), "Somewhere here", height=20)
 
     def _paint_selection(self, painter: QPainter) -> None:
         selection = self.workspace.selection
@@ -183,11 +185,11 @@ class BoardView(PieceView):
         chosen = selection.piece
         if chosen and (spot := board.spots.get(chosen)):
             revealed = self.workspace.display.revealed(chosen)
-            if revealed is Reveal.REGION:
-                self._paint_region(painter, spot)
+            if revealed in (Reveal.REGION, Reveal.NEARBY):
+                self._paint_region(painter, spot, revealed)
             elif revealed is Reveal.CELL and chosen not in self.placed:  # it is part of the built work
                 cell = self.cells.layout.cell_of(spot)
-            elif revealed is Reveal.CELL and self.view.m11() < SIGNED_PX:
+            elif revealed is Reveal.CELL and self.needs_ring(chosen):
                 badges.draw_ring(painter, self.point_of(chosen), self.view.m11(), palette.SELECTED)
         if cell:
             badges.draw_halo(painter, QPolygonF(self.view.mapRect(self.cells.rect(cell))), palette.SELECTED)

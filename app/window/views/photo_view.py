@@ -22,6 +22,7 @@ from app.drawing.art import Art
 from app.drawing.images import to_polygon
 from app.drawing.laid_work import draw_laid_work
 from app.drawing.scene import Placed
+from app.drawing.sets import draw_sets
 from app.drawing.table_scene import MARGIN, Carry, TableScene, photo_rect
 from app.state import changes
 from app.state.advisor import LETTERS
@@ -31,7 +32,7 @@ from app.state.workspace import Workspace
 from app.window.look.theme import Theme
 from app.window.views.canvas import Gesture
 from app.window.views.gestures import PickOrPan, RubberBand
-from app.window.views.piece_view import EXTEND, MAX_HALO_OUTLINES, SIGNED_PX, ZOOM_BELOW_PX, PieceView
+from app.window.views.piece_view import EXTEND, MAX_HALO_OUTLINES, ZOOM_BELOW_PX, PieceView
 from app.window.views.region_marks import draw_region_labels, draw_regions, regions_to_mark
 from pipeline.export.regions import Region
 
@@ -49,11 +50,14 @@ class PhotoView(PieceView):
         self._arranged: tuple[object, ...] = ()
         self._photo_ids: list[str] = []
         self._turn = 0
+        self._is_plain = True  # nothing is picked, so all that was found is marked
         self._regions: dict[int, list[Region]] = {}
         self._hovered_gap: Gap | None = None
         for source in (art.photos, art.groups):
             source.changed.connect(self.invalidate)
         workspace.display.changed.connect(self._follow_turn)
+        workspace.display.pile_changed.connect(self._show_pile)
+        workspace.hand.changed.connect(self._follow_pick)  # the hand passes on a change of selection
         workspace.advisor.tried.connect(self._show_trial)
         for signal in (workspace.hand.changed, workspace.display.hints_changed):
             signal.connect(self._show_gap)
@@ -114,14 +118,19 @@ class PhotoView(PieceView):
         seen = self.pieces_seen(view)
         laid = self.workspace.document.shown.board.laid
         draw_laid_work(painter, view, self.scene, seen)
-        _draw_boxes(painter, view, [placed for placed in seen if placed.piece.id not in laid], BOX, QBrush())
+        draw_sets(painter, view, self.scene, seen)
+        is_plain = self._is_plain and not self.workspace.display.sort_by
+        if is_plain:
+            _draw_boxes(painter, view, [placed for placed in seen if placed.piece.id not in laid], BOX, QBrush())
         if pile := self.workspace.display.pile:
             ringed = pieces_of(self.workspace.document.shown, pile)
             self._spotlight(painter, view, ringed, palette.MOVED)
             seen = [placed for placed in seen if placed.piece.id in ringed]
         if len(self.workspace.selection.pieces) > 1:
             self._spotlight(painter, view, set(self.workspace.selection.pieces), palette.SELECTED)
-        for index, regions in () if pile else self._regions.items():  # a label might hide a ringed piece
+        for index, regions in (
+            self._regions.items() if is_plain and not pile else ()
+        ):  # a label might hide a ringed piece
             in_sight = view.mapRect(self.frames[index]) & QRectF(self.rect())
             draw_region_labels(painter, regions, self._from_turned(index) * view, in_sight)
         self.scene.draw_overlays(painter, view, seen)
@@ -185,6 +194,23 @@ class PhotoView(PieceView):
             self._turn = self.workspace.display.table_turn
             self.fit()
 
+    def _follow_pick(self) -> None:
+        is_plain = self.workspace.selection.is_empty and not self.workspace.hand.answer
+        if is_plain != self._is_plain:
+            self._is_plain = is_plain
+            self.invalidate()
+
+    def _show_pile(self) -> None:
+        display = self.workspace.display
+        members = pieces_of(self.workspace.document.shown, display.pile) if display.pile else set()
+        bounds = QRectF()
+        for piece_id in members & self.placed.keys():
+            bounds |= self.placed[piece_id].pose.mapRect(self.placed[piece_id].sprite.box)
+        if not bounds.isNull():
+            self.bring_into_view(bounds)
+        elif display.sort_by:
+            self.fit()
+
     def _from_turned(self, index: int) -> QTransform:
         return self.scene.turned.inverted()[0] * self.scene.poses[index]
 
@@ -210,7 +236,7 @@ class PhotoView(PieceView):
         """A ring round the piece, its gap, and an arrow from the one to the other."""
         in_hand = self.workspace.hand.answer is not None
         radius = 0.0
-        if piece and (gap or in_hand or piece.size * self.view.m11() < SIGNED_PX):
+        if piece and (gap or in_hand or self.needs_ring(piece.piece.id)):
             radius = badges.draw_ring(
                 painter, self.view.map(piece.middle), piece.size * self.view.m11(), palette.SELECTED
             )

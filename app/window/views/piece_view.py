@@ -216,6 +216,10 @@ class PieceView(Canvas):
     def _is_pointed_at(self, piece_id: int) -> bool:
         return piece_id == self._hovered and QRectF(self.rect()).contains(self.point_of(piece_id))
 
+    def needs_ring(self, piece_id: int) -> bool:
+        """An outline would hide a piece so small."""
+        return self.placed[piece_id].size * self.view.m11() < SIGNED_PX
+
     def draw_side(self, painter: QPainter, piece_id: int, side: int | None, colour: QColor) -> None:
         if side is not None and piece_id in self.placed:
             sprite, pose, _, _ = self.placed[piece_id]
@@ -227,7 +231,8 @@ class PieceView(Canvas):
         selection = self.workspace.selection
         for piece_id, colour, width in ((self._hovered, badges.WHITE, 1.5), (selection.piece, palette.SELECTED, 3)):
             if piece_id in self.placed and not (self.gesture and piece_id == self._hovered):
-                self.placed[piece_id].highlight(painter, self.view, colour, width)
+                if piece_id != selection.piece or not self.needs_ring(piece_id):
+                    self.placed[piece_id].highlight(painter, self.view, colour, width)
                 self.draw_badges(painter, self.view, self.placed[piece_id])
                 arrows = self.scene.up_arrows([self.placed[piece_id]])
                 badges.draw_up_arrows(painter, map(self.view.map, arrows))

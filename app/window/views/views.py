@@ -47,6 +47,8 @@ class Views:
             workspace.display.light_cells(frozenset())
         elif workspace.display.pile:
             workspace.display.choose_pile(None)
+        elif workspace.display.sort_by:
+            workspace.display.toggle_sorting(None)
 
     def _drag_from_board(self, board: BoardView, piece_id: int, start: QPointF) -> Gesture:
         return PieceDrag(board, self.tray, board, piece_id, on_click=lambda: board.pick(start, extend=False))

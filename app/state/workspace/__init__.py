@@ -1,11 +1,8 @@
 """All the state of one open puzzle, which the window and the phone share."""
 
-import hashlib
-import os
 from pathlib import Path
 
-import msgspec
-from PySide6.QtCore import QCoreApplication, QObject, QSettings
+from PySide6.QtCore import QCoreApplication, QObject
 
 from app.state.advisor import Advisor
 from app.state.corrections import BuiltCorrections, Corrections
@@ -18,6 +15,7 @@ from app.state.navigation import Navigation
 from app.state.selection import Selection
 from app.state.solver import Solver, Warmer
 from app.state.worker import Worker
+from app.state.workspace.bookmark import Bookmark
 from pipeline.puzzle import Puzzle
 
 
@@ -25,15 +23,6 @@ def name_application() -> None:
     """Qt finds the settings by these names."""
     QCoreApplication.setApplicationName("Jigsight")
     QCoreApplication.setOrganizationName("Jigsight")
-
-
-class Bookmark(msgspec.Struct):
-    """Where the person was in a project. It is kept in the settings, since looking about is no change to save."""
-
-    piece: int | None = None
-    last_laid: int | None = None
-    table_turn: int = 0
-    is_all: bool = False
 
 
 class Workspace(QObject):
@@ -70,10 +59,7 @@ class Workspace(QObject):
         """A saved project, at the place where it was left."""
         self.leave_bookmark()
         self.document.reset(puzzle, path, saved=True)
-        try:
-            bookmark = msgspec.json.decode(str(QSettings().value(_bookmark_key(path), "{}")), type=Bookmark)
-        except msgspec.DecodeError:
-            bookmark = Bookmark()
+        bookmark = Bookmark.of(path)
         self.navigation.last_laid = bookmark.last_laid
         self.display.table_turn = bookmark.table_turn % 4
         self.display.is_all = bookmark.is_all
@@ -86,7 +72,7 @@ class Workspace(QObject):
         if path := self.document.path:
             display = self.display
             bookmark = Bookmark(self.selection.piece, self.navigation.last_laid, display.table_turn, display.is_all)
-            QSettings().setValue(_bookmark_key(path), msgspec.json.encode(bookmark).decode())
+            bookmark.leave_in(path)
 
     def close(self) -> None:
         """Stop every worker that descends from this workspace, and wait for its thread."""
@@ -110,7 +96,3 @@ class Workspace(QObject):
             text = f"Brought back “{step.name}”, and the puzzle as it was when that was undone."
             button = Button("Undo", self.document.history.undo, on_phone=True)
         self.messages.noticed.emit(Notice(text, buttons=(button,), until_next_edit=True))
-
-
-def _bookmark_key(path: Path) -> str:
-    return f"bookmarks/{hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:16]}"
