@@ -16,6 +16,7 @@ from app.state.worker import Worker
 from models.arrays import Array, Pixels
 from pipeline.board import Spot
 from pipeline.geometry.poses import fit_poses
+from pipeline.guidance.sets import ground_colour
 from pipeline.piece import Piece
 from pipeline.puzzle import Puzzle
 from pipeline.rendering import piece_gains
@@ -52,9 +53,7 @@ class Sprite:
 
     @cached_property
     def ground(self) -> QColor:
-        """The table's colour round it, from the corners of its crop."""
-        corners = self.piece.crop[[0, 0, -1, -1], [0, -1, 0, -1], :3]
-        return QColor(*np.median(corners, axis=0).astype(int).tolist())
+        return QColor(*ground_colour(self.piece).astype(int).tolist())
 
     def scaled(self, size: int) -> QImage:
         return to_image(self._shrunk(size))

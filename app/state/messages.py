@@ -40,6 +40,7 @@ class Messages(QObject):
     """The signals may be emitted from any thread."""
 
     noticed = Signal(object)  # a Notice
+    withdrawn = Signal(object)  # the cause of notices that no longer stand
     said = Signal(object)  # a Remark
     unseen_asked_for = Signal()  # the person wants the list of pieces that the latest photos do not show
 

@@ -10,6 +10,7 @@ from app.state.sorting import pieces_of
 from pipeline import edits
 from pipeline.core.table import Group
 from pipeline.guidance.order import next_moves
+from pipeline.guidance.patches import patches_to_lay
 
 
 class Navigation:
@@ -20,7 +21,7 @@ class Navigation:
         self._messages = messages
         self._doubt_place = (0, -1, -1)  # where the tour stopped, which a correction of that piece must not change
         self._offered: int | Group | None = None  # as the next move
-        self._laid = document.puzzle.board.laid
+        self._board = document.puzzle.board  # as of the last edit
         self.last_laid: int | None = None
         document.revised.connect(self._follow_ticks)
         display.pile_changed.connect(self._make_way)
@@ -116,15 +117,18 @@ class Navigation:
         self._messages.say(f"Every piece {'of this set ' if self._display.pile else ''}that has a place is laid.")
 
     def _follow_ticks(self) -> None:
-        """A piece whose tick is taken back is the one to look at."""
-        laid = self._document.puzzle.board.laid
-        ticked = laid - self._laid
-        freed = (self._laid - laid) & self._document.puzzle.by_id.keys()
-        self._laid = laid
+        """A piece or a patch whose tick is taken back is the one to look at."""
+        puzzle = self._document.puzzle
+        before = self._board
+        self._board = puzzle.board
+        ticked = puzzle.board.laid - before.laid
+        freed: list[int | Group] = [*(before.laid - puzzle.board.laid) & puzzle.by_id.keys()]
+        if unmarked := before.marks.keys() - puzzle.board.marks.keys():
+            freed += [patch for patch in patches_to_lay(puzzle) if unmarked == set(patch.lattice.cells)]
         if len(ticked) == 1:
             (self.last_laid,) = ticked
         elif len(freed) == 1 and not ticked and len(self._selection.pieces) <= 1:
-            self._offer(min(freed))
+            self._offer(freed[0])
 
     def _make_way(self) -> None:
         """A picked piece would dim the set that has just been asked for."""

@@ -41,6 +41,7 @@ class Noticeboard(QObject):
         workspace.document.revised.connect(self._forget_last_edit)
         workspace.document.replaced.connect(self._start_afresh)
         workspace.solver.working_changed.connect(self.follow)
+        workspace.messages.withdrawn.connect(self._withdraw)
 
     def start(self) -> None:
         """A saved project's advice has been given before. Only what can still be put right is given again."""
@@ -74,6 +75,9 @@ class Noticeboard(QObject):
             if notice not in self._advised:
                 self.add(notice)
         self._advised = advice + [notice for notice in gone if notice.once]
+
+    def _withdraw(self, cause: object) -> None:
+        self.remove(lambda notice: notice.cause is cause)
 
     def _forget_last_edit(self) -> None:
         self.remove(lambda notice: notice.until_next_edit)

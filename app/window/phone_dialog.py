@@ -22,7 +22,10 @@ ABOUT = (
     "Your phone becomes Jigsight's camera and second screen, with nothing to install. "
     "It must be on the same network as this computer."
 )
-WARNING = "The link is not encrypted, so use it on a home network only. Whoever has the address can change the puzzle."
+WARNING = (
+    "The link is not encrypted, so use it on a home network only. "
+    "Whoever has the address can change this puzzle and your recent ones."
+)
 NO_NETWORK = "This computer is on no home network. Connect it to the same Wi-Fi as your phone, and open this again."
 WAITING = "Waiting for the phone. If the page does not open, let Jigsight through this computer's firewall."
 CONNECTED = "The phone is connected. You can close this."

@@ -16,6 +16,8 @@ from pipeline.puzzle import Puzzle
 COLOUR_SETS = 6  # at most
 COLOUR_ROUNDS = 12  # of k-means
 COLOUR_SAMPLES = 16  # pixels along a crop
+LIGHTNESS_WEIGHT = 0.4  # beside hue, which glare and shadow change less
+DIMMEST_GROUND = 30  # of 255, added so that a black table's noise does not count as light
 GREY_SATURATION = 0.18  # of 1
 DARK_VALUE = 0.3  # of 1
 LIGHT_VALUE = 0.72  # of 1
@@ -70,6 +72,11 @@ class PieceSet(NamedTuple):
     name: str
     ids: frozenset[int]  # laid ones too, so that the letters stay as the work goes on
     part: Part | None = None  # of a zone
+
+
+def ground_colour(piece: Piece) -> Array:
+    """RGB of the table round it, from the corners of its crop."""
+    return np.median(piece.crop[[0, 0, -1, -1], [0, -1, 0, -1], :3], axis=0)
 
 
 def sets_of(puzzle: Puzzle, by: SortBy) -> list[PieceSet]:
@@ -132,8 +139,8 @@ def _by_colour(pieces: Sequence[Piece]) -> list[tuple[str, list[int]]]:
     """Clusters, since fixed colour names would put all of a dark puzzle in one set. The darkest comes first."""
     if not pieces:
         return []
-    colours = np.array([_mean_colour(piece) for piece in pieces], np.float32)
-    points = cv2.cvtColor(colours[None], cv2.COLOR_RGB2Lab)[0]
+    colours = _evenly_lit(pieces)
+    points = cv2.cvtColor(colours[None], cv2.COLOR_RGB2Lab)[0] * (LIGHTNESS_WEIGHT, 1, 1)
     centres = points[np.argsort(points[:, 0])[np.linspace(0, len(points) - 1, 2 * COLOUR_SETS + 1).astype(int)[1::2]]]
     for _ in range(COLOUR_ROUNDS):
         labels = np.linalg.norm(points[:, None] - centres, axis=2).argmin(axis=1)
@@ -143,11 +150,20 @@ def _by_colour(pieces: Sequence[Piece]) -> list[tuple[str, list[int]]]:
     return [(_colour_name(colours[inside].mean(axis=0)), ids[inside].tolist()) for inside in members]
 
 
-def _mean_colour(piece: Piece) -> Array:
-    """RGB, from 0 to 1."""
+def _evenly_lit(pieces: Sequence[Piece]) -> Array:
+    """Each one's mean RGB, from 0 to 1. The table round it tells how much light it had, beside others in its photo."""
+    faces, grounds = np.array([_face_and_ground(piece) for piece in pieces]).transpose(1, 0, 2)
+    light = grounds.mean(axis=1) + DIMMEST_GROUND
+    photos = np.array([piece.photo for piece in pieces])
+    for photo in np.unique(photos):
+        light[photos == photo] /= np.median(light[photos == photo])
+    return np.clip((faces / light[:, None]).round() / 255, 0, 1).astype(np.float32)
+
+
+def _face_and_ground(piece: Piece) -> tuple[Array, Array]:
     step = max(1, min(piece.crop.shape[:2]) // COLOUR_SAMPLES)
     pixels = piece.crop[::step, ::step].reshape(-1, 4)
-    return np.average(pixels[:, :3], axis=0, weights=pixels[:, 3] + 1e-6) / 255
+    return np.average(pixels[:, :3], axis=0, weights=pixels[:, 3] + 1e-6), ground_colour(piece)
 
 
 def _colour_name(colour: Array) -> str:

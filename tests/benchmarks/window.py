@@ -34,6 +34,8 @@ from pipeline.puzzle import Puzzle
 from tests.app.window.person import LEFT, PLAIN, Person
 
 FRAMES = 60
+LAID = 10  # pieces
+MIDDLE = Qt.MouseButton.MiddleButton
 TICK_MS = 10  # a faster timer would itself slow the workers
 FIRST_PAINT = """
 import os
@@ -94,9 +96,9 @@ def drag(what, person, view, start, button):
 
 def move_about(person, view):
     name, middle = view.accessibleName().lower(), QPointF(view.rect().center())
-    drag(f"pan the {name}", person, view, middle, Qt.MouseButton.MiddleButton)()
+    drag(f"pan the {name}", person, view, middle, MIDDLE)()
     frame_rate(f"zoom the {name}", person, lambda frame: person.scroll(view, middle, 0.3 if frame < 40 else -0.3))
-    drag(f"pan the {name}, zoomed in", person, view, middle, Qt.MouseButton.MiddleButton)()
+    drag(f"pan the {name}, zoomed in", person, view, middle, MIDDLE)()
     view.fit()
     person.wait()
 
@@ -121,6 +123,14 @@ def correct(person):
     person.photo.fit()
     with watching("undo with every piece selected and in sight"):
         person.press("6", "Ctrl+A", "Ctrl+Shift+Z", "Ctrl+Z", "Esc", "6")
+
+
+def lay_and_sort(person):
+    person.press("Esc", "Z")
+    drag("pan the photo, sorted by zone", person, person.photo, QPointF(person.photo.rect().center()), MIDDLE)()
+    person.press("Z", "W")
+    with watching(f"lay {LAID} pieces"):
+        person.press(*"L" * LAID)
 
 
 def find(person, photos):
@@ -166,13 +176,14 @@ def measure(source, scratch, in_hand):
     with watching("open the project"):
         person.window.projects.open(project)
         person.wait()
-    print(f"  {person.window.workbench.verdict.text()}")
+    print(f"  {person.window.workbench.headline.text()}")
     if in_hand:
         find(person, in_hand)
     else:
         for view in (person.photo, person.board):
             move_about(person, view)
         correct(person)
+        lay_and_sort(person)
     person.window.shut_down()
 
 

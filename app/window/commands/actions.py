@@ -71,6 +71,7 @@ class Actions(QObject):
             found = [QKeySequence(keys)] if isinstance(keys, str) else QKeySequence.keyBindings(keys)
             sequences += [sequence for sequence in found if sequence not in sequences]
         action.setShortcuts(sequences)
+        action.setAutoRepeat(item.repeats)
         action.setToolTip((item.tip or item.title) + (f" ({_spelt(action)})" if sequences else ""))
         action.setStatusTip(item.tip)
         action.setIconText(item.short or item.title)

@@ -77,12 +77,14 @@ class Exports(QObject):
             write(puzzle, path)
             return path
 
+        self._workspace.messages.withdrawn.emit(self)  # the offer to open the last one
         self.worker.submit(work, self._offer_to_open)
         self._say(f"Exporting {path.name}…", is_pending=True)
 
     def _offer_to_open(self, path: Path) -> None:
         button = Button("Open It", partial(self._open, path))
-        self._workspace.messages.noticed.emit(Notice(f"Exported {path.name}", buttons=(button,), until_next_edit=True))
+        offer = Notice(f"Exported {path.name}", buttons=(button,), cause=self, until_next_edit=True)
+        self._workspace.messages.noticed.emit(offer)
         self._say("")
 
     def _open(self, path: Path) -> None:

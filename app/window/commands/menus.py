@@ -22,6 +22,7 @@ class Item:
     icon: str = ""
     tip: str = ""
     short: str = ""  # for a button, if the text is long
+    repeats: bool = True  # while its key is held
 
     @property
     def title(self) -> str:
@@ -151,7 +152,7 @@ PIECE: Entries = [
     Item("not-there", "&Not Here", "X", "ban", "Find this piece another cell"),
     None,
     Item("pin", "&Pin", "P", "pin", "Pin: this is right"),
-    Item("laid", "&Laid", "L", "check", "Tick off as laid, and go on to the next"),
+    Item("laid", "&Laid", "L", "check", "Tick off as laid, and go on to the next", repeats=False),
     Item("filled", "Cell Is &Filled", "B", tip="Mark this cell filled, or open"),
     Item("hint", "&Give a Hint", "H"),
     None,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
@@ -86,8 +86,14 @@ class Line(QLabel):
             painter.drawText(self.rect(), self.alignment(), text)
 
 
+class _MainButton(QPushButton):
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """It counts once, since the second click would be about the next piece."""
+
+
 def button(text: str, run: Callable[[], object], role: str = "") -> QPushButton:
-    result = QPushButton(literal(text), autoDefault=False)
+    result = (_MainButton if role == "main" else QPushButton)(literal(text))
+    result.setAutoDefault(False)
     result.setProperty("role", role)
     result.clicked.connect(lambda: run())
     return result

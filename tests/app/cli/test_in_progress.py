@@ -45,8 +45,8 @@ def test_update_keeps_the_numbers_ticks_what_was_built_and_saves(jigsight, solve
     assert {(piece["row"], piece["col"]): piece["id"] for piece in result["pieces"]} == loose
     assert (result["photos"], result["count"], result["unseen"], result["empty_cells"]) == (["later.jpg"], 8, [], [])
     assert open_project(PROJECT).board.laid == set(result["laid"]) == set(ids.values()) - set(loose.values())
-    assert run.out.startswith("10 more laid.\n")
-    assert "36 of 36 seen; the puzzle is complete." in run.out
+    assert run.out.startswith("12 more laid.\n")
+    assert "36 of 36 seen; no piece is missing." in run.out
 
 
 def test_find_gives_a_known_piece_its_number_and_changes_nothing(jigsight, solved, saved):
@@ -116,5 +116,5 @@ def test_the_box_picture_is_no_table_and_is_left_out_of_a_folder(jigsight, saved
     assert (run.status, PROJECT.read_bytes()) == (2, saved)
     assert "lid.jpg is this puzzle's box picture" in run.err
     shutil.copy("later.jpg", "shots")
-    assert jigsight("update a.jigsight shots --json a.json").out.startswith("10 more laid.\n")
+    assert jigsight("update a.jigsight shots --json a.json").out.startswith("12 more laid.\n")
     assert json.loads(Path("a.json").read_text())["photos"] == ["later.jpg"]

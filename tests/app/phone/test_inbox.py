@@ -17,17 +17,17 @@ from tests.app.phone.test_jobs import ADD, TABLE, WHERE, builder, returning  # n
 BOTH = [SAMPLE_PHOTO.name, SAMPLE_LATER_PHOTO.name]
 
 
-def lay_next(holder):
-    holder.tap("Next piece")
+def lay(holder, piece_id):
+    holder.expects("#title", "to_have_text", f"Piece {piece_id}")
     holder.tap("Laid")
-    holder.sees("Not laid after all")
+    holder.expects("#title", "not_to_have_text", f"Piece {piece_id}")
 
 
 def offers(holder, names):
     """Each with its thumbnail."""
     holder.expects("#thumbnails img", "to_have_count", len(names))
     for name in names:
-        image = holder.page.get_by_alt_text(f"Remove {name}")
+        image = holder.page.get_by_alt_text(f"Remove {name}", exact=True)
         holder.expects(image, "to_be_visible")
         holder.do(image.evaluate, "image => image.decode()")
 
@@ -81,7 +81,8 @@ def test_the_tables_photos_outlast_a_reload_and_back(builder, holder, updates):
 
 @pytest.mark.parametrize("stop", ["Undo", "Cancel"])
 def test_stopping_an_update_brings_its_photos_back_and_keeps_the_tick(builder, holder, in_progress, updates, stop):
-    lay_next(holder)
+    holder.tap("Next piece")
+    lay(holder, laying_order(builder.document.puzzle)[0])
     collect_both(holder)
     holder.tap("That is all")
     holder.sees("Recognising")
@@ -92,7 +93,8 @@ def test_stopping_an_update_brings_its_photos_back_and_keeps_the_tick(builder, h
 
 
 def test_undo_in_the_window_does_not_lose_the_phones_photos(builder, holder, updates):
-    lay_next(holder)
+    holder.tap("Next piece")
+    lay(holder, laying_order(builder.document.puzzle)[0])
     collect_both(holder)
     holder.tap("That is all")
     holder.sees("Recognising")
@@ -151,9 +153,10 @@ def test_the_page_is_not_left_unasked_with_a_photo_that_was_not_sent(builder, ho
 
 def test_a_double_tap_takes_back_one_step_and_redo_brings_it_back(builder, holder, in_progress):
     first, second = laying_order(in_progress)[:2]
-    for _ in range(2):
-        lay_next(holder)
-    holder.double_tap("Undo Tick Off", between=lambda: holder.expects(holder.button("Laid"), "to_be_visible"))
+    holder.tap("Next piece")
+    for piece_id in (first, second):
+        lay(holder, piece_id)
+    holder.double_tap("Undo Tick Off", between=lambda: holder.sees(f"Piece {second}", "#title"))
     assert builder.document.puzzle.board.laid == {first}
     holder.tap("Undo Tick Off")
     holder.expects("#undo", "to_be_disabled")
@@ -161,11 +164,16 @@ def test_a_double_tap_takes_back_one_step_and_redo_brings_it_back(builder, holde
     assert builder.document.puzzle.board.laid == {first}
     holder.double_tap("Redo Tick Off", between=lambda: holder.expects("#redo", "to_be_hidden"))
     assert builder.document.puzzle.board.laid == {first, second}
-    assert not builder.document.no_spoilers  # that button has come under the finger
+
+
+def test_photos_of_one_name_are_told_apart(builder, holder):
+    holder.shoot(TABLE, SAMPLE_PHOTO)
+    holder.shoot("Another photo", SAMPLE_PHOTO)
+    offers(holder, [SAMPLE_PHOTO.name, f"{SAMPLE_PHOTO.name}, shot 2"])
 
 
 def test_a_first_photo_with_no_piece_gets_a_sentence(person, holder, empty_table):
-    for name in ("bare.jpg", "bare 2.jpg"):
+    for name in ("bare.jpg", "bare.jpg"):
         holder.shoot(ADD, empty_table)
         holder.sees(f"No loose pieces were found in {name}")
         person.wait()

@@ -27,7 +27,7 @@ WHERE, TABLE, ADD, BOX = (
 @pytest.fixture
 def builder(person, holder, in_progress):
     person.look_at(in_progress)
-    holder.sees("10 of 10 sure")
+    holder.sees("18 laid, 12 loose, none missing")
     return person
 
 
@@ -43,8 +43,11 @@ def test_the_box_and_the_pieces_make_a_solved_puzzle_in_the_window(person, holde
     holder.expects(holder.button(WHERE), "to_be_disabled")
     holder.shoot(BOX, SAMPLE_PICTURE)
     holder.sees("Has the box picture")
+    holder.sees("The photo of the box is now the picture.")
     holder.shoot(ADD, SAMPLE_PHOTO)
-    holder.sees("25 of 25 sure")
+    holder.sees("0 laid, 25 loose, none missing")
+    holder.expects("#board", "to_be_visible")
+    holder.expects(holder.button("Laid"), "to_be_enabled")
     person.wait()
     assert person.document.puzzle.picture.name == SAMPLE_PICTURE.name
     assert len(person.board.placed) == 25
@@ -60,7 +63,7 @@ def test_the_table_now_waits_for_all_its_photos_and_the_window_undoes_it(returni
     holder.expects("#thumbnails img", "to_have_count", 1)
     assert returning.document.shown is sample_in_progress
     holder.tap("That is all")
-    holder.sees("10 more laid")
+    holder.sees("12 more laid")
     assert len(returning.document.puzzle.board.laid) == 10
     returning.press("Ctrl+Z")
     assert returning.document.puzzle.board is sample_in_progress.board
@@ -72,7 +75,7 @@ def test_the_table_now_waits_for_all_its_photos_and_the_window_undoes_it(returni
 def test_a_photo_of_known_pieces_is_asked_about_on_the_phone(returning, holder):
     holder.shoot(ADD, SAMPLE_LATER_PHOTO)
     holder.tap("My Table Now")
-    holder.sees("10 more laid")
+    holder.sees("12 more laid")
 
 
 def test_where_does_this_piece_go(returning, holder, sample_in_progress, close_up):
@@ -122,11 +125,9 @@ def test_next_piece_laid_not_there_and_undo(builder, holder, in_progress):
     holder.sees(f"Piece {first}")
     assert builder.selection.piece == first
     holder.tap("Board")
-    holder.double_tap("Laid", between=lambda: holder.sees("Not laid after all"))
+    holder.double_tap("Laid", between=lambda: holder.sees(f"Piece {second}", "#title"))
     holder.expects("#board", "to_be_visible")
     assert builder.document.puzzle.board.laid == {first}
-    holder.tap("Next piece")
-    holder.sees(f"Piece {second}")
     holder.tap("Not there")
     holder.tap("Undo Not Here")
     holder.expects(holder.button("Undo Tick Off"), "to_be_enabled")
@@ -155,12 +156,13 @@ def test_a_tap_on_a_gap_shows_its_piece_and_a_pinch_zooms(builder, holder, in_pr
 
 
 def test_hints_only_gives_the_region_and_then_the_cell(builder, holder, in_progress):
+    holder.tap("More")
     holder.tap("Hints only")
-    holder.sees("20 of 30 laid")
+    holder.expects("#menu", "to_be_hidden")
     assert builder.workspace.display.no_spoilers
     holder.tap("Next piece")
     holder.tap("Show its region")
-    holder.sees("Its region is marked")
+    holder.sees("In the marked region")
     assert "Row" not in holder.text()
     holder.tap("Show its cell")
     spot = builder.spots[builder.selection.piece]
@@ -213,7 +215,7 @@ def test_a_phone_that_was_away_keeps_its_photo_and_catches_up(builder, holder, t
     holder.sees("cannot be reached")
     builder.press("W", "Shift+H")
     holder.do(holder.page.context.set_offline, False)
-    holder.sees("Its place is hidden.")
+    holder.sees("Its place is hidden")
     builder.look_at(pipeline.Puzzle())
     holder.tap("Send again")
     holder.sees("Has the box picture")
@@ -237,7 +239,7 @@ def test_every_button_is_large_and_on_the_screen(builder, holder, width, height)
     holder.tap("Next piece")
     holder.sees("Not there")
     boxes = holder.do(lambda: [each.bounding_box() for each in holder.page.get_by_role("button").all()])
-    assert len(boxes) == 13
+    assert len(boxes) == 14
     for box in boxes:
         assert min(box["width"], box["height"]) >= 44
         assert 0 <= box["x"] <= width - box["width"] and 0 <= box["y"] <= height - box["height"]

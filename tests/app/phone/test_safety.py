@@ -132,7 +132,7 @@ def test_a_name_is_only_a_caption(client, person):
     assert person.document.puzzle.picture.name == "<b>lid.png"
     client.upload("box", ("<b>lid.png", png()))
     person.wait()
-    assert person.document.puzzle.picture.name == "<b>lid 2.png"
+    assert person.document.puzzle.picture.name == "<b>lid.png"
 
 
 def test_too_large_is_refused_before_its_body_is_sent(client, unchanged):

@@ -39,7 +39,7 @@ class Served:
         return self._ask(f"upload/{job}", form((path.name, path.read_bytes())), MULTIPART)
 
     def lay_next(self):
-        self("touch", do="laid", subject=self("touch", do="next")["card"]["id"])
+        self("touch", do="laid", subject=self("state")["card"]["id"])
 
     def until(self, is_reached):
         state = self("state")
@@ -67,7 +67,7 @@ def serving(folder, *words, stop=signal.SIGINT, status=INTERRUPTED, **settings):
     """With no screen. The signal `stop` ends it."""
     screens = ("QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY")
     environment = {name: value for name, value in os.environ.items() if name not in screens} | settings
-    environment |= dict.fromkeys(("XDG_CONFIG_HOME", "XDG_STATE_HOME"), str(folder))
+    environment |= dict.fromkeys(("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DOCUMENTS_DIR"), str(folder))
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, *words], cwd=folder, env=environment, **pipes) as process:
         try:
@@ -86,7 +86,7 @@ def test_an_installed_wheel_serves_the_sample(tmp_path):
     with serving(tmp_path, *words, PYTHONPATH=str(site)) as ask:
         for path in (ROOT / "assets" / "phone").iterdir():
             assert ask(path.name) == (site / "assets" / "phone" / path.name).read_bytes()
-        assert "25 of 25 sure" in ask.idle()["status"]
+        assert "0 laid, 25 loose, none missing" in ask.idle()["status"]
         assert ask("board").startswith(b"\xff\xd8")
     assert len(open_project(tmp_path / "new.jigsight").board.spots) == 25
 
@@ -243,6 +243,25 @@ def test_an_update_is_undone_and_redone_after_restarts(tmp_path, sample_in_progr
         assert ask("state")["redo"] == "Table Now"
         ask("touch", do="redo")
     assert open_project(path).board.laid == laid
+
+
+def test_a_new_puzzle_is_saved_too_and_the_old_one_opens_where_it_was_left(tmp_path, in_progress):
+    save_project(in_progress, path := tmp_path / "mine.jigsight")
+    with serving(tmp_path, JIGSIGHT, "serve", path) as ask:
+        ask.lay_next()
+        left_at = ask("touch", do="next")["card"]["title"]
+        fresh = ask("touch", do="new-puzzle")
+        assert fresh["status"] == "No photos yet" and len(open_project(path).board.laid) == 1
+        ask.upload("box", SAMPLE_PICTURE)
+        (old,) = ask.idle()["setup"]["recent"]
+        state = ask("touch", do="open-recent", item=old["id"])
+        assert (state["name"], state["card"]["title"]) == ("mine", left_at)
+        ask.lay_next()
+    assert len(open_project(path).board.laid) == 2
+    new = tmp_path / "Jigsight" / f"{fresh['name']}.jigsight"
+    assert open_project(new).picture.name == SAMPLE_PICTURE.name
+    with serving(tmp_path, JIGSIGHT, "serve", new) as ask:
+        assert ask("state")["name"] == fresh["name"]
 
 
 def test_a_port_in_use_is_a_sentence(tmp_path):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 import pipeline
 from app import log
 from app.state import autosave
+from app.state.workspace import library
 from app.window import prepare_application
 from app.window.main_window import MainWindow
 from assets import SAMPLE_PICTURE, SAMPLE_PROGRESS_PHOTO
@@ -31,6 +32,7 @@ def open_window(application, qtbot, tmp_path, monkeypatch):
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     monkeypatch.setattr(autosave, "recovery_folder", lambda: tmp_path / "recovery")
+    monkeypatch.setattr(library, "own_folder", lambda: tmp_path / "documents")
     monkeypatch.setattr(log, "log_path", lambda: tmp_path / "jigsight.log")
     windows = []
 

@@ -34,7 +34,7 @@ def true_colour(row, col):
 @pytest.mark.parametrize("turns", [0, 1])
 def test_built_work_is_painted_from_the_photo(newcomer, in_progress, turns):
     person = newcomer.look_at(replace(in_progress, picture=None, corners=None))
-    person.press(*["Ctrl+R"] * turns)
+    person.press(*["Ctrl+R"] * turns, "G", "G", "L", "Esc")  # the pair is veiled until it is laid
     for cell in [(0, 0), (4, 5), (3, 0), *PAIR]:
         assert colour_in(person, *cell) == pytest.approx(true_colour(*cell), abs=35), cell
 
@@ -45,7 +45,7 @@ def test_a_group_with_no_place_lies_under_the_board_and_is_dragged_into_it(newco
     assert top > 5
     assert shows(person.board, palette.DOUBTFUL, person.cell(top, left), 60)
     person.click(person.board, person.cell(top, left + 1))
-    assert "place is not known" in person.inspector.facts.text()
+    assert "place is not known" in person.inspector.card.text
     assert shows(person.photo, palette.SELECTED)
 
     person.drag(person.board, person.cell(top, left + 1), person.cell(0, 3))
@@ -135,25 +135,26 @@ def test_the_bare_table_is_no_gap(builder):
 
 def test_one_key_goes_to_the_next_piece_to_lay(builder):
     order, seen = laying_order(builder.document.puzzle), []
-    for keys in (["W"], ["W"], ["Esc", "W"], ["L", "W"]):
+    for keys in (["W"], ["W"], ["Esc", "W"], ["L"]):
         builder.press(*keys)
         seen.append(builder.selection.piece)
         assert builder.photo.scene.gap
     assert seen == [order[0], order[1], order[0], order[1]]
-    builder.press("Ctrl+A", "L", "W")
+    builder.press("Ctrl+A", "L", "L", "W")  # the second lays the pair
     assert "is laid" in builder.window.statusBar().remark.text()
 
 
 def test_the_verdict_names_a_missing_piece_and_its_replacement_is_exported(newcomer, tmp_path):
     person = newcomer.look_at(half_built(missing=[(3, 3)]))
     person.open_panel("Progress")
-    assert person.workbench.progress.laid.text() == "20 of 30 laid"
+    assert person.workbench.headline.text() == "18 laid, 11 loose, 1 missing"
     assert "29 of 30 seen" in person.workbench.progress.completeness.text()
 
     def width(dialog):
         QTest.keyClicks(dialog.width_cm, "18")
         person.push("Export", dialog)
 
+    person.click(person.workbench.progress.is_all, QPointF(8, 8))
     person.will_answer(width, tmp_path / "spare")
     person.push("Print Replacements")
     person.wait()
@@ -166,13 +167,15 @@ def test_a_past_photo_is_not_shown_as_the_table_and_its_pieces_are_listed(newcom
     person = newcomer.look_at(replace(in_progress, photos=(*in_progress.photos, past), pieces=pieces))
     assert list(person.photo.frames) == [0]
     assert person.workbench.setup.photos.count() == 1
-    assert person.workbench.piece_count.text() == "8 loose pieces in 1 photo"
+    assert person.workbench.piece_count.text() == "8 pieces found in 1 photo"
 
     person.open_panel("Progress")
-    unseen, before = person.workbench.progress.unseen, pixels(person.board)
-    assert [unseen.item(index).text() for index in range(unseen.count())] == ["Piece 3", "Piece 4"]
+    unseen, before = person.workbench.progress.missing, pixels(person.board)
+    assert [unseen.item(index).text() for index in range(unseen.count())] == [
+        f"Piece {i}, not seen again" for i in (3, 4)
+    ]
     person.click(unseen.viewport(), QPointF(unseen.visualItemRect(unseen.item(1)).center()))
     assert person.selection.piece == 4
     assert unseen.isVisible()
     assert (pixels(person.board) != before).any()
-    assert "Not seen" in person.inspector.facts.text()
+    assert "Not seen" in person.inspector.card.text

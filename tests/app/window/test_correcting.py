@@ -109,7 +109,7 @@ def test_moving_by_key(person):
     person.press("Ctrl+R")
     person.will_answer(first_row_third_column)
     person.press("M")
-    assert "Row 1, column 3" in person.inspector.facts.text()
+    assert "Row 1, column 3" in person.inspector.card.text
     assert person.piece_in(0, 0) == held
 
 
@@ -123,7 +123,7 @@ def test_moving_by_key_starts_from_the_cell_as_shown(person):
     person.press("Ctrl+R")
     person.will_answer(note_the_cell)
     person.press("M")
-    assert offered[0] in person.inspector.facts.text()
+    assert offered[0] in person.inspector.card.text
 
 
 def test_not_here_keeps_the_piece_out_of_that_cell(person):
@@ -141,8 +141,8 @@ def test_an_alternative_is_shown_and_then_taken(newcomer, true_puzzle):
     person = newcomer.look_at(replace(true_puzzle, board=doubtful))
     person.click(person.board, person.cell(1, 1))
     piece_id, choices = person.selection.piece, person.inspector.choices
-    spot = person.workspace.advisor.suggestions[1].spot
-    person.click(choices.viewport(), choices.visualItemRect(choices.item(1)).center())
+    spot = person.workspace.advisor.suggestions[0].spot
+    person.click(choices.viewport(), choices.visualItemRect(choices.item(0)).center())
     assert shows(person.board, palette.SUGGESTED)
     person.push("Put It There")
     person.wait()
@@ -197,9 +197,10 @@ def test_a_side_shows_its_mates_in_the_photo(newcomer, islands_puzzle):
     person = newcomer.look_at(islands_puzzle)
     piece_id, below = person.piece_in(0, 1), person.piece_in(1, 1)
     person.click(person.board, person.cell(0, 1))
-    before, close_up = pixels(person.photo), person.inspector.close_up
-    person.click(close_up, QPointF(close_up.width() / 2, close_up.height() - 4))
-    assert person.selection.side == (2 - person.spots[piece_id].turn) % 4
+    before, close_up = pixels(person.photo), person.inspector.card.lying
+    bottom = (2 - person.spots[piece_id].turn) % 4
+    person.click(close_up, close_up.pose.map(QPointF(*islands_puzzle.by_id[piece_id].sides[bottom].mean(axis=0))))
+    assert person.selection.side == bottom
     best = person.workspace.advisor.suggestions[0]
     assert (best.piece, best.spot) == (below, Spot(1, 1, person.spots[below].turn))
     assert (pixels(person.photo) != before).any()

@@ -61,8 +61,8 @@ def test_one_step_rings_the_place_and_changes_nothing(asker, sample_in_progress,
     panel, frame = asker.workbench.in_hand, max(asker.document.puzzle.groups, key=lambda group: group.count)
     assert panel.isVisible()
     assert panel.title.text() == f"In your hand: piece {piece_id}"
-    assert panel.facts.text().startswith("Row 2, column 3")
-    assert shows(panel.surroundings, palette.SELECTED)
+    assert panel.card.text.startswith("Row 2, column 3")
+    assert shows(panel.card.in_place, palette.SELECTED)
     assert shows(asker.board, palette.SELECTED, asker.cell(*CELL), 50)
     assert shows(asker.photo, palette.SELECTED, asker.on_table(frame, *CELL))
     assert asker.document.shown is sample_in_progress
@@ -75,13 +75,13 @@ def test_one_step_rings_the_place_and_changes_nothing(asker, sample_in_progress,
 
 def test_not_there_gives_the_next_place_and_laid_ticks_that_one(asker, close_up):
     piece_id, panel = asker.piece_in(*CELL), ask(asker, close_up(CELL))
-    before = pixels(panel.surroundings)
+    before = pixels(panel.card.in_place)
     asker.push("Not There")
     second = asker.workspace.hand.spot
     assert second[:2] != CELL
     assert second[:2] not in asker.document.puzzle.constraints.filled
-    assert "Next best place: 2 of" in panel.facts.text()
-    assert (pixels(panel.surroundings) != before).any()
+    assert "Next best place: 2 of" in panel.card.text
+    assert (pixels(panel.card.in_place) != before).any()
     assert not asker.document.unsaved
 
     asker.push("Laid", panel)
@@ -121,10 +121,10 @@ def test_a_new_piece_can_be_added_after_all(without_it, close_up):
 def test_with_no_spoilers_the_answer_is_a_region_first(newcomer, sample_in_progress, close_up):
     person = newcomer.look_at(replace(sample_in_progress, no_spoilers=True))
     panel = ask(person, close_up(CELL))
-    assert "Row" not in panel.facts.text()
+    assert "Row" not in panel.card.text
     assert person.photo.scene.gap is None
     person.push("Show Its Cell", panel)
-    assert panel.facts.text().startswith("Row 2, column 3")
+    assert panel.card.text.startswith("Row 2, column 3")
     assert person.photo.scene.gap
 
 

@@ -117,7 +117,7 @@ def test_autosave_recovers_after_a_crash(open_window, true_puzzle, tmp_path, mon
 
 
 def test_every_export(person, tmp_path):
-    for key, name in (("Ctrl+E", "plain.png"), ("Ctrl+Shift+E", "marked.jpg"), ("Ctrl+P", "guide")):
+    for key, name in (("Ctrl+E", "plain.png"), ("Ctrl+Shift+E", "marked.jpg"), ("Ctrl+Shift+P", "guide")):
         person.will_answer(tmp_path / name)
         person.press(key)
     person.will_answer(tmp_path / "result")

@@ -37,11 +37,12 @@ def cure(person, verb):
 
 def test_a_wrong_grid(newcomer, files):
     give(newcomer, files["table"], files["lid"])
+    newcomer.open_panel("Puzzle")
     right, field = newcomer.spots, newcomer.workbench.setup.size_field
     field.setFocus()
     QTest.keyClicks(field, "5x6")
     newcomer.press("Return")
-    assert newcomer.workbench.verdict.text().startswith("0 of 24 sure")
+    assert newcomer.workbench.headline.text().startswith("0 laid, 24 loose (24 in doubt)")
     cure(newcomer, "Use 4x6")
     assert newcomer.spots == right
     assert (field.text(), newcomer.window.notices.texts) == ("4 × 6", [])
@@ -49,6 +50,7 @@ def test_a_wrong_grid(newcomer, files):
 
 def test_a_mirrored_picture(newcomer, files):
     give(newcomer, files["table"], files["mirrored"])
+    newcomer.open_panel("Puzzle")
     found, accepted = newcomer.spots, []
     newcomer.will_answer(lambda dialog: (newcomer.push("Solve", dialog), accepted.append(not dialog.isVisible())))
     newcomer.push("Corners…")
@@ -56,7 +58,7 @@ def test_a_mirrored_picture(newcomer, files):
     assert accepted == [True], "the corners found are offered clockwise"
     cure(newcomer, "Flip the Picture")
     assert newcomer.spots == found
-    assert (newcomer.workbench.verdict.text(), newcomer.window.notices.texts) == ("24 of 24 sure", [])
+    assert (newcomer.workbench.headline.text(), newcomer.window.notices.texts) == ("0 laid, 24 loose, none missing", [])
 
 
 def test_another_puzzles_picture(newcomer, files):
@@ -74,8 +76,8 @@ def test_the_lid_is_recognised_among_the_photos(newcomer, files, at_once):
     puzzle = newcomer.document.puzzle
     assert puzzle.picture.name == "lid.jpg"
     assert [puzzle.photos[index].name for index in newcomer.photo.frames] == ["table.jpg"]
-    assert newcomer.workbench.piece_count.text() == "24 pieces in 1 photo"
-    assert newcomer.workbench.verdict.text() == "24 of 24 sure"
+    assert newcomer.workbench.piece_count.text() == "24 pieces found in 1 photo"
+    assert newcomer.workbench.headline.text() == "0 laid, 24 loose, none missing"
     assert all(newcomer.photo.rect().contains(newcomer.photo.point_of(i).toPoint()) for i in puzzle.by_id)
     assert ["lid.jpg" in text for text in newcomer.window.notices.texts] == [True]
 
@@ -84,7 +86,7 @@ def test_the_picture_and_the_pieces_the_wrong_way_round(newcomer, files):
     give(newcomer, files["lid"], files["table"])
     cure(newcomer, "Swap")
     assert newcomer.document.puzzle.picture.name == "lid.jpg"
-    assert newcomer.workbench.verdict.text() == "24 of 24 sure"
+    assert newcomer.workbench.headline.text() == "0 laid, 24 loose, none missing"
 
 
 def test_one_file_as_both(newcomer, files):

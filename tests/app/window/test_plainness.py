@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication, QLabel, QToolBar, QToolButton
 
@@ -41,12 +42,15 @@ def test_the_photo_pane_is_not_blank_after_use_as_picture(newcomer, true_puzzle,
 def test_the_photo_shows_a_piece_as_it_was_taken(newcomer, true_puzzle, monkeypatch):
     monkeypatch.setattr(piece_art, "piece_gains", lambda puzzle: dict.fromkeys(puzzle.by_id, np.array([0.3, 1, 0.3])))
     person = newcomer.look_at(true_puzzle)
-    person.press("1")
-    taken = around(person.photo, person.photo.point_of(1), 6)
-    person.click(person.photo, person.photo.point_of(1))
-    assert (around(person.photo, person.photo.point_of(1), 6) == taken).all()
+    placed = person.photo.placed[1]
+    top = person.photo.view.map(person.photo.scene.up_arrows([placed])[0].at(0))
+    middle = person.photo.point_of(1)
+    beside_the_arrow = middle + 0.6 * QPointF((top - middle).y(), -(top - middle).x())
+    taken = around(person.photo, beside_the_arrow, 2)
+    person.click(person.photo, middle)
+    assert (around(person.photo, beside_the_arrow, 2) == taken).all()
     person.press("Esc", "7")
-    assert (around(person.photo, person.photo.point_of(1), 6) == taken).all()
+    assert (around(person.photo, beside_the_arrow, 2) == taken).all()
 
 
 def test_the_preview_of_a_drop_promises_no_swap(person):
@@ -59,22 +63,22 @@ def test_the_preview_of_a_drop_promises_no_swap(person):
 
 def test_badges_leave_the_pieces_of_a_large_board_to_be_seen(newcomer):
     puzzle = build_true_puzzle((10, 18), piece_px=24)
-    person = newcomer.look_at(puzzle)
-    person.press("1", "3")
-    bare = pixels(person.board).astype(int)
-    person.press("1", "3")
     ids = list(puzzle.by_id)
     doubt = {**puzzle.board.confidence, **dict.fromkeys(ids[::6], 0.5)}
-    person.look_at(replace(puzzle, board=replace(puzzle.board, confidence=doubt, laid=frozenset(ids[1::2]))))
+    person = newcomer.look_at(replace(puzzle, board=replace(puzzle.board, confidence=doubt, laid=frozenset(ids[1::2]))))
+    person.press("3")
+    bare = pixels(person.board).astype(int)
+    person.press("1", "3")
     area = person.board.view.mapRect(person.board.cells.main).toRect()
     hidden = np.abs(pixels(person.board) - bare).max(axis=2) > 40
     assert 0.01 < hidden[area.top() : area.bottom(), area.left() : area.right()].mean() < 0.1
 
 
-def test_places_of_under_one_percent_are_not_listed(person):
+def test_neither_the_answer_nor_places_of_under_one_percent_are_listed(person):
     person.click(person.board, person.cell(1, 1))
     choices = person.inspector.choices
-    assert [choices.item(index).text() for index in range(choices.count())] == ["Row 2, column 2\n99%, as it is now"]
+    assert person.inspector.card.answer.text() == "Row 2, column 2"
+    assert not choices.count()
 
 
 def test_a_few_close_ups_are_not_told_of_empty_cells_or_stages(newcomer):
@@ -83,17 +87,17 @@ def test_a_few_close_ups_are_not_told_of_empty_cells_or_stages(newcomer):
     person.open_panel("Progress")
     said = " ".join(label.text() for label in person.window.findChildren(QLabel) if label.isVisible())
     assert "2 of 1,000 seen" in said
-    assert not [word for word in ("998", "986", "YOLO") if word in said]
+    assert "998 not seen yet" in said
+    assert not [word for word in ("998 missing", "empty", "986", "YOLO") if word in said]
 
 
 def test_totals_agree_where_pieces_were_shot_twice(newcomer, shot_twice):
     person = newcomer.look_at(shot_twice)
     person.open_panel("Progress")
     workbench = person.workbench
-    assert workbench.piece_count.text() == "12 pieces in 3 photos"
-    assert "of 12" in workbench.verdict.text()
+    assert workbench.piece_count.text() == "12 pieces found in 3 photos"
+    assert workbench.headline.text() == "2 laid, 10 loose, none missing"
     assert workbench.tray_count.text() == "Tray: 3 second shots"
-    assert workbench.progress.laid.text() == "2 of 12 laid"
     assert workbench.progress.completeness.text().startswith("12 of 12 seen")
 
 
@@ -149,6 +153,6 @@ def test_a_piece_that_is_sure_in_the_picture_is_shown_there_and_only_its_numbers
     assert not shows(person.board, palette.DOUBTFUL, person.board.point_of(12))
     person.click(person.photo, person.photo.point_of(12))
     assert shows(person.board, palette.SELECTED, person.board.point_of(12), 90)
-    assert "Only the row and column numbers" in person.inspector.facts.text()
+    assert "Only the row and column numbers" in person.inspector.card.text
     person.click(person.photo, person.photo.point_of(1))
-    assert "Doubtful: 20%" in person.inspector.facts.text()
+    assert "Doubtful: 20%" in person.inspector.card.text

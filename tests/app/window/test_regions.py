@@ -7,7 +7,6 @@ from PySide6.QtCore import QPointF
 
 import pipeline
 from app.drawing import palette
-from pipeline.export import verdict
 from tests.app.window.person import pixels, shows
 from tests.pipeline.project.same import assert_same
 
@@ -34,7 +33,7 @@ def test_a_photo_with_no_loose_piece_is_shown_with_its_outlines_and_note(
     card, heap = grey_around(photo, 90, 300), grey_around(photo, 700, 200)
     assert card.std() < 1 < 15 < heap.std() and card.mean() > 135
     assert newcomer.window.notices.texts == ["Spread out the heap in table.png."]
-    assert workbench.verdict.text() == verdict(no_loose_pieces)
+    assert workbench.headline.text() == "40 laid, 0 loose"
     newcomer.open_panel("Progress")
     assert "40 pieces" in workbench.progress.findings.text()
 

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
 from app.drawing import palette
-from app.drawing.badges import LEGIBLE_PX
+from app.window.views.piece_view import LABELLED_PX
 from pipeline import edits
 from pipeline.puzzle import Aside
 from tests.app.window.person import SHIFT, pixels, shows
@@ -61,7 +61,7 @@ def test_a_click_in_one_view_finds_the_piece_in_the_other(person, clicked, other
     assert QRectF(other.rect()).contains(other.point_of(12))
     assert shows(clicked, palette.SELECTED)
     assert shows(other, palette.SELECTED)
-    assert "Row 3, column 4" in person.inspector.facts.text()
+    assert "Row 3, column 4" in person.inspector.card.text
 
 
 def test_arrows_walk_the_board_as_it_is_turned(person):
@@ -69,7 +69,7 @@ def test_arrows_walk_the_board_as_it_is_turned(person):
     assert person.selection.pieces == (person.piece_in(0, 1), person.piece_in(1, 1))
     person.press("Ctrl+R", "Right")
     assert person.selection.piece == person.piece_in(0, 1)
-    assert "Row 2, column 3" in person.inspector.facts.text()
+    assert "Row 2, column 3" in person.inspector.card.text
 
 
 def test_a_box_drawn_with_shift_selects_several(person):
@@ -91,17 +91,18 @@ def test_each_overlay_key_changes_what_is_drawn(newcomer, true_puzzle):
 
 def test_pieces_too_small_for_their_turns_offer_to_zoom_in(person):
     offer = person.board.zoom_offer
+    person.press("1")
     assert not offer.isVisible()
     person.window.resize(person.window.minimumSizeHint())
     person.wait()
-    person.press(*"--")
+    person.press(*"-----")
     assert offer.isVisible()
     person.press("1")
     assert not offer.isVisible()
     person.press("1")
     person.click(offer)
     assert not offer.isVisible()
-    assert person.cell(0, 1).x() - person.cell(0, 0).x() > LEGIBLE_PX
+    assert person.cell(0, 1).x() - person.cell(0, 0).x() > 2 * LABELLED_PX
 
 
 def test_photos_keep_their_places_while_zoomed_in(newcomer, true_puzzle):
@@ -127,7 +128,7 @@ def test_the_verdict_and_the_tour_of_doubtful_pieces(newcomer, true_puzzle):
     board = edits.to_tray(true_puzzle.board, [12])
     doubted = with_board(replace(true_puzzle, board=board), confidence={**board.confidence, 3: 0.5, 8: 0.89})
     person = newcomer.look_at(doubted)
-    assert person.window.workbench.verdict.text() == "9 of 12 sure, 1 cell empty, 1 in the tray"
+    assert person.window.workbench.headline.text() == "0 laid, 12 loose (2 in doubt), none missing"
     visited = []
     for key in ("N", "N", "N", "Shift+N"):
         person.press(key)
@@ -152,14 +153,14 @@ def test_pieces_set_aside_notes_and_stages_are_named(newcomer, true_puzzle):
     banner = person.window.notices.findChild(QLabel)
     assert (banner.text(), banner.textFormat()) == (note, Qt.TextFormat.PlainText)
     person.click(person.tray.viewport(), person.in_tray(2))
-    assert "Turn it over" in person.inspector.facts.text()
+    assert "Turn it over" in person.inspector.card.text
 
 
 def test_hints_reveal_the_region_then_the_cell_and_laid_pieces_stay(person):
     person.press("Shift+H")
     assert not person.board.placed
     person.click(person.photo, person.photo.point_of(7))
-    assert "Row" not in person.inspector.facts.text()
+    assert "Row" not in person.inspector.card.text
     assert not person.inspector.choices.count()
     assert not shows(person.board, palette.SELECTED)
 
@@ -172,10 +173,10 @@ def test_hints_reveal_the_region_then_the_cell_and_laid_pieces_stay(person):
 
     person.press("H")
     assert list(person.board.placed) == [7]
-    assert "Row 2, column 3" in person.inspector.facts.text()
+    assert "Row 2, column 3" in person.inspector.card.text
     person.press("L", "PgDown", "H", "H", "Shift+H", "Shift+H")
     assert list(person.board.placed) == [7]
-    assert "1 of 12 laid" in person.window.workbench.verdict.text()
+    assert "1 laid, 11 loose" in person.window.workbench.headline.text()
 
 
 def test_the_theme_can_be_chosen_and_is_remembered(open_window):

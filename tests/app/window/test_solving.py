@@ -60,7 +60,7 @@ def photo(true_puzzle, tmp_path):
 def half_way(person, chain, photo):
     chain.gate.clear()
     person.drop_files(photo)
-    person.wait(lambda: person.window.workbench.verdict.text() == "Matching pieces: 3 of 12")
+    person.wait(lambda: person.window.workbench.headline.text() == "Matching pieces: 3 of 12")
     person.wait(lambda: not person.window.views.art.pieces.worker.busy)
 
 

@@ -46,7 +46,7 @@ def test_solve_pin_update_click_a_gap_and_undo(newcomer):
     assert after.board.laid == {piece_id for cell, piece_id in ids.items() if cell not in loose}
     assert ids[2, 4] in after.board.pins
     assert [after.photos[index].name for index in person.photo.frames] == [SAMPLE_LATER_PHOTO.name]
-    assert f"{len(ids) - len(loose)} more laid" in person.window.notices.texts[-1]
+    assert f"{len(cells(LATER, 'A') - cells(HALF_BUILT, 'A'))} more laid." in person.window.notices.texts[-1]
 
     gap = person.on_table(largest_group(person), 4, 2)
     person.click(person.photo, gap)
@@ -67,8 +67,8 @@ def test_the_table_is_chosen_from_the_toolbar(returning):
     returning.push("Table Now")
     returning.wait()
     returning.open_panel("Progress")
-    assert returning.workbench.progress.laid.text() == f"{len(cells(LATER, 'A'))} of 36 laid"
-    assert "the puzzle is complete" in returning.workbench.progress.completeness.text()
+    assert returning.workbench.headline.text().startswith(f"{len(cells(LATER, 'A'))} laid")
+    assert "no piece is missing" in returning.workbench.progress.completeness.text()
 
 
 @pytest.mark.parametrize(("answer", "photos", "laid"), [("Table Now", 1, 10), ("More Pieces", 2, 0), ("Cancel", 1, 0)])

@@ -29,7 +29,7 @@ def test_from_the_sample_through_all_four_stages_to_a_drag_and_an_export(newcome
     for answer in answers:
         found = newcomer.photo.piece_at(pose.map(QPointF(*answer["center"])))
         assert newcomer.spots[found][:2] == (answer["row"], answer["col"])
-    assert newcomer.window.workbench.verdict.text() == "25 of 25 sure"
+    assert newcomer.window.workbench.headline.text() == "0 laid, 25 loose, none missing"
     for network in ("ultralytics", "models.outline", "classifier.backbone", "classifier.head", "modeling_bart"):
         assert any(network in module for module in ran), (network, newcomer.window.notices.texts)
 

@@ -10,6 +10,7 @@ from pipeline.export import export_guide
 from pipeline.export.shown import short_way
 from pipeline.guidance.order import laying_order
 from pipeline.images import photo_from_pixels
+from pipeline.notes import Kind, Note
 from pipeline.puzzle import Puzzle
 from tests.half_built import half_built
 
@@ -58,7 +59,7 @@ def test_pieces_are_listed_in_laying_order_without_those_laid(pages_of):
     puzzle = replace(puzzle, board=replace(puzzle.board, laid=frozenset({3}), turn=1))
     pages = pages_of(puzzle)
     assert [piece_id for piece_id, _ in steps_in(pages)] == laying_order(puzzle)
-    assert "30 of 30 seen; the puzzle is complete" in pages[0]
+    assert "30 of 30 seen; no piece is missing" in pages[0]
 
 
 def test_a_crowded_photo_is_printed_in_parts_and_each_piece_has_its_square(true_puzzle, pages_of):
@@ -77,6 +78,9 @@ def test_a_crowded_photo_is_printed_in_parts_and_each_piece_has_its_square(true_
     titles = [page.splitlines()[0] for page in pages]
     assert titles.count("What to lay") == 4
     assert {"By number", "Photo 1: 200 pieces", "Photo 1: A1 to F3", "Photo 1: G4 to L6"} <= set(titles)
+    assert re.search(r"\b200 10 20 ([↻↺] )?\d+°", pages[titles.index("By number")])
+    zones = [page for page in pages if page.startswith("Zone ")]
+    assert len(zones) == 9 and "200 L6" in zones[8] and zones[0].startswith("Zone A: top left")
 
 
 def test_a_photo_of_the_table_as_it_was_is_left_out(true_puzzle, pages_of):
@@ -86,3 +90,10 @@ def test_a_photo_of_the_table_as_it_was_is_left_out(true_puzzle, pages_of):
     assert "old.jpg" not in text
     assert "Photo 1: 11 pieces" in text
     assert "\n5 not seen 2 1" in text
+
+
+def test_each_piece_is_shown_twice_and_the_lid_is_not_spoken_of(true_puzzle, pages_of, tmp_path):
+    advice = Note(Kind.TAKEN_AS_PICTURE, {"photo": "lid.jpg"}), Note.about(true_puzzle.photos[0], Kind.BLURRED)
+    cover = pages_of(replace(true_puzzle, advice=advice))[0]
+    assert "is blurred" in cover and "lid.jpg" not in cover
+    assert len(PdfReader(tmp_path / "guide.pdf").pages[1].images) == 2 * len(true_puzzle.pieces)

@@ -22,7 +22,7 @@ def without_spots(puzzle, *ids):
 
 
 def test_built_and_loose_pieces_add_up_to_a_complete_puzzle(puzzle):
-    assert completeness(puzzle) == "30 of 30 seen; the puzzle is complete."
+    assert completeness(puzzle) == "30 of 30 seen; no piece is missing."
 
 
 def test_holes_are_named_and_a_stray_fills_none():
@@ -39,7 +39,7 @@ def test_a_doubtful_piece_in_the_last_hole_is_not_called_complete(puzzle):
 
 
 def test_a_cell_marked_filled_is_no_hole():
-    assert "is complete" in completeness(mark_cell(half_built(missing=[(1, 1)]), (1, 1), filled=True))
+    assert "no piece is missing" in completeness(mark_cell(half_built(missing=[(1, 1)]), (1, 1), filled=True))
 
 
 def test_a_doubtful_grid_gives_no_verdict(puzzle):
@@ -49,18 +49,18 @@ def test_a_doubtful_grid_gives_no_verdict(puzzle):
 
 def test_without_a_picture_only_flat_sides_all_round_give_the_size(true_puzzle):
     blind = replace(true_puzzle, picture=None, corners=None, hints=Hints())
-    assert completeness(blind) == "12 of 12 seen; the puzzle is complete."
+    assert completeness(blind) == "12 of 12 seen; no piece is missing."
     top = replace(without_spots(blind, 9, 10, 11, 12), pieces=blind.pieces[:8])
     assert "size is not sure" in completeness(replace(top, board=replace(top.board, grid=Grid(2, 4))))
 
 
 def test_a_piece_that_has_joined_a_group_with_no_place_counts_once(true_puzzle):
     later = updated(replace(true_puzzle, corners=None, hints=Hints(), groups=(group_of(3),)), laid=[1, 2, 3])
-    assert completeness(later) == "12 of 12 seen; the puzzle is complete."
+    assert completeness(later) == "12 of 12 seen; no piece is missing."
 
 
 def test_second_shots_are_not_counted(shot_twice):
-    assert completeness(shot_twice) == "12 of 12 seen; the puzzle is complete."
+    assert completeness(shot_twice) == "12 of 12 seen; no piece is missing."
 
 
 def test_an_update_says_what_changed(puzzle):
