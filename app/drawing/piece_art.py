@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, Signal
-from PySide6.QtGui import QImage, QPainter, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF, QTransform
 
 from app.drawing.images import to_image, to_polygon
 from app.state.document import Document
@@ -16,6 +16,7 @@ from app.state.worker import Worker
 from models.arrays import Array, Pixels
 from pipeline.board import Spot
 from pipeline.geometry.poses import fit_poses
+from pipeline.guidance.sets import ground_colour
 from pipeline.piece import Piece
 from pipeline.puzzle import Puzzle
 from pipeline.rendering import piece_gains
@@ -49,6 +50,10 @@ class Sprite:
     @cached_property
     def outline(self) -> QPolygonF:
         return to_polygon(self.piece.outline[::2])
+
+    @cached_property
+    def ground(self) -> QColor:
+        return QColor(*ground_colour(self.piece).astype(int).tolist())
 
     def scaled(self, size: int) -> QImage:
         return to_image(self._shrunk(size))

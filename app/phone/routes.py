@@ -2,9 +2,11 @@
 
 import asyncio
 import io
+import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import msgspec
 from PIL import Image
@@ -23,13 +25,19 @@ from app.phone import uploads
 from app.phone.bridge import Bridge
 from app.phone.remote import PHOTO_JOBS, Refused, Remote, Touch
 from app.phone.scenes import PHOTO_PX
+from app.state.changes import Upload, pages_of
 from assets import ICON, PHONE_PAGE
 from models.arrays import Pixels
+from pipeline import export
 from pipeline.errors import InputError
-from pipeline.images import decode, photo_from_bytes
+from pipeline.images import decode
+from pipeline.puzzle import Puzzle
 
 TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-ICONS = ("camera", "check", "eye-off", "footprints", "hand", "image", "maximize", "redo-2", "refresh-cw", "undo-2", "x")
+ICONS = (
+    *("camera", "check", "ellipsis", "footprints", "hand", "image", "maximize"),
+    *("redo-2", "refresh-cw", "rotate-cw-square", "undo-2", "x"),
+)
 HOLD_SECONDS = 20  # a request for the state waits this long for news
 CHECK_SECONDS = 0.05  # between two looks for news
 GATHER_SECONDS = 0.25  # before answering, while progress comes by the hundred
@@ -55,6 +63,8 @@ class Routes:
             Route("/photo/{id}/{size}", self._photo),
             Route("/sent/{id}", self._sent),
             Route("/board", partial(self._drawing, self._remote.board_image)),
+            Route("/solved", self._solved),
+            Route("/layer", self._layer),
             Route("/close-up", partial(self._drawing, self._remote.close_up)),
             Route("/{name}", self._file),
         ]
@@ -110,7 +120,7 @@ class Routes:
             raise HTTPException(404)
         try:
             async with self._one_decoding:
-                photo = await run_in_threadpool(photo_from_bytes, sent.data, sent.name)
+                photo = await run_in_threadpool(lambda: next(iter(pages_of(Upload(sent.name, sent.data)))))
                 data = await run_in_threadpool(lambda: _jpeg(decode(photo, longest=PHOTO_PX["small"])))
         except InputError as error:
             raise HTTPException(415, str(error)) from error
@@ -120,6 +130,16 @@ class Routes:
         if (image := await self._bridge.call(draw)) is None:
             raise HTTPException(404)
         return Response(await run_in_threadpool(lambda: _jpeg(to_pixels(image))), headers=KEEP, media_type="image/jpeg")
+
+    async def _solved(self, _request: Request) -> Response:
+        if (puzzle := await self._bridge.call(self._remote.solved)) is None:
+            raise HTTPException(404)
+        async with self._one_decoding:
+            return Response(await run_in_threadpool(_solved_jpeg, puzzle), media_type="image/jpeg")
+
+    async def _layer(self, _request: Request) -> Response:
+        image = await self._bridge.call(self._remote.table_layer)
+        return Response(await run_in_threadpool(lambda: _png(to_pixels(image))), headers=KEEP, media_type="image/png")
 
     async def _state_after(self, work: Callable[[], None]) -> Response:
         def run() -> bytes:
@@ -133,6 +153,19 @@ class Routes:
 def _jpeg(pixels: Pixels) -> bytes:
     data = io.BytesIO()
     Image.fromarray(pixels).save(data, "JPEG", quality=JPEG_QUALITY)
+    return data.getvalue()
+
+
+def _solved_jpeg(puzzle: Puzzle) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "solved.jpg"
+        export.export_image(puzzle, path)
+        return path.read_bytes()
+
+
+def _png(pixels: Pixels) -> bytes:
+    data = io.BytesIO()
+    Image.fromarray(pixels).save(data, "PNG", compress_level=1)
     return data.getvalue()
 
 

@@ -10,7 +10,7 @@ from app import lazy
 from app.log import explain
 from app.state.commands import Command, command_table
 from app.state.messages import Button, Notice
-from app.state.workspace import Workspace
+from app.state.workspace import Workspace, library
 from app.window.commands.actions import Actions
 from app.window.commands.exports import Exports
 from app.window.commands.inputs import Inputs, accept_as_copy, sources_in
@@ -43,7 +43,7 @@ class MainWindow(QMainWindow):
         self.commands = Actions(self, theme, self._command_table())
         self.notices = Notices(workspace, theme, self.inputs.choose_picture)
         self.welcome = Welcome(workspace, theme, self.commands, self.projects)
-        self.workbench = Workbench(workspace, self.views, self.commands, self.inputs)
+        self.workbench = Workbench(workspace, self.views, self.commands, self.inputs, self.notices.board)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.workbench)
@@ -113,14 +113,25 @@ class MainWindow(QMainWindow):
             **file_commands(self.workspace, self.projects, self.inputs, self.exports),
             **view_commands(self, self.workspace, self.views),
             "phone": Command(self._use_phone, checked=lambda: bool(self.phone and self.phone.server)),
+            "full-screen": Command(self._toggle_full_screen, checked=self.isFullScreen),
+            **{f"show-{name}": self._pane_switch(name) for name in ("board", "tray", "side")},
             "shortcuts": Command(lambda: show_shortcuts(self, self.commands.shortcuts())),
             "about": Command(partial(show_about, self)),
             "quit": Command(self.close),
         }
 
+    def _pane_switch(self, name: str) -> Command:
+        def is_shown() -> bool:
+            return not self.workbench.panes[name].isHidden()
+
+        return Command(lambda: self.workbench.panes[name].setHidden(is_shown()), checked=is_shown)
+
+    def _toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
     def _use_phone(self) -> None:
         if not self.phone:
-            self.phone = lazy.PhoneDialog(self, self.workspace, self.views.art)
+            self.phone = lazy.PhoneDialog(self, self.workspace, self.views.art, self.projects.switch_unasked)
             self.phone.changed.connect(self.commands.refresh)
         self.phone.show()
         self.phone.activateWindow()
@@ -142,7 +153,7 @@ class MainWindow(QMainWindow):
     def _list_recent(self) -> None:
         menu = self.commands.menus["recent"]
         menu.clear()
-        for path in self.projects.recent():
+        for path in library.recent():
             menu.addAction(literal(path.name), partial(self.projects.open, path))
         menu.setEnabled(not menu.isEmpty())
 

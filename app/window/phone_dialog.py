@@ -12,6 +12,7 @@ from app.phone import addresses
 from app.phone.inbox import Inbox
 from app.phone.server import Server
 from app.state.workspace import Workspace
+from app.state.workspace.library import Switch
 from app.window.look.parts import button, column, holding, label, named, row
 from pipeline.errors import InputError
 
@@ -21,7 +22,10 @@ ABOUT = (
     "Your phone becomes Jigsight's camera and second screen, with nothing to install. "
     "It must be on the same network as this computer."
 )
-WARNING = "The link is not encrypted, so use it on a home network only. Whoever has the address can change the puzzle."
+WARNING = (
+    "The link is not encrypted, so use it on a home network only. "
+    "Whoever has the address can change this puzzle and your recent ones."
+)
 NO_NETWORK = "This computer is on no home network. Connect it to the same Wi-Fi as your phone, and open this again."
 WAITING = "Waiting for the phone. If the page does not open, let Jigsight through this computer's firewall."
 CONNECTED = "The phone is connected. You can close this."
@@ -30,11 +34,12 @@ CONNECTED = "The phone is connected. You can close this."
 class PhoneDialog(QDialog):
     changed = Signal()  # on or off
 
-    def __init__(self, window: QWidget, workspace: Workspace, art: Art) -> None:
+    def __init__(self, window: QWidget, workspace: Workspace, art: Art, switch: Switch) -> None:
         super().__init__(window)
         self.setWindowTitle("Use My Phone")
         self._workspace = workspace
         self._art = art
+        self._switch = switch
         self._inbox = Inbox(workspace)
         self.server: Server | None = None
         self.networks = named(QComboBox(), "Network")
@@ -61,7 +66,7 @@ class PhoneDialog(QDialog):
 
     def start(self) -> None:
         try:
-            self.server = Server(self._workspace, self._art, self._inbox, self.networks.currentData())
+            self.server = Server(self._workspace, self._art, self._inbox, self._switch, self.networks.currentData())
         except InputError as error:
             self._arrange(str(error))
             return

@@ -1,8 +1,9 @@
 // Shows the state that the computer sends. The puzzle and the photos live there alone, so a reload loses nothing.
 
 import { follow, touch, upload } from "./link.js";
+import { openMenu, showMenu } from "./menu.js";
 import { showOffer } from "./offer.js";
-import { $, make, setText } from "./parts.js";
+import { $, make, setLines, setText } from "./parts.js";
 import { takePhotos } from "./photos.js";
 import { ignoreDoubleTaps, onceButton } from "./taps.js";
 import { Viewer } from "./viewer.js";
@@ -15,6 +16,7 @@ let trouble = null; // why the computer does not answer
 let failures = []; // of uploads, each with the photos to try again with
 let sending = null; // the upload under way
 let touching = false;
+let awaitsFirstSolve = false;
 let tapped = false; // the card came from a tap, so its subject is in view already
 let remarkTimer, shownBanners;
 
@@ -22,13 +24,18 @@ const viewers = Object.fromEntries(
   ["table", "board"].map((name) => [name, new Viewer($(name), (x, y) => act({ do: `${name}-tap`, x, y }))]),
 );
 
+// Resolves to whether the computer took it.
 async function act(what) {
-  if (touching) return;
+  if (touching) return false;
   [touching, tapped] = [true, what.do.endsWith("-tap")];
   try {
-    adopt(await touch({ subject: state.card?.id, ...what }));
+    const next = await touch({ subject: state.card?.id, ...what });
+    openMenu(false);
+    adopt(next);
+    return true;
   } catch (error) {
     remark(error.message);
+    return false;
   } finally {
     touching = tapped = false;
   }
@@ -42,6 +49,7 @@ async function send(job, files) {
     fail(`That is too much at once. Send at most ${photos} photos, and ${bytes / 1e6} MB.`);
     return render();
   }
+  if (job === "where" && state.card) await act({ do: "close" }); // or it would pass for the answer to a refused photo
   sending = { stop: new AbortController(), stage: "Sending", done: 0, total: 0 };
   render();
   const onProgress = (done, total) => {
@@ -68,11 +76,18 @@ function adopt(next) {
   const isNew = state.card && state.card.id !== before?.card?.id;
   if (isNew && !tapped) {
     const onTable = (kind) => state.table?.marks.some((mark) => mark.kind === kind);
-    const hasRegion = state.board?.marks.some((mark) => mark.kind === "region");
-    if (hasRegion || !onTable(state.card.inHand || !state.card.isPiece ? "gap" : "piece")) view = "board";
-    else if (state.card.topic !== before?.card?.topic) view = "table"; // more about one piece leaves the view alone
+    const { hasRegion } = state.card;
+    const isLayingOn = before?.card && !state.card.inHand; // the person has chosen a view to lay from
+    if (hasRegion || !onTable(state.card.inHand || state.card.laid === null ? "gap" : "piece")) view = "board";
+    else if (!isLayingOn || before.card.hasRegion || !before.table?.marks.length) view = "table";
   }
+  if (state.isSolved && awaitsFirstSolve) view = "board";
+  awaitsFirstSolve = !state.isSolved && (awaitsFirstSolve || (Boolean(state.progress) && !before?.board));
+  const chosen = (each) => JSON.stringify([each?.sorting.by, each?.sorting.sets.findIndex((set) => set.isChosen)]);
+  const isSortedAnew = state.sorting.by && chosen(state) !== chosen(before);
+  if (isSortedAnew) view = "table";
   render();
+  if (isSortedAnew) viewers.table.fit();
   if (isNew) {
     // The whole board tells best where on the table to reach. A gap that was tapped must not hide its piece.
     if (!tapped || view !== "board") viewers.board.fit();
@@ -90,23 +105,25 @@ function render() {
   renderBanners();
   if (!state) return;
   setText($("name"), state.name);
+  document.title = `${state.name} – Jigsight`;
   setText($("status"), state.status);
   for (const button of document.querySelectorAll("[data-do], [data-job]")) {
     const { job, do: command } = button.dataset;
     button.disabled = !state.can.includes(job ?? command) || Boolean(job && sending);
   }
-  $("hints-only").setAttribute("aria-pressed", state.hintsOnly);
   $("undo").setAttribute("aria-label", `Undo ${state.undo}`.trim());
   $("redo").setAttribute("aria-label", `Redo ${state.redo}`.trim());
   $("redo").hidden = $("redo").disabled;
   $("solve").hidden = $("solve").disabled || !state.awaitsSolve;
   // The buttons to press first stand out.
   for (const button of $("jobs").querySelectorAll("button")) {
-    button.classList.toggle("primary", state.table ? button.matches(".large") : button.dataset.job === "add");
+    const isFirst = state.table ? button.matches(".large") && !state.card : button.dataset.job === "add";
+    button.classList.toggle("primary", isFirst);
   }
   renderViews();
   renderWork();
   renderCard();
+  showMenu(state, act);
   showOffer(state.offer, Boolean(sending), act);
 }
 
@@ -115,6 +132,7 @@ function renderViews() {
   $("welcome").hidden = Boolean(state.table);
   $("welcome").lastElementChild.hidden = state.hasPicture;
   $("views").hidden = !state.table;
+  $("turn").hidden = shown !== "table";
   for (const button of document.querySelectorAll("[data-view]")) {
     const name = button.dataset.view;
     button.disabled = !state[name];
@@ -140,16 +158,18 @@ function renderCard() {
   $("tip").hidden = Boolean(card || state.offer) || !$("work").hidden || !can.includes("next");
   if (!card) return;
   setText($("title"), card.title);
-  if ($("facts").textContent !== card.facts.join("")) {
-    $("facts").replaceChildren(...card.facts.map((line) => make("p", {}, line)));
-  }
-  $("close-up").hidden = !card.image;
+  const [answer, ...facts] = card.facts;
+  setText($("answer"), answer);
+  setLines($("facts"), facts);
+  setLines($("captions"), card.captions);
+  $("close-up").parentElement.hidden = !card.image;
+  $("close-up").alt = card.captions.join(", and ");
   if (card.image && $("close-up").getAttribute("src") !== card.image) $("close-up").src = card.image;
   setText($("hint"), card.hint);
   setText($("other"), card.inHand ? `${card.inHand.join(" of ")} ›` : "");
   setText($("laid").lastChild, card.laid ? "Not laid after all" : "Laid");
-  $("laid").classList.toggle("undoes", card.laid);
-  $("laid").hidden = !card.isPiece;
+  $("laid").classList.toggle("undoes", Boolean(card.laid));
+  $("laid").hidden = card.laid === null;
   for (const name of ["hint", "other", "keep", "not-there"]) $(name).hidden = !can.includes(name);
   $("not-there").hidden ||= card.laid;
 }
@@ -199,6 +219,10 @@ for (const button of document.querySelectorAll("[data-view]")) {
     renderViews();
   };
 }
+$("more").onclick = () => {
+  openMenu($("menu").hidden);
+  render();
+};
 $("fit").onclick = () => viewers[state[view] ? view : "table"].fit();
 $("cancel").onclick = () => (sending ? sending.stop.abort() : act({ do: "cancel" }));
 // Until the computer has a photo, the page holds the only copy.

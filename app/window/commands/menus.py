@@ -22,6 +22,7 @@ class Item:
     icon: str = ""
     tip: str = ""
     short: str = ""  # for a button, if the text is long
+    repeats: bool = True  # while its key is held
 
     @property
     def title(self) -> str:
@@ -39,7 +40,7 @@ class Menu:
 EXPORT = [
     Item("export-image", "Solved &Image…", "Ctrl+E"),
     Item("export-overlays", "Solved Image with &Overlays…", "Ctrl+Shift+E"),
-    Item("export-guide", "Printable &Guide…", "Ctrl+P"),
+    Item("export-guide", "Printable &Guide…", "Ctrl+Shift+P"),
     Item("export-replacements", "&Replacement Pieces…", tip="Print the missing pieces, to cut out"),
     Item("export-json", "&JSON…"),
 ]
@@ -73,6 +74,7 @@ FILE: Entries = [
     Item("save", "&Save", Key.Save, "save"),
     Item("save-as", "Save &As…", ("Ctrl+Shift+S", Key.SaveAs)),
     Menu("export", "&Export", EXPORT, "share"),
+    Item("print", "Pr&int the Guide…", "Ctrl+P"),
     None,
     Item("quit", "&Quit", ("Ctrl+Q", Key.Quit)),
 ]
@@ -88,13 +90,18 @@ EDIT = [
     Item("escape", "&Deselect", "Esc"),
 ]
 SHOW = [
-    Item("rotation", "&Rotation", "1", "rotate-cw", "Show how far to turn each piece"),
+    Item("rotation", "&Rotation", "1", "arrow-up", "Show which side of each piece is up"),
     Item("numbers", "&Numbers", "2", "hash", "Show each piece's number"),
     Item("confidence", "&Confidence", "3", "circle-question-mark", "Hatch the pieces in doubt"),
     Item("grid", "&Grid", "4", "grid-3x3", "Show the rows and columns"),
     Item("ghost", "G&host", "5", "layers-2", "Lay the box picture faintly over the board"),
 ]
 SORT = [
+    Item("sort-by-zone", "By &Zone of the Picture", "Z"),
+    Item("sort-by-edge", "By E&dge", "D"),
+    Item("sort-by-shape", "By &Tabs and Blanks", "K"),
+    Item("sort-by-colour", "By Co&lour", "C"),
+    None,
     Item("sort-edges", "&Edge Pieces", "6"),
     Item("sort-corners", "&Corner Pieces", "7"),
     Item("sort-part", "A &Part of the Picture…", "8"),
@@ -106,7 +113,13 @@ VIEW: Entries = [
     Item("zoom-in", "Zoom &In", ("+", "=", "Ctrl+=", Key.ZoomIn), "zoom-in"),
     Item("zoom-out", "Zoom &Out", ("-", Key.ZoomOut), "zoom-out"),
     Item("fit", "&Fit", ("F", "Ctrl+0"), "maximize"),
+    Item("turn-photo", "Turn P&hoto", "Ctrl+T", "rotate-cw-square", "Turn the photo to match where you sit"),
     Item("next-pane", "Next &Pane", "F6"),
+    None,
+    Item("show-board", "&Board", "Ctrl+1"),
+    Item("show-tray", "Tra&y", "Ctrl+2"),
+    Item("show-side", "Si&de Panel", "Ctrl+3"),
+    Item("full-screen", "F&ull Screen", ("F11", Key.FullScreen)),
     None,
     Menu("theme", "&Theme", [Item(f"theme-{choice}", choice) for choice in CHOICES]),
 ]
@@ -139,7 +152,7 @@ PIECE: Entries = [
     Item("not-there", "&Not Here", "X", "ban", "Find this piece another cell"),
     None,
     Item("pin", "&Pin", "P", "pin", "Pin: this is right"),
-    Item("laid", "&Laid", "L", "check", "Tick off as laid on the real table"),
+    Item("laid", "&Laid", "L", "check", "Tick off as laid, and go on to the next", repeats=False),
     Item("filled", "Cell Is &Filled", "B", tip="Mark this cell filled, or open"),
     Item("hint", "&Give a Hint", "H"),
     None,
@@ -150,6 +163,7 @@ PUZZLE: Entries = [
     Item("solve", "&Solve Again", "F5"),
     Item("cancel", "&Cancel", "Ctrl+."),
     Item("forget-corrections", "&Forget Corrections"),
+    Item("all-i-have", "That Is All I Ha&ve", tip="List the missing pieces, and mark their places"),
     Item("stages", "&How It Was Solved"),
     Menu("device", "&Device", [Item(f"device-{name}", DEVICES[name]) for name in OFFERED]),
     None,

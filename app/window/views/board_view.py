@@ -12,16 +12,17 @@ from app.drawing.board_layout import BoardLayout
 from app.drawing.board_scene import BoardScene
 from app.drawing.piece_art import Sprite
 from app.drawing.portraits import in_place
-from app.drawing.scene import draw_pieces, fill_pieces
+from app.drawing.scene import fill_pieces
+from app.drawing.sets import draw_zone_key
 from app.state.display import Overlay, Reveal
-from app.state.sorting import Part
 from app.window.look.theme import Theme
 from app.window.views.canvas import ARROWS, Gesture
 from app.window.views.gestures import GroupDrag, PickOrPan, RubberBand, TurnHandle
-from app.window.views.piece_view import DIAL_FROM_PX, EXTEND, LABELLED_PX, SIGNED_PX, PieceView
+from app.window.views.piece_view import EXTEND, LABELLED_PX, PieceView
 from pipeline import edits
 from pipeline.board import STEPS, Spot, beside, side_facing
 from pipeline.export.phrases import counted
+from pipeline.guidance.sets import Part
 
 HANDLE_PX = 24
 GHOST_OPACITY = 0.45
@@ -42,8 +43,6 @@ def _doubt_marks(cell_px: float) -> tuple[QColor, QBrush | None]:
 
 
 class BoardView(PieceView):
-    READ_FROM_PX: Mapping[Overlay, int] = {Overlay.ROTATION: DIAL_FROM_PX, Overlay.NUMBERS: LABELLED_PX}
-
     scene: BoardScene
 
     def __init__(
@@ -52,6 +51,7 @@ class BoardView(PieceView):
         super().__init__(scene, theme, "Board")
         workspace = self.workspace
         self._begin_drag = begin_drag
+        self._has_pointer = False
         self._lifted: Collection[int] = ()
         self._landing: Mapping[int, Spot] = {}
         scene.art.groups.changed.connect(self.invalidate)
@@ -98,9 +98,7 @@ class BoardView(PieceView):
                 "The solution will stay hidden." if workspace.display.no_spoilers else "The solved puzzle appears here."
             )
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
-        board_parts.draw_ground(painter, view, self.cells, colours)
-        self.scene.draw_under_pieces(painter, view, colours)
-        draw_pieces(painter, view, seen)
+        self.scene.draw(painter, view, seen, colours)
         if Overlay.GHOST in overlays and self.scene.art.photos.picture:
             board_parts.draw_picture(painter, view, self.cells, self.scene.art.photos.picture, GHOST_OPACITY)
         if not detailed:
@@ -118,6 +116,8 @@ class BoardView(PieceView):
             moved = self.in_sight(workspace.document.revision.moved - group, view)
             self.draw_outlines(painter, view, moved, palette.MOVED)
         self.draw_outlines(painter, view, self.in_sight(group, view), palette.SELECTED)
+        draw_zone_key(painter, view, self.scene)
+        self.scene.draw_overlays(painter, view, seen)
         self.draw_all_badges(painter, view, seen)
         board_parts.draw_rulers(painter, view, self.cells, colours)
 
@@ -164,17 +164,19 @@ class BoardView(PieceView):
             lines += [QLineF(x - radius, y, frame.left(), y)] if x - radius > frame.left() else []
             badges.draw_halo_lines(painter, [] if hand.shown_spot.island else lines, palette.SELECTED, 1)
         elif hand.spot:
-            self._paint_region(painter, hand.spot)
+            self._paint_region(painter, hand.spot, hand.revealed)
 
-    def _paint_region(self, painter: QPainter, spot: Spot) -> None:
-        region = self.view.mapRect(self.cells.region(spot))
+    def _paint_region(self, painter: QPainter, spot: Spot, revealed: Reveal) -> None:
+        region = self.view.mapRect(self.cells.region(spot, revealed))
         painter.fillRect(region, palette.faded(palette.SELECTED, 70))
         badges.draw_halo(painter, QPolygonF(region), palette.SELECTED)
-        badges.draw_label(painter, region.center(), "Somewhere here", height=20)
+        badges.draw_label(painter, QPointF(region.center().x(), region.top()), "Somewhere here", height=20)
 
     def _paint_selection(self, painter: QPainter) -> None:
         selection = self.workspace.selection
         board = self.workspace.document.shown.board
+        if selection.piece in self.placed:  # clear of the veil
+            self.placed[selection.piece].draw(painter, self.view)
         super().paint_marks(painter)
         if selection.group:
             from_cells = self.cells.from_group(selection.group) * self.view
@@ -183,15 +185,15 @@ class BoardView(PieceView):
         chosen = selection.piece
         if chosen and (spot := board.spots.get(chosen)):
             revealed = self.workspace.display.revealed(chosen)
-            if revealed is Reveal.REGION:
-                self._paint_region(painter, spot)
+            if revealed in (Reveal.REGION, Reveal.NEARBY):
+                self._paint_region(painter, spot, revealed)
             elif revealed is Reveal.CELL and chosen not in self.placed:  # it is part of the built work
                 cell = self.cells.layout.cell_of(spot)
-            elif revealed is Reveal.CELL and self.view.m11() < SIGNED_PX:
+            elif revealed is Reveal.CELL and self.needs_ring(chosen):
                 badges.draw_ring(painter, self.point_of(chosen), self.view.m11(), palette.SELECTED)
         if cell:
             badges.draw_halo(painter, QPolygonF(self.view.mapRect(self.cells.rect(cell))), palette.SELECTED)
-        if handle := self.handle():
+        if self._has_pointer and (handle := self.handle()):  # or it would always cover a neighbour
             badges.draw_sign(painter, handle.grip, "rotate-cw", palette.SELECTED, HANDLE_PX)
 
     def handle(self) -> Handle | None:
@@ -223,6 +225,12 @@ class BoardView(PieceView):
         if group and not working and (not group.placed or group is self.workspace.selection.group):
             return GroupDrag(self, self.cells, group, point)
         return PickOrPan(self, point)
+
+    def hover(self, point: QPointF | None) -> None:
+        super().hover(point)
+        if self._has_pointer != (point is not None):
+            self._has_pointer = point is not None
+            self.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         board = self.workspace.document.shown.board

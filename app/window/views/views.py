@@ -43,8 +43,12 @@ class Views:
             workspace.selection.clear()
         elif workspace.hand.answers:
             workspace.hand.put_down()
+        elif workspace.display.lit_cells:
+            workspace.display.light_cells(frozenset())
         elif workspace.display.pile:
             workspace.display.choose_pile(None)
+        elif workspace.display.sort_by:
+            workspace.display.toggle_sorting(None)
 
     def _drag_from_board(self, board: BoardView, piece_id: int, start: QPointF) -> Gesture:
         return PieceDrag(board, self.tray, board, piece_id, on_click=lambda: board.pick(start, extend=False))
