@@ -17,7 +17,7 @@ from models.devices import training_device
 from models.replay import Sample, rendered_batches
 from models.scenes import Stock
 from models.training import Budget, fit
-from models.weights import fill, read_weights, save_weights
+from models.weights import blend_weights, fill, read_weights, save_weights
 
 HELD_OUT = 20  # one picture in so many is kept for validation
 VALIDATION_BATCHES = 16
@@ -37,9 +37,12 @@ class Task:
 
 
 def train_on_scenes(
-    task: Task, stock: Stock, out: Path, budget: Budget, start: Path | None, encoder: Path | None
+    task: Task, stock: Stock, out: Path, budget: Budget, start: Path | None, encoder: Path | None, blend: float
 ) -> None:
-    """Go on from the whole network's weights in `start`, or from ImageNet's in `encoder`, or else from nothing."""
+    """Go on from the whole network's weights in `start`, or from ImageNet's in `encoder`, or else from nothing.
+
+    `blend` is the share of the way that the result is moved back to `start`.
+    """
     network = task.network
     device = training_device()
     weights = out / f"{task.name}.safetensors"
@@ -93,6 +96,8 @@ def train_on_scenes(
     batches = partial(rendered_batches, render, batch=batch, workers=budget.workers, device=device)
     fit(network, batches, task.loss, budget, checkpoint, rate=task.rate, rate_shares=shares, on_checkpoint=now_and_then)
     keep_if_best()
+    if start and blend:
+        blend_weights(weights, start, blend)
 
 
 def _split(pictures: Sequence[Any]) -> tuple[Any, Any]:

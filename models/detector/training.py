@@ -56,11 +56,12 @@ def train(
     encoder: Path | None = None,
     bfloat16: bool = False,
     rate: float = 2e-3,
+    blend: float = 0,
 ) -> None:
     network = DetectorNet()
     box_loss = cache(lambda: new_loss(network.boxes))  # it takes the device that the network has by then
     task = Task("detector", network, sample, lambda parts: _loss(network, box_loss(), parts, bfloat16), 16, rate)
-    train_on_scenes(task, Stock(pictures, grounds, real), out, budget, start, encoder)
+    train_on_scenes(task, Stock(pictures, grounds, real), out, budget, start, encoder, blend)
 
 
 def sample(stock: Stock, rng: Generator) -> list[Sample]:

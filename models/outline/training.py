@@ -19,7 +19,6 @@ from models.scenes import Scene, Stock, TruePiece, random_scene
 from models.scenes.chance import log_uniform
 from models.scenes.real import RealPhoto
 from models.training import Budget
-from models.weights import blend_weights
 
 CORNER_SIGMA = 2.5  # pixels
 LEAST_IN_FRAME = 0.8  # of a piece
@@ -49,9 +48,7 @@ def train(
 ) -> None:
     network = OutlineNet()
     task = Task("outline", network, sample, partial(_loss, network, bfloat16), 20, rate)
-    train_on_scenes(task, Stock(pictures, grounds, real), out, budget, start, encoder)
-    if start and blend:
-        blend_weights(out / "outline.safetensors", start, blend)
+    train_on_scenes(task, Stock(pictures, grounds, real), out, budget, start, encoder, blend)
 
 
 def sample(stock: Stock, rng: Generator) -> list[Sample]:

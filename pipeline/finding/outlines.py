@@ -104,11 +104,12 @@ def convincing_pieces(traced: Sequence[Traced], photo: Pixels) -> list[Traced]:
     sizes = np.log([each.area for each in likely])
     deviations = np.abs(sizes - np.median(sizes))
     is_odd = deviations > FINDING.odd_size * np.median(deviations)
-    needed = np.quantile(odds[odds > 0], 0.2) - FINDING.trailing_odds + FINDING.odd_size_cost * is_odd
+    trailing = min(np.quantile(odds[odds > 0], 0.2) - FINDING.trailing_odds, FINDING.clear_odds)
+    needed = np.where(is_odd, FINDING.clear_odds, trailing)
     # One box holds tabs or tiles, never both: among tabs, a smooth outline is a check of the cloth, or a stone.
     raggedness = np.array([each.raggedness for each in likely])
     is_smooth = raggedness < FINDING.smooth_share * np.median(raggedness[odds >= np.median(odds)])
-    return list(compress(likely, (odds > np.minimum(needed, FINDING.clear_odds)) & ~is_smooth))
+    return list(compress(likely, (odds > needed) & ~is_smooth))
 
 
 def _needed(best: Traced, photo: Pixels) -> float:

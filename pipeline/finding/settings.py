@@ -13,6 +13,8 @@ class FindingSettings:
     last_resort_px: int = 1600  # for very small pieces
     many_pieces: int = 6  # seen beyond doubt, which end the looking
     any_pieces: float = 0.15  # likewise, which spare the last resort
+    aimed_shares: tuple[float, ...] = (0.4, 0.6, 0.85)  # of its shorter side, that the piece of a close-up may span
+    aimed_chance: float = 0.3  # that such a box holds a piece, before it is looked at
     usual_odds: float = 5.0  # of a piece that is plain to see
     accounted_share: float = 0.7  # of the card, that the pieces must account for where they are fewer
     smallest_look_px: int = 80  # along the photo
@@ -46,13 +48,12 @@ class FindingSettings:
     verdict_weight: float = 0.65
     corner_weight: float = 0.8
     least_odds: float = -1.5  # below which an outline is no piece
-    clear_odds: float = 2.5  # above which it is one, whatever the rest of the photo shows
+    clear_odds: float = 1.5  # above which it is one, whatever the rest of the photo shows
     trailing_odds: float = 4.0  # by which a piece may trail four in five of the others
     filling_odds: float = 0.9  # that a photo's best piece needs if it fills the photo
     room_odds: float = 0.5  # more, for each e-fold by which it falls short
     tiny_odds: float = 3.15  # and at most
-    odd_size: float = 3.0  # median deviations of the area, as a gap or a part of a heap has
-    odd_size_cost: float = 2.0  # further odds that such a piece needs
+    odd_size: float = 3.0  # median deviations of the area, from which it must be clear, as it may be a gap
     smooth_share: float = 0.33  # of the usual raggedness, below which an outline is not of this cut
     tracing_raggedness: float = 0.03  # added to all, so that noise tells no tile from another
     outline_overlap: float = 0.1  # the share of an outline that likelier ones may cover
