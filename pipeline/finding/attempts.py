@@ -62,13 +62,13 @@ def best_attempt(
             table = from_above(photo, seen, detect)
             latest = attempt(table, with_second_look(table.pixels, table.seen, detect))
             best = latest if best is None or latest.weight > best.weight else best
-    if best and best.has_any:
+    if best and (best.pieces or best.is_complete):
         return best
 
     # A close-up is aimed at its piece, so the outline network can do without the detector's box.
     seen = look(photo, FINDING.first_looks_px[-1] / max(photo.shape), detect)
     aimed = attempt(Overhead(photo, np.eye(3), seen, 0), _boxes_round_the_middle(photo))
-    return aimed if aimed.pieces else best
+    return aimed if aimed.pieces and (best is None or aimed.weight > best.weight) else best
 
 
 def _boxes_round_the_middle(photo: Pixels) -> Boxes:

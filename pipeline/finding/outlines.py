@@ -105,7 +105,7 @@ def convincing_pieces(traced: Sequence[Traced], photo: Pixels) -> list[Traced]:
     deviations = np.abs(sizes - np.median(sizes))
     is_odd = deviations > FINDING.odd_size * np.median(deviations)
     trailing = min(np.quantile(odds[odds > 0], 0.2) - FINDING.trailing_odds, FINDING.clear_odds)
-    needed = np.where(is_odd, FINDING.clear_odds, trailing)
+    needed = np.where(is_odd, max(trailing, FINDING.odd_size_odds), trailing)
     # One box holds tabs or tiles, never both: among tabs, a smooth outline is a check of the cloth, or a stone.
     raggedness = np.array([each.raggedness for each in likely])
     is_smooth = raggedness < FINDING.smooth_share * np.median(raggedness[odds >= np.median(odds)])

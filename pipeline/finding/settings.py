@@ -48,12 +48,13 @@ class FindingSettings:
     verdict_weight: float = 0.65
     corner_weight: float = 0.8
     least_odds: float = -1.5  # below which an outline is no piece
-    clear_odds: float = 1.5  # above which it is one, whatever the rest of the photo shows
+    clear_odds: float = 2.5  # above which it is one, whatever the rest of the photo shows
     trailing_odds: float = 4.0  # by which a piece may trail four in five of the others
     filling_odds: float = 0.9  # that a photo's best piece needs if it fills the photo
     room_odds: float = 0.5  # more, for each e-fold by which it falls short
     tiny_odds: float = 3.15  # and at most
-    odd_size: float = 3.0  # median deviations of the area, from which it must be clear, as it may be a gap
+    odd_size: float = 3.0  # median deviations of the area, as a gap or a part of a heap has
+    odd_size_odds: float = 1.5  # that such a piece needs
     smooth_share: float = 0.33  # of the usual raggedness, below which an outline is not of this cut
     tracing_raggedness: float = 0.03  # added to all, so that noise tells no tile from another
     outline_overlap: float = 0.1  # the share of an outline that likelier ones may cover
