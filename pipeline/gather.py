@@ -200,4 +200,4 @@ def _by_picture(
     filled = Constraints.of(puzzle.board, table.groups).filled
     gaps = trace_gaps(table, where.grid, where.aspect, filled, job) if evidence.ids else {}
     evidence = with_gap_odds(evidence, puzzle.by_id, gaps, settled.placement if settled else ())
-    return replace(found, table=table, evidence=evidence, fit=replace(fit, gaps=gaps), notes=found.notes + lid_notes)
+    return replace(found, table=table, evidence=evidence, notes=found.notes + lid_notes)

@@ -39,7 +39,7 @@ def solve_from(given: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Puzzle:
     job.report("Assembling")
     trim_heap()
     if gathered.fit:
-        board = laid_between_photos(puzzle.board, puzzle.evidence, puzzle.table, gathered.fit, earlier.constraints, job)
+        board = laid_between_photos(puzzle.board, puzzle.evidence, puzzle.table, earlier.constraints, job)
         puzzle = replace(puzzle, board=board)
     else:
         job = job.showing(puzzle)

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import expit
 
 from models.arrays import Array
-from pipeline.assembly.candidates import Odds, candidates
+from pipeline.assembly.candidates import Candidates, Odds, candidates
 from pipeline.assembly.matchings import best_matching, cell_chances
 from pipeline.assembly.settings import ASSEMBLY
 from pipeline.assembly.sliding import against_sliding
@@ -37,6 +38,14 @@ class Seating:
         index_of = {piece_id: index for index, piece_id in enumerate(evidence.ids)}
         self.bans = [(index_of[i], grid.number(row, col)) for i, row, col in constraints.bans if i in index_of]
         self.adopt(evidence.ids, constraints.completed(Board()))
+        self.tray = self._tray_odds(evidence.stray)
+
+    def _tray_odds(self, stray: Array | None) -> Array:
+        """Of each piece's having no cell. The fewer cells will stay empty, the likelier that one is filled."""
+        if stray is None:
+            return np.full(len(self.cell), ASSEMBLY.tray_odds)
+        empty = max(self.open.sum() - expit(-stray[self.movable]).sum(), 0) + ASSEMBLY.lost_pieces
+        return np.maximum(stray + np.log(4 * empty), ASSEMBLY.tray_odds)
 
     def adopt(self, ids: tuple[int, ...], board: Board) -> None:
         """Seat every piece as it lies on the main board."""
@@ -92,8 +101,10 @@ class Seating:
         listed = candidates(self.odds(pieces, cells), ASSEMBLY.tray_odds)
         if not len(listed.pieces):
             return 0
-        chosen = best_matching(listed.pieces, listed.cells, listed.best_odds - ASSEMBLY.tray_odds)
-        chances = cell_chances(listed.pieces, listed.cells, listed.odds, listed.unlisted, ASSEMBLY.tray_odds)
+        gains = np.logaddexp(0, listed.best_odds - self.tray[pieces[listed.pieces]])
+        gains += ASSEMBLY.guess_weight * (listed.best_odds - ASSEMBLY.tray_odds)
+        chosen = best_matching(listed.pieces, listed.cells, gains)
+        chances, _ = self._chances(pieces, listed)
         chance = (chances * np.exp(listed.best_odds - listed.odds))[chosen]
         ready = chance >= min(ASSEMBLY.seating_chance, np.quantile(chance, 1 - share))
         seated = pieces[listed.pieces[chosen[ready]]]
@@ -101,6 +112,26 @@ class Seating:
         self.turn[seated] = listed.turns[chosen[ready]]
         self.chance[seated] = chance[ready]
         return len(seated)
+
+    def _chances(self, pieces: Array, listed: Candidates) -> tuple[Array, Array]:
+        return cell_chances(listed.pieces, listed.cells, listed.odds, listed.unlisted, self.tray[pieces])
+
+    def _on_colour(self, colour: int) -> Array:
+        """True for the movable pieces on one colour of a chequerboard."""
+        return self.movable & (np.add(*np.divmod(self.cell, self.grid.cols)) % 2 == colour)
+
+    def stray_chances(self) -> Array:
+        """That each piece has no cell, neither its own nor a free one, given its neighbours."""
+        seats = self.cell
+        chances = self.movable.astype(float)
+        for colour in (0, 1):
+            self.cell = np.where(self._on_colour(colour), -1, seats)
+            if len(pieces := np.flatnonzero(self.movable & (self.cell < 0))) and len(cells := self.free_cells()):
+                listed = candidates(self.odds(pieces, cells), ASSEMBLY.tray_odds)
+                if len(listed.pieces):
+                    chances[pieces] = np.minimum(chances[pieces], self._chances(pieces, listed)[1])
+            self.cell = seats
+        return chances
 
     def grow(self, share: float, job: Job) -> None:
         while len(pieces := np.flatnonzero(self.movable & (self.cell < 0))) and len(cells := self.free_cells()):
@@ -113,7 +144,7 @@ class Seating:
         for _ in range(ASSEMBLY.revisions):
             before = self.cell.copy()
             for colour in (0, 1):
-                self.cell[self.movable & (np.add(*np.divmod(self.cell, self.grid.cols)) % 2 == colour)] = -1
+                self.cell[self._on_colour(colour)] = -1
                 self.grow(1, job)
             if np.array_equal(before, self.cell):
                 return
@@ -139,7 +170,7 @@ class Seating:
         seams = ASSEMBLY.seam_weight * self.seams.at(side_number(own, (direction - self.turn[own]) % 4), facing).clip(
             *ASSEMBLY.seam_range
         )
-        by_picture = self.placement.at(seated, choice_number(self.cell[seated], self.turn[seated])) - ASSEMBLY.tray_odds
+        by_picture = self.placement.at(seated, choice_number(self.cell[seated], self.turn[seated])) - self.tray[seated]
         return np.bincount(own, seams, len(self.cell)), float(by_picture.sum() + seams.sum() / 2)
 
 
@@ -165,3 +196,11 @@ def assemble_cells(evidence: Evidence, board: Board, constraints: Constraints, j
     chances = zip(evidence.ids, (seating.chance * evidence.grid_chance).tolist(), strict=True)
     confidence = {i: chance for i, chance in chances if i in spots}
     return constraints.completed(replace(board, grid=grid, spots=spots, confidence=confidence))
+
+
+def stray_chances(evidence: Evidence, board: Board, constraints: Constraints) -> Array:
+    """(pieces,): that each has no cell on this board, were its grid sure."""
+    seating = Seating(evidence, board.grid, constraints)
+    seating.adopt(evidence.ids, board)
+    seating.chance = np.minimum(seating.chance / evidence.grid_chance, 1)
+    return seating.stray_chances()

@@ -10,8 +10,8 @@ from pipeline.assembly.settings import ASSEMBLY
 GAIN_STEPS = 256  # to a unit of log-odds: the solver is sure to end only on whole numbers
 
 
-def cell_chances(pieces: Array, cells: Array, odds: Array, unlisted: Array, tray: float) -> Array:
-    """The chance of each listed choice of a piece and a cell. What a piece's lack of 1 is for another cell, or none.
+def cell_chances(pieces: Array, cells: Array, odds: Array, unlisted: Array, tray: Array) -> tuple[Array, Array]:
+    """The chance of each listed choice of a piece and a cell; and of each piece's having none, whose odds are `tray`.
 
     Belief propagation on the matching (Williams and Lau, 2014). Unlike Sinkhorn scaling, it lets a piece that
     needs a cell take it whole. Each piece's `unlisted` log-odds are spread evenly over the cells.
@@ -36,7 +36,7 @@ def cell_chances(pieces: Array, cells: Array, odds: Array, unlisted: Array, tray
         chances = beliefs / totals[pieces]
         if np.abs(chances - before).max() < ASSEMBLY.marginal_tolerance:
             break
-    return chances
+    return chances, unmatched / totals
 
 
 def best_matching(pieces: Array, cells: Array, gains: Array) -> Array:

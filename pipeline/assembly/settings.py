@@ -10,6 +10,8 @@ from dataclasses import dataclass
 class AssemblySettings:
     # With a picture
     tray_odds: float = -14.0  # below which a piece is better left out
+    lost_pieces: float = 0.5  # cells that may stay empty, though there seem to be pieces for all
+    guess_weight: float = 0.02  # of a choice's odds, so that even a likely stray is offered its best cell
     seating_chance: float = 0.97  # from which a piece is seated without waiting for more neighbours
     seam_range: tuple[float, float] = (-5.0, 7.0)  # one poor outline must not outvote the picture
     seam_weight: float = 0.8  # against 1 for the picture

@@ -47,6 +47,7 @@ class Evidence:
     own_puzlm: Path | None = None  # the user's models, where their PuzLM made the tokens: no other can read them
     source: str = ""  # a digest of the picture and hints that `placement` was made from
     grid_chance: float = 1.0  # that the rows and columns are numbered rightly; no confidence is higher
+    stray: Array | None = None  # (pieces,): that a piece has no cell at all, by the picture
 
     @property
     def is_bare(self) -> bool:
@@ -77,6 +78,7 @@ class Evidence:
             flat=None if self.flat is None else self.flat[kept],
             tokens=None if self.tokens is None else self.tokens[kept],
             features=None if self.features is None else self.features[kept],
+            stray=None if self.stray is None else self.stray[kept],
         )
 
 

@@ -1,34 +1,87 @@
-"""Whether pieces are in the picture at all. Some cell always suits a piece best, so this asks how well."""
+"""Whether pieces are in the picture at all. Some cell always suits a piece best, so this asks how well.
+
+The rivals come at three levels. A piece shows in the picture, or is hidden there, or is a stray. A photo has some
+share of strays. The table holds one box, or several mixed, or none that the picture is of.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logsumexp
 
 from models.arrays import Array
-from pipeline.matching.cells.signals import measure
+from pipeline.matching.cells.signals import Signals, listed_odds, measure
 from pipeline.matching.frame import Registration
-from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
 from pipeline.matching.queries import Queries
 from pipeline.matching.settings import MATCHING
 from pipeline.system.job import Job
 
 
-def is_in_picture(queries: Queries, picture: Picture, where: Registration, job: Job) -> bool:
-    """Plain pieces get the benefit of the doubt."""
-    chosen = queries.patches.most_textured(MATCHING.belonging_probes)
+class Belonging(NamedTuple):
+    stray: Array  # (pieces,) log-odds that each is of another puzzle, or no piece, by its print and its company
+    other_picture: float  # log-odds that all of them are
+
+
+def print_features(signals: Signals, texture: Array) -> Array:
+    """(pieces, features) of each piece's best choice, in the order of `print_weights`."""
+    best = np.arange(len(texture)), listed_odds(signals).argmax(axis=1)
+    aligned = signals.aligned
+    detail = np.sqrt(aligned.detail[best].clip(0))
+    clarity = texture**2 / (texture**2 + MATCHING.clear_texture**2)  # a plain piece has no detail to be found by
+    pose = 2 * aligned.slide[best] + aligned.strain[best]
+    broad = signals.broad
+    return np.column_stack([detail, clarity, broad.colour[best], broad.contrast[best], pose, np.ones(len(texture))])
+
+
+def print_odds(signals: Signals, texture: Array) -> Array:
+    """(pieces,) log-odds that the picture shows each, against its showing only something like it."""
+    return print_features(signals, texture) @ MATCHING.print_weights
+
+
+def own_odds(shown: Array) -> Array:
+    """From `print_odds`: the log-odds of such a fit for a piece of this puzzle, hidden or not, against a stray."""
+    return np.logaddexp(np.log(MATCHING.hidden_share), np.log1p(-MATCHING.hidden_share) + shown)
+
+
+def hidden_chances(shown: Array) -> Array:
+    """From `print_odds`: that a logo or glare hides a piece's cell, if it is of this puzzle."""
+    return np.maximum(MATCHING.hidden_share / np.exp(own_odds(shown)), MATCHING.least_hidden_chance)
+
+
+def weigh_rivals(own: Array, photos: Array) -> Belonging:
+    """From each piece's `own_odds`, and the photo that it is in."""
+    shares = np.array(MATCHING.stray_shares)
+    as_stray = np.log(shares)
+    as_own = np.log1p(-shares) + own[:, None]
+    of_piece = np.logaddexp(as_stray, as_own)  # (pieces, shares), against every piece being a stray
+    photo = np.unique(photos, return_inverse=True)[1]
+    of_photo = np.zeros((photo.max(initial=-1) + 1, len(shares)))
+    np.add.at(of_photo, photo, of_piece)
+
+    with np.errstate(divide="ignore"):
+        joint = np.log([MATCHING.one_box_chances, MATCHING.mixed_chances])[:, None] + of_photo
+    by_photo = logsumexp(joint, axis=2, keepdims=True)  # (kinds of table, photos, 1)
+    priors = np.log([1 - MATCHING.mixed_prior, MATCHING.mixed_prior])[:, None, None]
+    of_table = priors + by_photo.sum(axis=1, keepdims=True)
+    by_others = logsumexp(of_table + joint - by_photo, axis=0)[photo] - of_piece  # (pieces, shares)
+    stray = logsumexp(by_others + as_stray, axis=1) - logsumexp(by_others + as_own, axis=1)
+    return Belonging(stray, MATCHING.other_picture_odds - float(logsumexp(of_table)))
+
+
+def belonging_of(queries: Queries, chosen: Array, picture: Picture, where: Registration, job: Job) -> Belonging:
+    """Of some rows of the queries."""
     patches = queries.patches.take(chosen)
-    fits = measure(patches, queries.flat[chosen], queries.photos[chosen], picture, where, job).fit
-    return bool(np.median(fits) > MATCHING.usual_fit or are_plain(patches))
+    photos = queries.photos[chosen]
+    signals = measure(patches, queries.flat[chosen], photos, picture, where, job)
+    return weigh_rivals(own_odds(print_odds(signals, patches.texture)), photos)
 
 
-def are_plain(patches: Patches) -> bool:
-    return bool(np.median(patches.texture) < MATCHING.clear_texture)
+def is_in_picture(queries: Queries, picture: Picture, where: Registration, job: Job) -> bool:
+    """Whether that is likelier than not, for any of them."""
+    chosen = queries.patches.most_textured(MATCHING.belonging_probes)
+    return belonging_of(queries, chosen, picture, where, job).other_picture < 0
 
 
-def are_foreign(fits: Array, patches: Patches) -> Array:
-    """True for each piece with a clear print that is nowhere in the picture."""
-    least = np.interp(
-        patches.texture,
-        (MATCHING.bold_texture, MATCHING.boldest_texture),
-        (MATCHING.chance_fit, MATCHING.boldest_chance_fit),
-    )
-    return (fits < least) & (patches.texture > MATCHING.bold_texture)
+def are_plain(patches) -> bool:
+    return bool(np.median(patches.texture) < 3)

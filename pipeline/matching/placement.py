@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, pairwise
-from typing import NamedTuple
+from itertools import pairwise
 
 import numpy as np
 from scipy.special import log_softmax, logsumexp, softmax
@@ -14,10 +13,10 @@ from pipeline import lazy
 from pipeline.core.evidence import Evidence, rounded
 from pipeline.core.shortlists import Shortlists, batches, list_length
 from pipeline.matching.axes import piece_axes
-from pipeline.matching.belonging import are_foreign
+from pipeline.matching.belonging import hidden_chances, own_odds, print_odds, weigh_rivals
 from pipeline.matching.built.votes import Votes
 from pipeline.matching.cells.outlines import shape_odds
-from pipeline.matching.cells.signals import Signals, measure
+from pipeline.matching.cells.signals import Signals, listed_odds, measure
 from pipeline.matching.frame import Registration
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
@@ -33,19 +32,10 @@ CORRELATION = "Correlation"
 CLASSIFIER = "DINOv2 classifier"
 
 
-class PoorFits(NamedTuple):
-    """The ids of pieces whose print fits nowhere well."""
-
-    weak: frozenset[int]  # against the other pieces' fits
-    unmatched: frozenset[int]  # far weaker, though their print is clear
-    foreign: frozenset[int]  # no better than chance, which needs no other piece to compare with
-
-
 @dataclass(frozen=True, eq=False)
 class Match:
     evidence: Evidence  # of the loose pieces
     votes: list[Votes]  # of each group's members
-    poor: PoorFits
     is_final: bool
     stages: tuple[str, ...] = (CORRELATION,)
     notes: tuple[Note, ...] = ()
@@ -64,7 +54,11 @@ def match_picture(
     anchors = len(settled.placement) + settled.anchors
     signals = measure(patches, queries.flat[chosen], queries.photos[chosen], picture, where, job, anchors)
     listed = listed_odds(signals)
-    unmatched = _unmatched(signals, patches)
+    shown = print_odds(signals, patches.texture)
+    hidden = hidden_chances(shown)
+    own = np.full(len(pieces), MATCHING.settled_own_odds)
+    own[fresh] = own_odds(shown[: len(asked)])
+    stray = rounded(weigh_rivals(own, queries.photos[: len(pieces)]).stray).astype(np.float32)
     width = signals.odds.shape[1]
     prior = np.zeros((*where.grid, 4), np.float32)
     for cell in settled.taken:
@@ -72,7 +66,7 @@ def match_picture(
 
     def placement(rows: Array) -> Array:
         shape = shape_odds(queries.flat[chosen[rows]], patches.bodies[rows], where.grid, where.aspect)
-        return _placement(signals.take(rows), shape, listed[rows], unmatched[rows]) + prior.ravel()
+        return _placement(signals.take(rows), shape, listed[rows], hidden[rows]) + prior.ravel()
 
     by_id = dict(settled.placement)
 
@@ -84,19 +78,14 @@ def match_picture(
             by_id.update((asked[row].id, table.take(np.array([index]))) for index, row in enumerate(rows[batch]))
         table = Shortlists.stacked([by_id[piece.id] for piece in pieces] or [Shortlists.of_dense(np.zeros((0, width)))])
         grid_chance = max(1 - where.doubt, MATCHING.least_grid_chance)
-        return Evidence(tuple(piece.id for piece in pieces), where.grid, table, grid_chance=grid_chance)
-
-    def ids_of(flags: Array) -> frozenset[int]:
-        return frozenset(piece.id for piece in compress(asked, flags))
+        return Evidence(tuple(piece.id for piece in pieces), where.grid, table, grid_chance=grid_chance, stray=stray)
 
     ends = np.cumsum([len(asked), *(len(members.centres) for members in queries.members)])
     votes = [
         Votes(members.centres, placement(np.arange(*rows)).reshape(-1, *where.grid, 4))
         for members, rows in zip(queries.members, pairwise(ends), strict=True)
     ]
-    weak = (signals.fit < MATCHING.weak_fit_share * np.median(signals.fit)) & (patches.texture > MATCHING.clear_texture)
-    poor = PoorFits(ids_of(weak), ids_of(unmatched & where.recognised), ids_of(are_foreign(signals.fit, patches)))
-    first = Match(evidence_with(np.arange(len(asked))), votes, poor, is_final=False)
+    first = Match(evidence_with(np.arange(len(asked))), votes, is_final=False)
     yield first
     if not asked:
         return
@@ -109,17 +98,7 @@ def match_picture(
         yield replace(first, is_final=True, notes=(Note(Kind.PIECES_WITHOUT_DINOV2, {"cause": str(error)}),))
         return
     listed[loose] += MATCHING.classifier_weight * logits
-    yield Match(evidence_with(np.flatnonzero(logits.any(axis=1))), votes, poor, True, (CORRELATION, CLASSIFIER))
-
-
-def listed_features(signals: Signals) -> Array:
-    """(pieces, k, features), in the order of `listed_weights`."""
-    aligned = signals.aligned
-    return np.dstack([*signals.broad, aligned.detail, aligned.hue, aligned.slide, aligned.strain])
-
-
-def listed_odds(signals: Signals) -> Array:
-    return signals.shape + listed_features(signals) @ np.array(MATCHING.listed_weights, np.float32)
+    yield Match(evidence_with(np.flatnonzero(logits.any(axis=1))), votes, True, (CORRELATION, CLASSIFIER))
 
 
 def classifier_logits(
@@ -147,7 +126,7 @@ def classifier_logits(
     return centred
 
 
-def _placement(signals: Signals, shape: Array, listed: Array, unmatched: Array) -> Array:
+def _placement(signals: Signals, shape: Array, listed: Array, hidden: Array) -> Array:
     """The aligned fit divides up the shortlist's share. The choices that it did not see sink with the runners-up."""
     before = np.take_along_axis(signals.odds, signals.shortlist, axis=1)
     after = log_softmax(listed, axis=1)
@@ -156,15 +135,7 @@ def _placement(signals: Signals, shape: Array, listed: Array, unmatched: Array) 
     was, now = (logsumexp(np.where(beaten, each, -1e3), axis=1, keepdims=True) for each in (before - share, after))
     odds = signals.odds + (now - was).clip(-MATCHING.most_sunk, 0)
     np.put_along_axis(odds, signals.shortlist, after + share, axis=1)
-    hidden = np.where(unmatched, MATCHING.hidden_if_unmatched, MATCHING.hidden_chance).astype(np.float32)[:, None]
+    hidden = hidden.astype(np.float32)[:, None]
     chances = (1 - hidden) * softmax(odds, axis=1) + hidden * softmax(shape, axis=1)
     odds = np.log(chances * odds.shape[1])
     return rounded(odds.reshape(len(odds), 4, -1).swapaxes(1, 2).reshape(len(odds), -1))
-
-
-def _unmatched(signals: Signals, patches: Patches) -> Array:
-    fit = signals.fit
-    texture = patches.texture
-    return (fit < min(MATCHING.unmatched_fit_share * np.median(fit), MATCHING.chance_fit)) & (
-        texture > MATCHING.unmatched_texture_share * np.median(texture)
-    )

@@ -133,24 +133,24 @@ class MatchingSettings:
     reranked_choices: int = 6  # of a piece, at most
     out_of_reach: float = 5.0  # log-odds below the best choice, from which only the runner-up is worth its look
     most_sunk: float = 4.0  # log-odds that the choices outside a shortlist may lose
-    hidden_chance: float = 2e-4  # that a logo or glare hides a piece's cell, which then looks like any other
-    hidden_if_unmatched: float = 0.3
     taken_odds: float = -3.0  # of a cell that another piece is sure of: this may be that piece, not recognised
     least_grid_chance: float = (
         0.02  # so that confidences still rank the pieces, and a spot in the picture can still be sure
     )
 
     # Whether a piece is in the picture at all
-    weak_fit_share: float = 0.35  # of the median piece's strength
-    unmatched_fit_share: float = 0.3  # likewise
-    unmatched_texture_share: float = 0.6  # of the median piece's texture, which an unmatched piece exceeds
-    belonging_probes: int = 16  # pieces
-    chance_fit: float = 0.35  # a piece's best fit in another puzzle's picture is seldom stronger
-    usual_fit: float = 0.55  # and that of the middling piece in its own picture seldom weaker
-    clear_texture: float = 3.0  # Lab units, from which most prints would be found if they were there
-    bold_texture: float = 4.0  # from which any one would
-    boldest_texture: float = 12.0  # the bolder a print, the better it fits by chance
-    boldest_chance_fit: float = 0.45  # the strength that it then reaches
+    # Log-odds for detail, clarity, colour, contrast, pose and 1, as `python -m tests.benchmarks.belonging` fits them
+    print_weights: tuple[float, ...] = (4.9, -5.6, 0.77, 1.0, 0.86, 6.9)
+    clear_texture: float = 2.0  # Lab units, at which a print is half way from plain to clear
+    hidden_share: float = 0.03  # of a puzzle's pieces, whose cells a logo or glare makes look like any other
+    least_hidden_chance: float = 2e-4  # however well a piece fits elsewhere: a picture repeats itself
+    settled_own_odds: float = 8.0  # of a piece that an earlier solve was sure of
+    stray_shares: tuple[float, ...] = (0.001, 0.01, 0.05, 0.25, 0.5, 0.75, 0.9, 0.999)  # that one photo may have
+    one_box_chances: tuple[float, ...] = (0.55, 0.4, 0.05, 0, 0, 0, 0, 0)  # of each of those shares
+    mixed_chances: tuple[float, ...] = (0.2, 0.1, 0.1, 0.1, 0.1, 0.1, 0.05, 0.25)  # where boxes lie mixed
+    mixed_prior: float = 0.03  # the chance that they do
+    other_picture_odds: float = -3.0  # log-odds that the picture is another puzzle's, before any piece is sought
+    belonging_probes: int = 24  # pieces that are sought to judge that
 
     # Adding pieces
     fewest_settled: int = 40  # sure pieces; with fewer, new ones may mend the grid, and matching all again is quick

@@ -179,12 +179,14 @@ def _evidence_rules(evidence: StoredEvidence, ids: set[int]) -> Rules:
     flat = evidence.flat
     tokens = evidence.tokens
     features = evidence.features
+    stray = evidence.stray
     yield "the evidence is about the pieces", len(ids.intersection(evidence.ids)) == count
     yield "the grid has a chance", 0 <= evidence.grid_chance <= MOST_CHANCE
     yield "placement has a grid", not evidence.placement or evidence.grid is not None
     yield "placement is of pieces and spots", _is_table(evidence.placement, count, 4 * rows * cols)
     yield "seams are of sides", _is_table(evidence.seams, 4 * count, 4 * count)
     yield "each side may be flat", not flat or (flat.shape == (count, 4) and "f" in flat.dtype)
+    yield "each piece may be a stray", not stray or (stray.shape == (count,) and "f" in stray.dtype)
     yield "each piece has tokens", not tokens or (len(tokens.shape) == 3 and tokens.shape[0] == count)
     yield "tokens are whole numbers", not tokens or np.dtype(tokens.dtype).kind in "iu"
     yield "each piece has features", not features or (features.shape[:1] == (count,) and features.dtype == "|i1")

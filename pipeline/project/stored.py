@@ -186,6 +186,7 @@ class StoredEvidence(Struct):
     gap: float = 0.0
     parts: tuple[tuple[int, ...], ...] = ()
     grid_chance: float = 1.0
+    stray: StoredArray | None = None
 
     @classmethod
     def of(cls, evidence: Evidence, store: Store) -> Self:
@@ -205,6 +206,7 @@ class StoredEvidence(Struct):
             flat=None if flat is None else store("evidence/flat", flat),
             tokens=None if tokens is None else store("evidence/tokens", tokens),
             features=None if features is None else store("evidence/features", features),
+            stray=None if evidence.stray is None else store("evidence/stray", evidence.stray),
             gap=evidence.gap,
             parts=evidence.parts,
         )
@@ -221,6 +223,7 @@ class StoredEvidence(Struct):
             flat=load(self.flat) if self.flat else None,
             tokens=load(self.tokens) if self.tokens else None,
             features=load(self.features) if self.features else None,
+            stray=load(self.stray) if self.stray else None,
             gap=self.gap,
             parts=self.parts,
         )

@@ -17,7 +17,7 @@ from pipeline.notes import Kind, Note
 from pipeline.puzzle import Aside, Puzzle
 from pipeline.review.built import plain_groups_placed
 from pipeline.review.settings import REVIEW
-from pipeline.review.strays import left_over, misfits, unsupported
+from pipeline.review.strays import left_over, likely_strays
 from pipeline.system.job import Job
 
 
@@ -43,8 +43,8 @@ class Verdict:
 
 def review(board: Board, evidence: Evidence, table: Table, constraints: Constraints, fit: PictureFit | None) -> Verdict:
     if fit is None:
-        return Verdict(board, left_over=left_over(board, table, constraints))
-    if strays := unsupported(board, evidence, table, constraints, fit):
+        return Verdict(board, left_over=left_over(board, evidence, table, constraints))
+    if not fit.where.rather and (strays := likely_strays(board, evidence, table, constraints)):
         return Verdict(strays=strays)
     if (groups := plain_groups_placed(board, table.groups, fit.votes, constraints)) is not None:
         return Verdict(groups=groups)
@@ -55,12 +55,8 @@ def review(board: Board, evidence: Evidence, table: Table, constraints: Constrai
             board, confidence={i: min(1.0, c * REVIEW.proven_chance / grid_chance) for i, c in board.confidence.items()}
         )
         grid_chance = REVIEW.proven_chance
-    if grid_chance >= SURE:
-        # Their holes stay open: assembled again, those would take the next strangers.
-        strays = misfits(board, evidence, table, constraints, fit)
-        spots = {i: spot for i, spot in board.spots.items() if i not in strays}
-        board = replace(board, spots=spots, confidence={i: board.confidence[i] for i in spots})
-    return Verdict(board, strays, left_over(board, table, constraints), grid_chance=grid_chance)
+    evidence = replace(evidence, grid_chance=grid_chance)
+    return Verdict(board, left_over=left_over(board, evidence, table, constraints), grid_chance=grid_chance)
 
 
 def proves_grid(board: Board, evidence: Evidence, table: Table) -> bool:

@@ -12,7 +12,6 @@ from pipeline.core.evidence import Evidence
 from pipeline.core.table import Group, Table
 from pipeline.matching.built.placing import close_cells, shared_out
 from pipeline.matching.built.votes import Votes, voted
-from pipeline.matching.fit import PictureFit
 from pipeline.matching.settings import MATCHING
 from pipeline.system.job import Job
 
@@ -36,7 +35,7 @@ def plain_groups_placed(
 
 
 def laid_between_photos(
-    board: Board, evidence: Evidence, table: Table, fit: PictureFit, further: Constraints, job: Job
+    board: Board, evidence: Evidence, table: Table, further: Constraints, job: Job
 ) -> Board:
     """A piece that is loose in one photo, and sure of a cell that another shows built, was laid between the two."""
     now = {photo.id: index for index, photo in enumerate(table.photos) if not photo.past}
@@ -46,10 +45,9 @@ def laid_between_photos(
     filled = Constraints.of(board, table.groups).filled
     unbuilt = Constraints.of(board, [group for group in table.groups if group.photo_id not in now]).also(further)
     trial = assemble_within(evidence, board, unbuilt, job)
-    passed_over = fit.poor.unmatched | unbuilt.held
     laid = {}
     for piece in table.loose:
-        if piece.id not in passed_over and trial.is_sure(piece.id):
+        if piece.id not in unbuilt.held and trial.is_sure(piece.id):
             cell = trial.spots[piece.id].row_col
             if cell in filled and built_in.get(cell, piece.photo) != piece.photo:
                 laid[piece.id] = trial.spots[piece.id]

@@ -13,10 +13,7 @@ class ReviewSettings:
     proven_chance: float = 0.999  # of the grid then
 
     # Strays
-    decisive_seam_odds: float = 3.0  # summed round a piece
-    vouching_seam_odds: float = 1.0  # likewise, for a piece whose print fits poorly
-    other_print_odds: float = -3.0  # by the picture
-    last_holes: float = 0.02  # the share of cells that may be empty
+    stray_chance: float = 0.5  # from which a piece is set aside
 
     # Which way up
     upright_chance: float = 0.4  # of the best turn: low, since a board left as assembled is wrong three times in four

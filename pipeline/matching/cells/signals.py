@@ -69,6 +69,16 @@ class Signals:
         return Signals(self.odds[rows], self.shortlist[rows], self.shape[rows], broad, aligned)
 
 
+def listed_features(signals: Signals) -> Array:
+    """(pieces, k, features), in the order of `listed_weights`."""
+    aligned = signals.aligned
+    return np.dstack([*signals.broad, aligned.detail, aligned.hue, aligned.slide, aligned.strain])
+
+
+def listed_odds(signals: Signals) -> Array:
+    return signals.shape + listed_features(signals) @ np.array(MATCHING.listed_weights, np.float32)
+
+
 def measure(
     patches: Patches, flat: Array, photos: Array, picture: Picture, where: Registration, job: Job, settled: int = 0
 ) -> Signals:
