@@ -23,13 +23,13 @@ from pipeline.matching.built.members import read_members
 from pipeline.matching.built.overlooked import with_finished_work
 from pipeline.matching.built.placing import place_built_work
 from pipeline.matching.fit import PictureFit
-from pipeline.matching.grid.registration import register
 from pipeline.matching.mistakes import mistakes_noted
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
 from pipeline.matching.placement import match_picture
 from pipeline.matching.queries import Queries
 from pipeline.matching.settled import Settled, source_of
+from pipeline.matching.verdict import located_among_strays
 from pipeline.notes import Note
 from pipeline.piece import Piece
 from pipeline.puzzle import Aside, Puzzle, SecondShot
@@ -181,15 +181,19 @@ def _by_picture(
         where = settled.where
     else:
         corners = picture.scaled(hints.corners, photo)
-        where = register(queries, picture, hints, corners, settled.where if settled else None, job)
-        if notes := wrong_picture_noted(table, queries, photo, where, hints, job):
+        located = located_among_strays(queries, picture, hints, corners, settled.where if settled else None, job)
+        where = located.where
+        if notes := wrong_picture_noted(table, queries, photo, located.chance, hints, job):
             return Gathered(table, notes=notes)
+        # A finished puzzle is found in a photo of the half-built one, as it is in its box picture.
+        if table.groups and not pieces:
+            notes = swap_noted(table, photo, hints, job)
 
     source = source_of(photo, hints)
     for match in match_picture(queries, picture, where, settled, job):
         evidence = replace(match.evidence, source=source)
         fit = PictureFit.of(photo, where, match, table.groups)
-        found = Gathered(table, evidence, fit, match.stages, (*mistakes_noted(where, hints), *match.notes))
+        found = Gathered(table, evidence, fit, match.stages, (*notes, *mistakes_noted(where, hints), *match.notes))
         if not match.is_final:
             preview(found)
     if not mode.table:

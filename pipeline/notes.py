@@ -10,7 +10,7 @@ from pipeline.hints import Hints
 
 RETAKE = "Lay them apart and face up, and photograph them from above."
 
-PictureChange = Literal["keep", "mirror", "drop", "swap"]
+PictureChange = Literal["keep", "mirror", "drop", "swap", "mirror photos", "take"]
 
 
 class Wording(NamedTuple):
@@ -37,13 +37,20 @@ class Kind(Enum):
         "{photo} was taken at a steep slant, so pieces may be missed or misread. Take it again from straight above."
     )
     HEAP = Wording(
-        "Some pieces in {photo} could not be read, as happens in a heap. Spread these out and take the photo again."
+        "Something in {photo} could not be read as pieces, and is outlined. "
+        "If it is a heap, spread it out and take the photo again.",
+        singular="Something in {photo} could not be read, and is outlined. "
+        "If it is a piece, lay it clear of the rest and take the photo again.",
     )
     CUT_OFF = Wording(
         "The edge of {photo} cuts through {count} pieces, which are left out. Leave a margin round the pieces.",
         singular="The edge of {photo} cuts through a piece, which is left out. Leave a margin round the pieces.",
     )
     TAKEN_AS_PICTURE = Wording("{photo} shows the finished picture, so it was taken as the box picture.")
+    MAY_BE_PICTURE = Wording(
+        "Is {photo} the box picture? It shows no pieces laid out, but the others were not clearly found in it.",
+        "Use as the Picture",
+    )
     LID_LEFT_OUT = Wording(
         "What looks like joined work in {photo} shows pieces that are still loose, "
         "so it was taken for the box lid and left out."
@@ -59,17 +66,27 @@ class Kind(Enum):
         "The picture, {picture}, shows loose pieces. Were it and the pieces given the wrong way round?", "Swap Them"
     )
     OTHER_PICTURE = Wording(
-        "The pieces could not be found in the picture, which seems to be of another puzzle, so they were put together "
-        "without it. If it is the right one, check its corners.",
+        "The pieces could not be found in the picture, so they were put together without it. It may be of "
+        "another puzzle. If it is the right one, {check_corners}.",
+        "Solve Without It",
+    )
+    TOO_FEW = Wording(
+        "The picture was left out, since too few pieces were seen to find in it. Add more pieces, or {check_corners}.",
         "Solve Without It",
     )
     TOO_PLAIN = Wording(
         "These pieces are too plain to be found in the picture, so they were put together without it. "
-        "Add some with a clear print, or give the picture's corners and the grid.",
+        "Add some with a clear print{or_give}.",
         "Solve Without It",
     )
     MIRRORED = Wording(
-        "The picture is mirrored, as a front camera leaves it, so it was read from right to left.", "Flip the Picture"
+        "Either the picture or the photo of the pieces is mirrored, as a front camera leaves it. "
+        "It was taken to be the picture, which was read from right to left.",
+        "Flip the Picture",
+    )
+    MIRRORED_PHOTOS = Wording(
+        "If it is the photo of the pieces that is mirrored, the columns are shown in reverse order until it is flipped.",
+        "Flip the Photos",
     )
     DOUBTFUL_PICTURE = Wording(
         "Few pieces were recognised in the picture. Check its corners, and that it is of this puzzle."
@@ -89,7 +106,7 @@ class Kind(Enum):
     )
     DOUBTFUL_GRID = Wording(
         "These pieces leave the numbers of the rows and columns in doubt, though their spots in the picture may be "
-        "certain. Give the grid and mark the picture's corners, or add some edge pieces."
+        "certain. Add some edge pieces{or_give}."
     )
 
     # About the pieces
@@ -121,6 +138,22 @@ class Remedy(NamedTuple):
     verb: str  # for a button, such as "Use 6x9"
     hints: Hints  # in place of the puzzle's
     picture: PictureChange = "keep"
+    photo_id: str | None = None  # the photo to "take" as the picture
+
+
+def given_in(hints: Hints) -> dict[str, int | str]:
+    """The values of a note that must not ask for what the person has given already."""
+    return {"has_grid": int(bool(hints.grid)), "has_corners": int(bool(hints.corners))}
+
+
+def _requests(values: Mapping[str, int | str]) -> dict[str, str]:
+    """Phrases that ask for what is lacking, by the values from `given_in`."""
+    requests = {"has_grid": "give the grid", "has_corners": "mark the picture's corners"}
+    lacking = " and ".join(request for name, request in requests.items() if not values.get(name))
+    return {
+        "or_give": f", or {lacking}" if lacking else "",
+        "check_corners": "check its corners" if values.get("has_corners") else "mark the puzzle's corners in it",
+    }
 
 
 @dataclass(frozen=True)
@@ -138,11 +171,13 @@ class Note:
     @property
     def text(self) -> str:
         wording = self.kind.value
+        values = {**self.values, **_requests(self.values)}
         is_singular = wording.singular and self.values.get("count") == 1
-        return (wording.singular if is_singular else wording.sentence).format_map(self.values)
+        return (wording.singular if is_singular else wording.sentence).format_map(values)
 
     @property
     def remedy(self) -> Remedy | None:
         if self.hints is None:
             return None
-        return Remedy(self.text, self.kind.value.verb.format_map(self.values), self.hints, self.picture)
+        verb = self.kind.value.verb.format_map(self.values)
+        return Remedy(self.text, verb, self.hints, self.picture, self.photo_id)

@@ -78,6 +78,8 @@ class Puzzle:
                     return note.photo_id in with_unread
                 case Kind.NO_CARD | Kind.ONLY_JOINED | Kind.ONLY_UNREAD if note.photo_id in with_pieces:
                     return False
+                case Kind.MAY_BE_PICTURE if self.picture:
+                    return False
                 case Kind.DOUBTFUL_GRID:
                     return self.evidence.grid_chance < SURE
             return note.photo_id is None or note.photo_id in photo_ids

@@ -68,13 +68,17 @@ class Noticeboard(QObject):
             self.changed.emit()
 
     def follow(self) -> None:
-        advice = self._advice()
+        advice = [notice for notice in self._advice() if notice in self._advised or not self._is_early(notice)]
         gone = [notice for notice in self._advised if notice not in advice]
         self.remove(lambda notice: notice in gone or (notice.until_next_solve and self._solver.working))
         for notice in advice:
             if notice not in self._advised:
                 self.add(notice)
         self._advised = advice + [notice for notice in gone if notice.once]
+
+    def _is_early(self, notice: Notice) -> bool:
+        """Advice on a photo waits for the solve, which may find that the photo is the lid."""
+        return self._solver.working and isinstance(notice.cause, Note) and notice.cause.photo_id is not None
 
     def _withdraw(self, cause: object) -> None:
         self.remove(lambda notice: notice.cause is cause)

@@ -37,7 +37,8 @@ def card_notes(photo: Photo, found: "Found") -> list[Note]:
     if found.degrees > FINDING.steepest_degrees:
         notes.append(Note.about(photo, Kind.STEEP))
     elif found.unread:
-        notes.append(Note.about(photo, Kind.HEAP))
+        pieces = max(1, round(sum(region.pieces for region in found.unread)))
+        notes.append(Note.about(photo, Kind.HEAP, count=pieces))
     if found.cut_off:
         notes.append(Note.about(photo, Kind.CUT_OFF, count=len(found.cut_off)))
     return notes

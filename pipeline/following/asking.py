@@ -17,6 +17,8 @@ from pipeline.matching.settled import Settled, registration_of
 from pipeline.notes import RETAKE
 from pipeline.piece import Piece
 from pipeline.puzzle import Aside, Puzzle
+from pipeline.review import Verdict
+from pipeline.review.strays import left_over
 from pipeline.solving import solve_from
 from pipeline.system.job import Job
 
@@ -88,8 +90,12 @@ def _by_seams(before: Puzzle, asked: Puzzle, new: list[Piece], job: Job) -> Puzz
     sure = {i: spot for i, spot in board.spots.items() if board.is_sure(i)}
     joined = replace(before, photos=before.photos + asked.photos, pieces=pieces)
     solved = solve_from(joined, PHOTOS, Earlier(constraints=Constraints(fixed=sure)), job)
-    confidence = {**solved.board.confidence, **{i: board.confidence[i] for i in sure}}
-    return replace(solved, board=replace(solved.board, confidence=confidence))
+    # New pieces that join only each other have no place in this puzzle, however well they fit together.
+    known = {spot.island for i, spot in solved.board.spots.items() if i in before.by_id}
+    spots = {i: spot for i, spot in solved.board.spots.items() if spot.island in known}
+    confidence = {i: (board if i in sure else solved.board).confidence[i] for i in spots}
+    board = replace(solved.board, spots=spots, confidence=confidence)
+    return Verdict(board, left_over=left_over(board, solved.evidence, solved.table, solved.constraints)).applied_to(solved)
 
 
 def _board_of(answer: Puzzle, asked: Puzzle) -> Board:

@@ -9,6 +9,7 @@ from itertools import chain, count
 import numpy as np
 
 from pipeline import lazy
+from pipeline.board import SURE
 from pipeline.core.table import Photo, UnreadCard
 from pipeline.errors import InputError, SwappedError
 from pipeline.finding.photos import FINDING, Reading, read_photos
@@ -77,8 +78,17 @@ def with_lid_found(puzzle: Puzzle, job: Job) -> Puzzle:
         return reduce(_without_lid, copies, puzzle)
     # One that was taken before is not taken again, so that the person can take the picture away.
     taken = {note.photo_id for note in puzzle.advice if note.kind is Kind.TAKEN_AS_PICTURE}
+    puzzle = replace(puzzle, advice=tuple(note for note in puzzle.advice if note.kind is not Kind.MAY_BE_PICTURE))
     if (lid := lid_among(puzzle.table, puzzle.hints, taken, job)) is None:
         return puzzle
+    if lid.chance >= SURE:
+        return with_lid_as_picture(puzzle, lid)
+    question = Note.about(puzzle.photos[lid.photo], Kind.MAY_BE_PICTURE)
+    question = replace(question, hints=replace(puzzle.hints, corners=None), picture="take")
+    return replace(puzzle, advice=(*puzzle.advice, question))
+
+
+def with_lid_as_picture(puzzle: Puzzle, lid: Lid) -> Puzzle:
     photo = puzzle.photos[lid.photo]
     puzzle = _without_lid(puzzle, lid)
     advice = (*puzzle.advice, Note.about(photo, Kind.TAKEN_AS_PICTURE))

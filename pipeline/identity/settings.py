@@ -55,7 +55,8 @@ class IdentitySettings:
     # The lid among the photos
     false_pieces: int = 2  # that a box picture may seem to show
     most_lids_tried: int = 3  # photos
-    share_beside_lid: float = 0.1  # of all the pieces, that may lie beside a lid
+    lid_worth_asking: float = 0.2  # the chance from which the person is asked whether a photo is the lid
+    share_beside_lid: float = 0.2  # of all the pieces, that may lie beside a lid
     area_beside_lid: float = 0.02  # the share of its photo that they may cover
     copy_aspect_slack: float = 0.02  # by which two copies' ratios of width to height may differ
     copy_colour_slack: int = 20  # levels by which shrinking and compressing may change a pixel of a thumbnail

@@ -12,6 +12,7 @@ from scipy.special import logsumexp
 from models.arrays import Array
 from pipeline.matching.cells.signals import Signals, listed_odds, measure
 from pipeline.matching.frame import Registration
+from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
 from pipeline.matching.queries import Queries
 from pipeline.matching.settings import MATCHING
@@ -23,15 +24,20 @@ class Belonging(NamedTuple):
     other_picture: float  # log-odds that all of them are
 
 
+def clarity(texture: Array) -> Array:
+    """From 0 for a plain piece, to 1 for one whose detail would be found if it were there."""
+    return texture**2 / (texture**2 + MATCHING.clear_texture**2)
+
+
 def print_features(signals: Signals, texture: Array) -> Array:
     """(pieces, features) of each piece's best choice, in the order of `print_weights`."""
     best = np.arange(len(texture)), listed_odds(signals).argmax(axis=1)
     aligned = signals.aligned
     detail = np.sqrt(aligned.detail[best].clip(0))
-    clarity = texture**2 / (texture**2 + MATCHING.clear_texture**2)  # a plain piece has no detail to be found by
     pose = 2 * aligned.slide[best] + aligned.strain[best]
     broad = signals.broad
-    return np.column_stack([detail, clarity, broad.colour[best], broad.contrast[best], pose, np.ones(len(texture))])
+    constant = np.ones(len(texture))
+    return np.column_stack([detail, clarity(texture), broad.colour[best], broad.contrast[best], pose, constant])
 
 
 def print_odds(signals: Signals, texture: Array) -> Array:
@@ -74,14 +80,21 @@ def belonging_of(queries: Queries, chosen: Array, picture: Picture, where: Regis
     patches = queries.patches.take(chosen)
     photos = queries.photos[chosen]
     signals = measure(patches, queries.flat[chosen], photos, picture, where, job)
-    return weigh_rivals(own_odds(print_odds(signals, patches.texture)), photos)
+    own = own_odds(print_odds(signals, patches.texture))
+    # Plain pieces agree by colour alone, which a change of light can give all of them at once.
+    by_detail = np.minimum(own, own * clarity(patches.texture))
+    return Belonging(weigh_rivals(own, photos).stray, weigh_rivals(by_detail, photos).other_picture)
+
+
+def probes_of(queries: Queries) -> Array:
+    """Rows from all over the table."""
+    return np.unique(np.linspace(0, len(queries.patches) - 1, MATCHING.belonging_probes).astype(int))
 
 
 def is_in_picture(queries: Queries, picture: Picture, where: Registration, job: Job) -> bool:
     """Whether that is likelier than not, for any of them."""
-    chosen = queries.patches.most_textured(MATCHING.belonging_probes)
-    return belonging_of(queries, chosen, picture, where, job).other_picture < 0
+    return belonging_of(queries, probes_of(queries), picture, where, job).other_picture < 0
 
 
-def are_plain(patches) -> bool:
-    return bool(np.median(patches.texture) < 3)
+def are_plain(patches: Patches) -> bool:
+    return bool(np.median(clarity(patches.texture)) < MATCHING.plain_clarity)

@@ -36,3 +36,12 @@ class Queries:
         built = max(sum(each.count for each in members) - joined, 0)
         spread = 1 + MATCHING.built_count_spread * built
         return Queries(pieces, members, patches, flat, np.array(photos), len(pieces) + built, spread)
+
+    def take(self, rows: Array) -> "Queries":
+        """Some of the rows, for a search of the picture, and their share of the count."""
+        pieces = [self.pieces[row] for row in rows.tolist() if row < len(self.pieces)]
+        share = (len(rows) - len(pieces)) / max(len(self.patches) - len(self.pieces), 1)
+        built = round(share * (self.count - len(self.pieces)))
+        spread = 1 + MATCHING.built_count_spread * built
+        patches = self.patches.take(rows)
+        return Queries(pieces, (), patches, self.flat[rows], self.photos[rows], len(pieces) + built, spread)

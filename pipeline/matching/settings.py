@@ -150,7 +150,14 @@ class MatchingSettings:
     mixed_chances: tuple[float, ...] = (0.2, 0.1, 0.1, 0.1, 0.1, 0.1, 0.05, 0.25)  # where boxes lie mixed
     mixed_prior: float = 0.03  # the chance that they do
     other_picture_odds: float = -3.0  # log-odds that the picture is another puzzle's, before any piece is sought
-    belonging_probes: int = 24  # pieces that are sought to judge that
+    belonging_probes: int = 40  # pieces that are sought to judge that
+    plain_clarity: float = 0.7  # of the middling piece, below which most prints might be missed
+    fewest_to_deny: int = 8  # pieces, from which a failed search speaks against the picture
+    mixed_share: float = 0.2  # of strays, from which the grid is fitted again without them
+    stray_share_slack: float = 0.05  # by which that grid may leave more of them
+    batches_tried: int = 2  # photos, each sought alone
+    fewest_in_batch: int = 3  # pieces
+    colour_quantile: float = 0.05  # of the picture, that is as near a piece's colour as its distance says
 
     # Adding pieces
     fewest_settled: int = 40  # sure pieces; with fewer, new ones may mend the grid, and matching all again is quick

@@ -8,7 +8,10 @@ from msgspec import Struct
 from pipeline.notes import Kind, Note, PictureChange
 from pipeline.project.stored import StoredHints, StoredNote, StoredPhoto
 
-ACTED_ON = (Kind.HEAP, Kind.TAKEN_AS_PICTURE)  # a later solve looks for these; any other note is only shown
+ACTED_ON = {  # as they were worded then. A later solve looks for these; any other note is only shown
+    Kind.HEAP: "Some pieces in {} could not be read, as happens in a heap. Spread these out and take the photo again.",
+    Kind.TAKEN_AS_PICTURE: "{} shows the finished picture, so it was taken as the box picture.",
+}
 
 
 class Remedy2(Struct):
@@ -37,9 +40,9 @@ def upgrade_notes(old: Sentences, photos: Sequence[StoredPhoto]) -> list[StoredN
 
 
 def _about_photo(sentence: str, photo: StoredPhoto) -> StoredNote:
-    for kind in ACTED_ON:
-        if (note := Note(kind, {"photo": photo.name}, photo.id)).text == sentence:
-            return StoredNote.of(note)
+    for kind, template in ACTED_ON.items():
+        if template.format(photo.name) == sentence:
+            return StoredNote.of(Note(kind, {"photo": photo.name}, photo.id))
     return StoredNote(Kind.SENTENCE.name, {"sentence": sentence}, photo.id)
 
 

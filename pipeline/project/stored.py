@@ -15,7 +15,7 @@ from pipeline.core.lattice import Lattice
 from pipeline.core.shortlists import Seams, Shortlists
 from pipeline.core.table import Group, UnreadCard
 from pipeline.hints import Hints
-from pipeline.notes import Kind, Note
+from pipeline.notes import Kind, Note, PictureChange
 from pipeline.piece import Piece
 from pipeline.project.arrays import StoredArray
 from pipeline.puzzle import Aside, Puzzle, SecondShot
@@ -67,7 +67,7 @@ class StoredNote(Struct):
     values: dict[str, int | str] = {}
     photo_id: str | None = None
     hints: StoredHints | None = None
-    picture: Literal["keep", "mirror", "drop", "swap"] = "keep"
+    picture: PictureChange = "keep"
 
     @classmethod
     def of(cls, note: Note) -> Self:
