@@ -120,7 +120,7 @@ class Seating:
         """True for the movable pieces on one colour of a chequerboard."""
         return self.movable & (np.add(*np.divmod(self.cell, self.grid.cols)) % 2 == colour)
 
-    def stray_chances(self) -> Array:
+    def chances_of_no_cell(self) -> Array:
         """That each piece has no cell, neither its own nor a free one, given its neighbours."""
         seats = self.cell
         chances = self.movable.astype(float)
@@ -161,15 +161,47 @@ class Seating:
             self.cell, self.turn, self.chance = before
         return is_better
 
+    def against_elsewhere(self) -> Array:
+        """For each seated piece, the chance that it is not wherever else its print fits and there may be room.
+
+        Seating takes the rest of the board as right. But a doubtful piece may hold another's cell, and one die cuts
+        many sides alike, so that a piece's seams together can say only so much.
+        """
+        assert self.placement is not None and self.seams is not None
+        seated = np.flatnonzero(self.cell >= 0)
+        own, facing, seams = self._seams_of(seated)
+        by_seams = np.bincount(own, _from_neighbour(seams, self.chance[facing // 4]), len(self.cell))[seated]
+        here = self.placement.at(seated, choice_number(self.cell[seated], self.turn[seated]))
+
+        room = self.open.astype(float)
+        room[self.cell[seated]] *= 1 - self.chance[seated]
+        table = self.placement.take(seated)
+        rows = table.rows()
+        rest = np.exp(table.rest, dtype=float)
+        listed = (np.exp(table.odds, dtype=float) - rest[rows]) * room[table.columns // 4]
+        anywhere = np.bincount(rows, listed, len(seated)) + 4 * rest * room.sum()
+        by_turn = np.exp(self.placement.at(seated[:, None], choice_number(self.cell[seated, None], np.arange(4))))
+        elsewhere = (anywhere - by_turn.sum(axis=1) * room[self.cell[seated]]).clip(0)
+        turned = by_turn.sum(axis=1, where=np.arange(4) != self.turn[seated, None])
+
+        chances = np.ones(len(self.cell))
+        weight = np.exp(here + np.minimum(by_seams, ASSEMBLY.most_by_seams), dtype=float)
+        chances[seated] = weight / (weight + elsewhere + turned)
+        return np.where(self.movable, chances, 1)
+
+    def _seams_of(self, seated: Array) -> tuple[Array, Array, Array]:
+        """For each side of these pieces that has a neighbour: the piece, the side facing it, and their log-odds."""
+        assert self.seams is not None
+        direction, place, facing = self._sides_facing(self.cell[seated])
+        own = seated[place]
+        return own, facing, self.seams.at(side_number(own, (direction - self.turn[own]) % 4), facing)
+
     def _fits(self) -> tuple[Array, float]:
         """The log-odds of each piece's seams with its neighbours; and of the whole board, by those and the picture."""
         assert self.placement is not None and self.seams is not None
         seated = np.flatnonzero(self.cell >= 0)
-        direction, place, facing = self._sides_facing(self.cell[seated])
-        own = seated[place]
-        seams = ASSEMBLY.seam_weight * self.seams.at(side_number(own, (direction - self.turn[own]) % 4), facing).clip(
-            *ASSEMBLY.seam_range
-        )
+        own, _, seams = self._seams_of(seated)
+        seams = ASSEMBLY.seam_weight * seams.clip(*ASSEMBLY.seam_range)
         by_picture = self.placement.at(seated, choice_number(self.cell[seated], self.turn[seated])) - self.tray[seated]
         return np.bincount(own, seams, len(self.cell)), float(by_picture.sum() + seams.sum() / 2)
 
@@ -191,6 +223,8 @@ def assemble_cells(evidence: Evidence, board: Board, constraints: Constraints, j
             seating.revise(job)
         held = against_sliding(evidence.placement, grid, seating.cell, seating.turn, ~seating.open)
         seating.chance = np.minimum(seating.chance, held)
+        excess = (seating.chance - seating.against_elsewhere()).clip(0)
+        seating.chance -= (1 - ASSEMBLY.board_trust) * excess
     seats = zip(evidence.ids, seating.cell.tolist(), seating.turn.tolist(), strict=True)
     spots = {i: Spot(cell // grid.cols, cell % grid.cols, turn) for i, cell, turn in seats if cell >= 0}
     chances = zip(evidence.ids, (seating.chance * evidence.grid_chance).tolist(), strict=True)
@@ -198,9 +232,9 @@ def assemble_cells(evidence: Evidence, board: Board, constraints: Constraints, j
     return constraints.completed(replace(board, grid=grid, spots=spots, confidence=confidence))
 
 
-def stray_chances(evidence: Evidence, board: Board, constraints: Constraints) -> Array:
+def chances_of_no_cell(evidence: Evidence, board: Board, constraints: Constraints) -> Array:
     """(pieces,): that each has no cell on this board, were its grid sure."""
     seating = Seating(evidence, board.grid, constraints)
     seating.adopt(evidence.ids, board)
     seating.chance = np.minimum(seating.chance / evidence.grid_chance, 1)
-    return seating.stray_chances()
+    return seating.chances_of_no_cell()

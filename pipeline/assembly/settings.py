@@ -15,6 +15,8 @@ class AssemblySettings:
     seating_chance: float = 0.97  # from which a piece is seated without waiting for more neighbours
     seam_range: tuple[float, float] = (-5.0, 7.0)  # one poor outline must not outvote the picture
     seam_weight: float = 0.8  # against 1 for the picture
+    most_by_seams: float = 12.0  # odds that all of a piece's seams are worth against a print that fits elsewhere
+    board_trust: float = 0.5  # the share of its chance that a piece keeps, even if its print would rather lie elsewhere
     growth_share: float = 0.15  # of the loose pieces, seated in a round however unsure
     revisions: int = 3  # passes over both colours of the chequerboard
     better_board_odds: float = 1.0  # log-odds, of a whole board

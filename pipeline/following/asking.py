@@ -95,7 +95,9 @@ def _by_seams(before: Puzzle, asked: Puzzle, new: list[Piece], job: Job) -> Puzz
     spots = {i: spot for i, spot in solved.board.spots.items() if spot.island in known}
     confidence = {i: (board if i in sure else solved.board).confidence[i] for i in spots}
     board = replace(solved.board, spots=spots, confidence=confidence)
-    return Verdict(board, left_over=left_over(board, solved.evidence, solved.table, solved.constraints)).applied_to(solved)
+    return Verdict(board, left_over=left_over(board, solved.evidence, solved.table, solved.constraints)).applied_to(
+        solved
+    )
 
 
 def _board_of(answer: Puzzle, asked: Puzzle) -> Board:

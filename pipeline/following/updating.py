@@ -78,7 +78,9 @@ def as_table_now(before: Puzzle, added: Puzzle, job: Job | None = None) -> Puzzl
     puzzle = replace(puzzle, groups=(*_still_built(before, puzzle), *puzzle.groups))
     past = [index for index, photo in enumerate(before.photos) if not photo.past]
     puzzle = reassemble(puzzle, job)
-    puzzle = Verdict(left_over=left_over(puzzle.board, puzzle.evidence, puzzle.table, puzzle.constraints)).applied_to(puzzle)
+    puzzle = Verdict(left_over=left_over(puzzle.board, puzzle.evidence, puzzle.table, puzzle.constraints)).applied_to(
+        puzzle
+    )
     puzzle = trimmed(puzzle, past)
     return as_step(STEP, before, replace(puzzle, edited=True))
 

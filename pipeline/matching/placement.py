@@ -18,7 +18,6 @@ from pipeline.matching.built.votes import Votes
 from pipeline.matching.cells.outlines import shape_odds
 from pipeline.matching.cells.signals import Signals, listed_odds, measure
 from pipeline.matching.frame import Registration
-from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
 from pipeline.matching.queries import Queries
 from pipeline.matching.settings import MATCHING

@@ -209,6 +209,7 @@ def _array_rules(puzzle: Puzzle) -> Rules:
     tables = [table for table in (evidence.placement, evidence.seams) if table is not None]
     yield "tables are in order", all(table.is_sound() for table in tables)
     yield "their odds can be added", all((np.abs(a) < MOST_ODDS).all() for t in tables for a in (t.odds, t.rest))
+    yield "strays have odds", evidence.stray is None or bool((np.abs(evidence.stray) < MOST_ODDS).all())
     # Minus infinity is a fair log-odds; NaN fails the comparison.
     yield "flat sides have odds", evidence.flat is None or bool(evidence.flat.max(initial=0) < MOST_ODDS)
 

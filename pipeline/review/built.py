@@ -34,9 +34,7 @@ def plain_groups_placed(
     return tuple(shared_out(after)) if has_changed else None
 
 
-def laid_between_photos(
-    board: Board, evidence: Evidence, table: Table, further: Constraints, job: Job
-) -> Board:
+def laid_between_photos(board: Board, evidence: Evidence, table: Table, further: Constraints, job: Job) -> Board:
     """A piece that is loose in one photo, and sure of a cell that another shows built, was laid between the two."""
     now = {photo.id: index for index, photo in enumerate(table.photos) if not photo.past}
     built_in = {cell: now[g.photo_id] for g in table.groups if g.photo_id in now for cell in g.cells or ()}

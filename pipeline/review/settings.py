@@ -14,6 +14,7 @@ class ReviewSettings:
 
     # Strays
     stray_chance: float = 0.5  # from which a piece is set aside
+    shut_out_chance: float = 0.01  # that a piece of this puzzle has no cell: it is counted twice, or built over
 
     # Which way up
     upright_chance: float = 0.4  # of the best turn: low, since a board left as assembled is wrong three times in four

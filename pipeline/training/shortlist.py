@@ -6,11 +6,10 @@ from models.classifier.config import SPAN
 from models.classifier.examples import LabelledPuzzle, Shortlist
 from pipeline.board import Grid
 from pipeline.geometry.warps import SQUARE
-from pipeline.matching.cells.signals import sweep_and_align
+from pipeline.matching.cells.signals import listed_odds, sweep_and_align
 from pipeline.matching.frame import Registration
 from pipeline.matching.patches import Patches, patch_of
 from pipeline.matching.picture import Picture
-from pipeline.matching.placement import listed_odds
 from pipeline.matching.settings import MATCHING
 
 FLAT_ODDS = 6.0  # log-odds that a clear outline gives for a flat side, or against one

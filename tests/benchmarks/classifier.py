@@ -34,7 +34,6 @@ from pipeline.matching.cells.rerank import classifier, part_scores, turned_views
 from pipeline.matching.grid.registration import register
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
-from pipeline.matching.placement import listed_odds
 from pipeline.matching.queries import Queries
 from pipeline.matching.settings import MATCHING
 from pipeline.training.labelled import read_case

@@ -18,11 +18,11 @@ from pipeline.images import load_pixels
 from pipeline.matching.axes import piece_axes
 from pipeline.matching.cells.outlines import flat_odds, shape_odds
 from pipeline.matching.cells.rerank import rerank
-from pipeline.matching.cells.signals import measure, sweep_and_align
+from pipeline.matching.cells.signals import listed_features, listed_odds, measure, sweep_and_align
 from pipeline.matching.grid.registration import register
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
-from pipeline.matching.placement import classifier_logits, listed_features, listed_odds
+from pipeline.matching.placement import classifier_logits
 from pipeline.matching.queries import Queries
 from pipeline.matching.settings import MATCHING
 from pipeline.training.labelled import read_case
