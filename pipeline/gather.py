@@ -11,7 +11,7 @@ from pipeline.board import Board
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
 from pipeline.core.table import Table
-from pipeline.identity.face_down import bare_card_noted, face_down
+from pipeline.identity.face_down import bare_card_noted, face_down, with_doubtful_backs
 from pipeline.identity.inventory import STAGES
 from pipeline.identity.lid import own_photo_noted, swap_noted, wrong_picture_noted
 from pipeline.identity.overlaps import with_groups_once
@@ -116,6 +116,7 @@ def gather(puzzle: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Gathered:
         aside = dict.fromkeys(shots, Aside.DUPLICATE) | dict.fromkeys(sorted(backs), Aside.FACE_DOWN)
     pieces = [piece for piece in table.pieces if piece.id not in aside or piece.id in constraints.fixed]
     check_pieces(table, aside, len(pieces), hints)
+    pieces = with_doubtful_backs(pieces, table.pieces, aside)
 
     def preview(so_far: Gathered) -> None:
         if job.on_preview:

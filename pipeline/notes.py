@@ -85,7 +85,7 @@ class Kind(Enum):
         "Flip the Picture",
     )
     MIRRORED_PHOTOS = Wording(
-        "If it is the photo of the pieces that is mirrored, the columns are shown in reverse order until it is flipped.",
+        "If the photo of the pieces is mirrored, and not the picture, the columns are shown in reverse order.",
         "Flip the Photos",
     )
     DOUBTFUL_PICTURE = Wording(

@@ -21,7 +21,7 @@ from pipeline.inputs.folders import photo_files
 from pipeline.matching.mistakes import moves_noted
 from pipeline.matching.settled import has_new_pieces, settled_by
 from pipeline.puzzle import Puzzle
-from pipeline.review import review, stood_upright
+from pipeline.review import review, stood_upright, with_backs_judged
 from pipeline.review.built import laid_between_photos
 from pipeline.system.heap import trim_heap
 from pipeline.system.job import Job
@@ -46,6 +46,9 @@ def solve_from(given: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Puzzle:
     while True:
         constraints = Constraints.of(puzzle.board, puzzle.groups).also(earlier.constraints)
         board = assemble_within(puzzle.evidence, puzzle.board, constraints, job)
+        if judged := with_backs_judged(puzzle, board, constraints):
+            puzzle = judged
+            continue
         verdict = review(board, puzzle.evidence, puzzle.table, constraints, gathered.fit)
         puzzle = verdict.applied_to(puzzle)
         if verdict.board is not None:

@@ -17,8 +17,7 @@ from pipeline.matching.settled import Settled, registration_of
 from pipeline.notes import RETAKE
 from pipeline.piece import Piece
 from pipeline.puzzle import Aside, Puzzle
-from pipeline.review import Verdict
-from pipeline.review.strays import left_over
+from pipeline.review import with_left_over_aside
 from pipeline.solving import solve_from
 from pipeline.system.job import Job
 
@@ -94,10 +93,7 @@ def _by_seams(before: Puzzle, asked: Puzzle, new: list[Piece], job: Job) -> Puzz
     known = {spot.island for i, spot in solved.board.spots.items() if i in before.by_id}
     spots = {i: spot for i, spot in solved.board.spots.items() if spot.island in known}
     confidence = {i: (board if i in sure else solved.board).confidence[i] for i in spots}
-    board = replace(solved.board, spots=spots, confidence=confidence)
-    return Verdict(board, left_over=left_over(board, solved.evidence, solved.table, solved.constraints)).applied_to(
-        solved
-    )
+    return with_left_over_aside(replace(solved, board=replace(solved.board, spots=spots, confidence=confidence)))
 
 
 def _board_of(answer: Puzzle, asked: Puzzle) -> Board:

@@ -22,8 +22,7 @@ from pipeline.matching.picture import Picture
 from pipeline.matching.queries import Queries
 from pipeline.matching.settled import registration_of, settled_by, source_of
 from pipeline.puzzle import Puzzle
-from pipeline.review import Verdict
-from pipeline.review.strays import left_over
+from pipeline.review import with_left_over_aside
 from pipeline.solving import reassemble, solve_from
 from pipeline.system.job import Job
 
@@ -77,10 +76,7 @@ def as_table_now(before: Puzzle, added: Puzzle, job: Job | None = None) -> Puzzl
         puzzle = solve_from(puzzle, PHOTOS, Earlier(board=before.board), job)
     puzzle = replace(puzzle, groups=(*_still_built(before, puzzle), *puzzle.groups))
     past = [index for index, photo in enumerate(before.photos) if not photo.past]
-    puzzle = reassemble(puzzle, job)
-    puzzle = Verdict(left_over=left_over(puzzle.board, puzzle.evidence, puzzle.table, puzzle.constraints)).applied_to(
-        puzzle
-    )
+    puzzle = with_left_over_aside(reassemble(puzzle, job))
     puzzle = trimmed(puzzle, past)
     return as_step(STEP, before, replace(puzzle, edited=True))
 

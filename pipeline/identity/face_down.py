@@ -1,6 +1,6 @@
 """Pieces that lie with their back up: bare card, in a colour that nothing printed has."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from pipeline.identity.settings import IDENTITY
 from pipeline.images import decode
 from pipeline.notes import Kind, Note
 from pipeline.piece import Piece
+from pipeline.puzzle import Aside
 from pipeline.system.job import Job
 
 PICTURE_PX = 512  # along its longer side; only its colours are compared with the backs'
@@ -27,7 +28,7 @@ class Surface(NamedTuple):
 
 
 def face_down(pieces: Sequence[Piece], picture: Photo | None = None, job: Job | None = None) -> set[int]:
-    """The ids of pieces that are surely face down.
+    """The ids of pieces that seem to be face down.
 
     The networks take plain sky for bare card too. But sky runs on into pieces that show something else, and into the
     picture, and the colour of a back does neither.
@@ -66,6 +67,14 @@ def face_down(pieces: Sequence[Piece], picture: Photo | None = None, job: Job | 
     if not suspects or next(printed(), None) is None:
         return set()
     return {piece.id for piece in suspects if is_back(piece)}
+
+
+def with_doubtful_backs(in_play: Sequence[Piece], pieces: Sequence[Piece], aside: Mapping[int, Aside]) -> list[Piece]:
+    """A few pieces that look like backs may be dull print, so they get their chance of a place. Many are backs."""
+    backs = {piece_id for piece_id, why in aside.items() if why == Aside.FACE_DOWN}
+    tried = backs if len(backs) <= IDENTITY.doubtful_backs * len(in_play) else set()
+    kept = tried.union(piece.id for piece in in_play)
+    return [piece for piece in pieces if piece.id in kept]
 
 
 def bare_card_noted(pieces: Sequence[Piece]) -> list[Note]:

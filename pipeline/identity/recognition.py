@@ -61,6 +61,9 @@ def _repeats(table: Table, seen: Descriptors, job: Job) -> dict[int, SecondShot]
     for photo in np.unique(photos[pairs.new[odds + IDENTITY.unexpected_odds > 0]]):
         own = photos[pairs.new] == photo
         matches = _best_matching(pairs.take(own), odds[own] + IDENTITY.unexpected_odds)
+        # Where the print shows that a photo repeats another, the outlines will do for its plain pieces.
+        if len(matches) > 1 and len(matches) >= IDENTITY.repeated_share * held[photo]:
+            matches = _best_matching(pairs.take(own), odds[own] + IDENTITY.expected_odds)
         # A die that is the same upside down cuts twins, and now and then a border stripe gives both the same print.
         if len(matches) > 1 or held[photo] <= IDENTITY.few_pieces:
             shots |= {pieces[new].id: SecondShot(pieces[first].id, -turn % 4) for new, first, turn in matches}

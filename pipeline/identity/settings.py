@@ -32,6 +32,7 @@ class IdentitySettings:
     expected_odds: float = -1.5  # log-odds of a pair among the few that look most alike, where most pieces are known
     unexpected_odds: float = -7.5  # where few are: more than an outline can outweigh, as one die cuts many alike
     near_shape: float = 0.04  # between two outlines, roughly laid together, beyond which such a pair is not looked at
+    repeated_share: float = 0.5  # of a photo's pieces that are second shots, from which the rest are expected to be
     look_alike_odds: float = -2.0  # log-odds from which the places of two pieces in their photos may settle it
     few_pieces: int = 8  # in a photo, beyond which a lone likeness is put down to chance
 
@@ -50,6 +51,7 @@ class IdentitySettings:
     rim_samples: int = 2  # samples left out along the outline
     printed_spread: float = 4.0  # the Lab spread from which a piece is surely printed
     same_colour: float = 9.0  # Lab distance within which two colours may be one under different light
+    doubtful_backs: float = 0.1  # for each printed piece, up to which they may be print after all
     mostly_bare: float = 0.7  # the share of pieces that look like bare card, above which the person is warned
 
     # The lid among the photos

@@ -39,8 +39,8 @@ def mistakes_noted(where: Registration, hints: Hints) -> list[Note]:
 def mirroring_noted(hints: Hints) -> tuple[Note, ...]:
     """Nothing tells a mirrored picture from mirrored photos, so each gets its cure."""
     return (
-        Note(Kind.MIRRORED_PHOTOS, hints=hints, picture="mirror photos"),
         Note(Kind.MIRRORED, hints=hints, picture="mirror"),
+        Note(Kind.MIRRORED_PHOTOS, hints=hints, picture="mirror photos"),
     )
 
 

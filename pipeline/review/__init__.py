@@ -59,6 +59,25 @@ def review(board: Board, evidence: Evidence, table: Table, constraints: Constrai
     return Verdict(board, left_over=left_over(board, evidence, table, constraints), grid_chance=grid_chance)
 
 
+def with_left_over_aside(puzzle: Puzzle) -> Puzzle:
+    surplus = left_over(puzzle.board, puzzle.evidence, puzzle.table, puzzle.constraints)
+    return Verdict(left_over=surplus).applied_to(puzzle)
+
+
+def with_backs_judged(puzzle: Puzzle, board: Board, constraints: Constraints) -> Puzzle | None:
+    """A piece that looked like a back is none if `board` is sure of it. The others leave the evidence.
+
+    None if no such piece was assembled.
+    """
+    suspects = {i for i in puzzle.evidence.ids if puzzle.aside.get(i) == Aside.FACE_DOWN} - constraints.held
+    if not suspects:
+        return None
+    on_trial = replace(puzzle, board=board)
+    cleared = {i for i in suspects if on_trial.is_sure_in_picture(i) and not board.spots[i].island}
+    aside = {i: why for i, why in puzzle.aside.items() if i not in cleared}
+    return replace(puzzle, evidence=puzzle.evidence.without(suspects - cleared), aside=aside)
+
+
 def proves_grid(board: Board, evidence: Evidence, table: Table) -> bool:
     """The grid is fitted to a sample of the pieces. Where that left it in doubt, the finished board may prove it.
 

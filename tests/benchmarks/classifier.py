@@ -106,7 +106,7 @@ def matched(case, pieces, job):
     picture, patches = Picture(load_pixels(case.picture)), Patches.of(pieces)
     where = register(Queries.of(pieces, patches), picture, Hints(grid=case.grid), case.corners, None, job)
     found = signals.measure(patches, flat_odds(pieces), np.array([p.photo for p in pieces]), picture, where, job)
-    return picture.flat(where.frame, MATCHING.classifier_cell_px, pad=0), found.shortlist, listed_odds(found)
+    return picture.flat(where.frame, MATCHING.classifier_cell_px, pad=0), found.shortlist, signals.listed_odds(found)
 
 
 def score_doubtful(case, pieces, job, backbone):

@@ -1,5 +1,6 @@
 """One ordinary mistake: nothing is sure and wrong, a note names it, and its remedy cures it."""
 
+import math
 from dataclasses import replace
 
 import cv2
@@ -10,7 +11,6 @@ from pipeline import Board, Grid, Hints, InputError, Puzzle, add_photos, apply_r
 from pipeline.core.evidence import Evidence
 from pipeline.images import decode, photo_from_pixels
 from pipeline.matching.fit import PictureFit
-from pipeline.matching.placement import PoorFits
 from pipeline.matching.settled import registration_of
 from pipeline.notes import Kind, Note
 from pipeline.review import proves_grid, review
@@ -31,8 +31,8 @@ def sure(puzzle):
     return {i: spot for i, spot in puzzle.board.spots.items() if puzzle.board.is_sure(i)}
 
 
-def cured(puzzle):
-    (remedy,) = puzzle.remedies
+def cured(puzzle, verb=None):
+    (remedy,) = (remedy for remedy in puzzle.remedies if verb in (None, remedy.verb))
     assert remedy.note in puzzle.notes
     return solve_puzzle(apply_remedy(puzzle, remedy))
 
@@ -69,8 +69,18 @@ def test_a_wrong_count_is_blamed_and_the_picture_is_not(truth, count):
 def test_a_mirrored_picture_is_read_the_other_way(truth, corners):
     solved = solve_puzzle(unsolved(truth, decode(truth.picture)[:, ::-1], corners=corners))
     assert solved.board.spots == truth.board.spots
-    assert [note.kind for note in solved.advice] == [Kind.MIRRORED]
-    assert_right(cured(solved), truth)
+    assert [note.kind for note in solved.advice] == [Kind.MIRRORED, Kind.MIRRORED_PHOTOS]
+    assert_right(cured(solved, "Flip the Picture"), truth)
+
+
+def test_a_mirrored_photo_has_its_own_cure(truth):
+    mirrored = photo_from_pixels(decode(truth.photos[0])[:, ::-1], "table.png")
+    solved = solve_puzzle(add_photos(Puzzle(picture=truth.picture), [mirrored]))
+    again = cured(solved, "Flip the Photos")
+    assert (again.picture, again.notes, len(again.photos)) == (truth.picture, (), 1)
+    for piece in truth.pieces:
+        found = min(again.pieces, key=lambda each: math.dist(each.center, piece.center))
+        assert again.board.spots[found.id].cell == truth.board.spots[piece.id].cell
 
 
 def test_another_puzzles_picture_is_left_out_even_with_its_corners_given(truth):
@@ -119,7 +129,7 @@ def test_a_proven_grid_makes_its_pieces_sure_and_loses_its_note(truth):
     board = replace(truth.board, confidence=dict.fromkeys(truth.board.spots, 0.49))
     doubted = replace(truth, board=board, evidence=evidence, advice=(Note(Kind.DOUBTFUL_GRID),))
     where = registration_of(doubted)
-    fit = PictureFit(where, truth.corners, PoorFits(frozenset(), frozenset(), frozenset()), {})
+    fit = PictureFit(where, truth.corners, {})
     after = review(board, evidence, truth.table, doubted.constraints, fit).applied_to(doubted)
     assert (len(doubted.notes), after.notes, len(sure(after))) == (1, (), 30)
 

@@ -70,6 +70,9 @@ def test_another_puzzles_picture(newcomer, files):
 
 @pytest.mark.parametrize("at_once", [True, False])
 def test_the_lid_is_recognised_among_the_photos(newcomer, files, at_once):
+    notices = newcomer.window.notices
+    ever_said = set()
+    notices.board.changed.connect(lambda: ever_said.update(notices.texts))
     for paths in [(files["lid"], files["table"])] if at_once else [(files["table"],), (files["lid"],)]:
         newcomer.drop_files(*paths)
         newcomer.wait()
@@ -80,6 +83,7 @@ def test_the_lid_is_recognised_among_the_photos(newcomer, files, at_once):
     assert newcomer.workbench.headline.text() == "0 laid, 24 loose, none missing"
     assert all(newcomer.photo.rect().contains(newcomer.photo.point_of(i).toPoint()) for i in puzzle.by_id)
     assert ["lid.jpg" in text for text in newcomer.window.notices.texts] == [True]
+    assert {text for text in ever_said if "lid.jpg" in text} == set(notices.texts)
 
 
 def test_the_picture_and_the_pieces_the_wrong_way_round(newcomer, files):

@@ -39,8 +39,8 @@ def test_chances_are_close_to_those_from_trying_every_arrangement(seed):
     odds, exact = np.random.default_rng(seed).normal(0, 2, (4, 6)), np.zeros((4, 6))
     for cells in permutations(range(6), 4):
         exact[range(4), cells] += np.exp(odds[range(4), cells].sum())
-    chances = cell_chances(*np.indices(odds.shape).reshape(2, -1), odds.ravel(), np.full(4, -np.inf), -30).reshape(4, 6)
-    assert chances == pytest.approx(exact / exact.sum(axis=1, keepdims=True), abs=0.15)
+    chances, _ = cell_chances(*np.indices(odds.shape).reshape(2, -1), odds.ravel(), np.full(4, -np.inf), -30)
+    assert chances.reshape(4, 6) == pytest.approx(exact / exact.sum(axis=1, keepdims=True), abs=0.15)
 
 
 def test_twins_are_doubtful_until_a_seam_tells_them_apart():

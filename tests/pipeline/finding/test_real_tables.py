@@ -66,7 +66,7 @@ def test_a_photo_of_joined_work_alone_says_so():
 def test_a_heap_is_outlined_with_advice():
     laying = Laying().loose(rows_of(2, 4))
     puzzle = laying.loose(laying.rng.normal((750, 400), 0.9 * PX, (40, 2)), on_top=True).found()
-    assert any("Spread these out" in note for note in puzzle.photo_notes[0])
+    assert any("If it is a heap, spread it out" in note for note in puzzle.photo_notes[0])
     assert puzzle.unread
     assert all(np.abs(card.outlines[0] - (750, 400)).max() < 4 * PX for card in puzzle.unread)
 

@@ -40,4 +40,5 @@ def test_the_sentences_that_a_later_solve_acts_on_get_their_kinds(tmp_path):
             new.writestr(name, json.dumps(manifest) if name == "project.json" else old.read(name))
     puzzle = open_project(tmp_path / "a")
     assert [note.kind for note in puzzle.advice] == [Kind.HEAP, Kind.TAKEN_AS_PICTURE]
-    assert (puzzle.notes, replace(puzzle, unread=()).notes) == ((heap, lid), (lid,))
+    assert "стол 桌子.jpg could not be read" in puzzle.notes[0]
+    assert (puzzle.notes[1:], replace(puzzle, unread=()).notes) == ((lid,), (lid,))
