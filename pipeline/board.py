@@ -1,6 +1,8 @@
 """Where each piece goes, and what the person has said about it."""
 
-from collections.abc import Iterable, Mapping
+import cmath
+import math
+from collections.abc import Iterable, KeysView, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -75,24 +77,56 @@ class Spot(NamedTuple):
         return self.row, self.col
 
 
+class Place(NamedTuple):
+    """Where a piece of a free cut lies. Each island has its own origin, and a typical piece has an area of 1."""
+
+    x: float  # of its centroid
+    y: float
+    rotation: float  # degrees to turn it clockwise, as it lies in its photo
+    island: int = 0
+
+    @staticmethod
+    def of(at: complex, spin: complex, island: int = 0) -> "Place":
+        return Place(float(at.real), float(at.imag), math.degrees(cmath.phase(spin)) % 360, int(island))
+
+    @property
+    def at(self) -> complex:
+        return complex(self.x, self.y)
+
+    @property
+    def spin(self) -> complex:
+        """The factor that turns a point by `rotation`."""
+        return cmath.rect(1, math.radians(self.rotation))
+
+
 @dataclass(frozen=True)
 class Board:
-    """An immutable value, keyed by piece id. A piece without a spot lies in the tray."""
+    """An immutable value, keyed by piece id. Pieces of a grid have spots, and those of a free cut have places.
+
+    A piece with neither lies in the tray.
+    """
 
     grid: Grid = Grid(0, 0)  # noqa: RUF009 - a tuple
     spots: Mapping[int, Spot] = field(default_factory=dict)
-    confidence: Mapping[int, float] = field(default_factory=dict)  # of each piece that has a spot
+    confidence: Mapping[int, float] = field(default_factory=dict)  # of each piece that is placed
     pins: frozenset[int] = frozenset()  # assembly leaves these where they are, in the tray too
     bans: frozenset[tuple[int, int, int]] = frozenset()  # "not here": piece, row and column of the main board
     laid: frozenset[int] = frozenset()  # ticked off on the real table, so assembly does not move them
     turn: int = 0  # how the whole board is shown; spots do not change with it
     parked: Mapping[int, tuple[int, int]] = field(default_factory=dict)  # where an island was dragged, by one piece
     marks: Mapping[Cell, bool] = field(default_factory=dict)  # cells that the person says are filled, or open
+    places: Mapping[int, Place] = field(default_factory=dict)
+    place_bans: frozenset[tuple[int, float, float]] = frozenset()  # "not here" in a free cut: piece, x and y
+
+    @property
+    def placed(self) -> KeysView[int]:
+        """The pieces that are not in the tray."""
+        return self.spots.keys() or self.places.keys()
 
     @property
     def known(self) -> set[int]:
-        """The pieces that have a spot, a pin or a tick."""
-        return {*self.spots, *self.pins, *self.laid}
+        """The pieces that are placed, or have a pin or a tick."""
+        return {*self.placed, *self.pins, *self.laid}
 
     def is_sure(self, id: int) -> bool:
         return self.confidence.get(id, 0) >= SURE

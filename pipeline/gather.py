@@ -6,11 +6,14 @@ from functools import cache, partial
 
 import numpy as np
 
+from pipeline.any_cut import board_if_free, posed
 from pipeline.assembly import assemble_within
 from pipeline.board import Board
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
 from pipeline.core.table import Table
+from pipeline.geometry.cuts import may_be_free
+from pipeline.hints import Corners
 from pipeline.identity.face_down import bare_card_noted, face_down
 from pipeline.identity.inventory import STAGES
 from pipeline.identity.lid import own_photo_noted, swap_noted, wrong_picture_noted
@@ -76,13 +79,15 @@ class Gathered:
     second_shots: Mapping[int, SecondShot] = field(default_factory=dict)
     aside: Mapping[int, Aside] = field(default_factory=dict)
     has_card: bool = True  # False where there is nothing to assemble
+    corners: Corners | None = None  # of a free cut in its picture
+    start: Board = field(default_factory=Board)  # of a free cut: what telling it from a grid has placed already
 
     def applied_to(self, puzzle: Puzzle) -> Puzzle:
         """In place of all that the last solve concluded, but for its board."""
         concluded = replace(
             puzzle,
             evidence=self.evidence,
-            corners=self.fit.corners if self.fit else None,
+            corners=self.fit.corners if self.fit else self.corners,
             cell_aspect=self.fit.where.aspect if self.fit else puzzle.cell_aspect,
             second_shots=self.second_shots,
             aside=self.aside,
@@ -114,8 +119,18 @@ def gather(puzzle: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Gathered:
             shots = second_shots(table, shots, patches, job)
         backs = face_down(table.pieces, picture, job)
         aside = dict.fromkeys(shots, Aside.DUPLICATE) | dict.fromkeys(sorted(backs), Aside.FACE_DOWN)
-    pieces = [piece for piece in table.pieces if piece.id not in aside or piece.id in constraints.fixed]
+    pieces = [piece for piece in table.pieces if piece.id not in aside or piece.id in constraints.on_board]
     check_pieces(table, aside, len(pieces), hints)
+
+    # Is there a grid at all?
+    if mode.table and pieces and (hints.cut == "free" or (not (hints.cut or hints.grid) and may_be_free(pieces))):
+        free = posed(pieces, picture, hints, job)
+        start = Board() if hints.cut else board_if_free(pieces, free.evidence, job)
+        if start is not None:
+            table = replace(table, groups=tuple(replace(group, placed=False) for group in table.groups))
+            return Gathered(
+                table, free.evidence, None, free.stages, free.notes, shots, aside, True, free.corners, start
+            )
 
     def preview(so_far: Gathered) -> None:
         if job.on_preview:

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from operator import index
-from typing import Any
+from typing import Any, Literal
 
 from pipeline.board import Grid
 
 Corners = tuple[tuple[float, float], ...]  # top-left, top-right, bottom-right, bottom-left
+Cut = Literal["grid", "free"]  # in rows and columns, or any other way
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Hints:
     tile: int | None = None  # set for a digital sheet: pixels along a tile
     gap: int = 0  # on a sheet, pixels lost between neighbours
     turned: bool = False  # on a sheet, tiles may be turned by quarters
+    cut: Cut | None = None
 
     def __post_init__(self) -> None:
         """Lists, plain tuples and numpy's numbers will do. The rest is left for `check_hints` to refuse."""

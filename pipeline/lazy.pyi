@@ -15,6 +15,7 @@ from .identity.removal import link_second_shots as link_second_shots
 from .images.pdf import count_pages as count_pages
 from .images.pdf import render_page as render_page
 from .matching.cells.rerank import rerank as rerank
+from .matching.free.rerank import rerank_poses as rerank_poses
 from .review.upright import upright_turn as upright_turn
 from .seams.tiles.learnt import learnt_seams as learnt_seams
 from .seams.tiles.opinion import with_opinion as with_opinion

@@ -43,6 +43,15 @@ class Sighting:
         return middle.real, middle.imag
 
     @cached_property
+    def face(self) -> tuple[complex, float]:
+        """The centroid and the area within the outline, neither of which depends on where its corners were put."""
+        ring = self.outline.astype(float) @ np.array([1, 1j])
+        following = np.roll(ring, -1)
+        triangles = (ring.conj() * following).imag / 2
+        area = max(float(triangles.sum()), 1e-9)
+        return complex((ring + following) @ triangles / (3 * area)), area
+
+    @cached_property
     def box(self) -> Box:
         x, y = self.outline.T
         return math.floor(x.min()), math.floor(y.min()), math.ceil(x.max()), math.ceil(y.max())

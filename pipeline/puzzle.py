@@ -117,7 +117,9 @@ class Puzzle:
     def holds_work(self) -> bool:
         """Whether it is more than the result of a solve. Older projects, and edits by the API, do not say `edited`."""
         board = self.board
-        is_corrected = board.pins or board.bans or board.parked or any(group.pinned for group in self.groups)
+        is_corrected = (
+            board.pins or board.bans or board.place_bans or board.parked or any(group.pinned for group in self.groups)
+        )
         built_in = {
             i for i, spot in board.spots.items() if spot.row_col in self.constraints.filled
         }  # a solve ticks these
@@ -131,7 +133,7 @@ class Puzzle:
     def same_as(self, piece_id: int) -> int | None:
         """The piece that a second shot shows. One that the person has put on the board is a piece after all."""
         shot = self.second_shots.get(piece_id)
-        return shot.of if shot and piece_id not in self.board.spots else None
+        return shot.of if shot and piece_id not in self.board.placed else None
 
     def sightings(self, piece_id: int) -> dict[int, Sighting]:
         """The piece's own, then its second shots, by the ids they are listed under. All count their sides alike."""
@@ -139,7 +141,7 @@ class Puzzle:
         return {piece_id: self.by_id[piece_id], **shots}
 
     def _shots_of(self, piece_id: int) -> list[int]:
-        return [i for i, shot in self.second_shots.items() if shot.of == piece_id and i not in self.board.spots]
+        return [i for i, shot in self.second_shots.items() if shot.of == piece_id and i not in self.board.placed]
 
     @property
     def next_piece_id(self) -> int:
@@ -172,7 +174,7 @@ class Puzzle:
     @property
     def in_play(self) -> list[Piece]:
         """Those not set aside. A piece that the person has fixed on the board is in play, whatever we thought of it."""
-        fixed = self.constraints.fixed
+        fixed = self.constraints.on_board
         return [piece for piece in self.pieces if piece.id not in self.aside or piece.id in fixed]
 
     @property
@@ -201,4 +203,4 @@ class Puzzle:
 
     @property
     def tray(self) -> list[Piece]:
-        return [piece for piece in self.pieces if piece.id not in self.board.spots]
+        return [piece for piece in self.pieces if piece.id not in self.board.placed]

@@ -9,6 +9,7 @@ from pipeline.assembly import assemble, assemble_within
 from pipeline.assembly.parts import puzlm_grid
 from pipeline.board import Board
 from pipeline.core.constraints import Constraints
+from pipeline.edits.carrying import carried_over
 from pipeline.errors import InputError
 from pipeline.gather import PHOTOS, SHEET, SHEET_BY_TOKENS, Earlier, Mode, gather
 from pipeline.geometry.poses import board_aspect
@@ -38,6 +39,7 @@ def solve_from(given: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Puzzle:
 
     job.report("Assembling")
     trim_heap()
+    puzzle = replace(puzzle, board=carried_over(given, puzzle, gathered.start))
     if gathered.fit:
         board = laid_between_photos(puzzle.board, puzzle.evidence, puzzle.table, gathered.fit, earlier.constraints, job)
         puzzle = replace(puzzle, board=board)
@@ -51,7 +53,7 @@ def solve_from(given: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Puzzle:
         if verdict.board is not None:
             break
 
-    was_shown = given.board.turn or given.board.spots or given.evidence.ids  # then its turn is the person's to choose
+    was_shown = given.board.turn or given.board.placed or given.evidence.ids  # then its turn is the person's to choose
     puzzle = _with_cell_aspect(puzzle)
     return puzzle if was_shown else stood_upright(puzzle, job)
 
@@ -107,7 +109,7 @@ def reassemble(puzzle: Puzzle, job: Job | None = None) -> Puzzle:
 
 
 def _with_cell_aspect(puzzle: Puzzle) -> Puzzle:
-    if puzzle.evidence.placement is not None:  # the picture gave it
+    if puzzle.evidence.placement is not None or puzzle.evidence.free:  # the picture gave it, or there is no cell
         return puzzle
     return replace(puzzle, cell_aspect=board_aspect(puzzle.board, puzzle.by_id))
 

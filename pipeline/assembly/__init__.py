@@ -7,6 +7,7 @@ from functools import partial
 from pipeline import lazy
 from pipeline.assembly.cells import assemble_cells
 from pipeline.assembly.clusters import assemble_clusters
+from pipeline.assembly.free import assemble_free
 from pipeline.assembly.parts import assemble_parts
 from pipeline.assembly.rivals import alternatives, best_mates, best_pieces
 from pipeline.board import Board
@@ -28,6 +29,8 @@ def assemble(
 
 def assemble_within(evidence: Evidence, board: Board, constraints: Constraints, job: Job) -> Board:
     """The best board that obeys the constraints. The evidence picks the search."""
+    if evidence.free:
+        return assemble_free(evidence, board, constraints, job)
     if evidence.parts:
         return assemble_parts(evidence, board, constraints, partial(assemble_within, job=job))
     grid = evidence.grid

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from pipeline.board import Board, Grid, Spot
+from pipeline.board import Board, Grid, Place, Spot
 from pipeline.core.table import Group
 
 
@@ -15,6 +15,7 @@ class Constraints:
     withheld: frozenset[int] = frozenset()  # pinned in the tray
     bans: frozenset[tuple[int, int, int]] = frozenset()  # piece, row and column of the main board
     filled: frozenset[tuple[int, int]] = frozenset()  # rows and columns of the main board that are built
+    fixed_places: Mapping[int, Place] = field(default_factory=dict)  # as `fixed`, in a free cut
 
     @staticmethod
     def of(board: Board, groups: Iterable[Group] = ()) -> "Constraints":
@@ -22,21 +23,29 @@ class Constraints:
         built = {cell: True for group in groups for cell in group.cells or ()} | dict(board.marks)
         return Constraints(
             {i: spot for i, spot in board.spots.items() if i in board.pins or i in board.laid},
-            board.pins.difference(board.spots),
+            board.pins.difference(board.placed),
             board.bans,
             frozenset(cell for cell, filled in built.items() if filled),
+            {i: place for i, place in board.places.items() if i in board.pins or i in board.laid},
         )
 
     def also(self, other: "Constraints") -> "Constraints":
         """Where the two differ on a piece, `other` has its way."""
         fixed = {i: spot for i, spot in self.fixed.items() if i not in other.withheld} | dict(other.fixed)
-        withheld = self.withheld.difference(other.fixed) | other.withheld
-        return Constraints(fixed, withheld, self.bans | other.bans, self.filled | other.filled)
+        places = {i: place for i, place in self.fixed_places.items() if i not in other.withheld}
+        places.update(other.fixed_places)
+        withheld = self.withheld.difference(other.on_board) | other.withheld
+        return Constraints(fixed, withheld, self.bans | other.bans, self.filled | other.filled, places)
+
+    @property
+    def on_board(self) -> frozenset[int]:
+        """The pieces that are fixed, whatever the cut."""
+        return frozenset(self.fixed).union(self.fixed_places)
 
     @property
     def held(self) -> frozenset[int]:
         """The pieces that a search may not move."""
-        return self.withheld.union(self.fixed)
+        return self.withheld | self.on_board
 
     def fit(self, grid: Grid) -> bool:
         """Whether a main board of this grid holds the fixed pieces and the groups."""

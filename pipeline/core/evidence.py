@@ -10,6 +10,7 @@ import numpy as np
 
 from models.arrays import Array
 from pipeline.board import Cell, Grid, Spot, side_facing
+from pipeline.core.free_cut import FreeCut
 from pipeline.core.shortlists import Seams, Shortlists
 
 STEPS_PER_ODDS = 16
@@ -47,6 +48,7 @@ class Evidence:
     own_puzlm: Path | None = None  # the user's models, where their PuzLM made the tokens: no other can read them
     source: str = ""  # a digest of the picture and hints that `placement` was made from
     grid_chance: float = 1.0  # that the rows and columns are numbered rightly; no confidence is higher
+    free: FreeCut | None = None  # in place of the grid, `placement` and `seams`, where the cut has no grid
 
     @property
     def is_bare(self) -> bool:
@@ -77,6 +79,7 @@ class Evidence:
             flat=None if self.flat is None else self.flat[kept],
             tokens=None if self.tokens is None else self.tokens[kept],
             features=None if self.features is None else self.features[kept],
+            free=self.free and self.free.take(kept),
         )
 
 

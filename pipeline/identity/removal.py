@@ -111,6 +111,8 @@ def _renumbered(puzzle: Puzzle, numbers: Mapping[int, int]) -> Puzzle:
     board = replace(
         old,
         spots=keyed(old.spots),
+        places=keyed(old.places),
+        place_bans=frozenset((numbers[i], x, y) for i, x, y in old.place_bans if i in numbers),
         confidence=keyed(old.confidence),
         parked=keyed(old.parked),
         pins=frozenset(numbers[i] for i in old.pins if i in numbers),

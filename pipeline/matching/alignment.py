@@ -29,7 +29,7 @@ class Fits(NamedTuple):
 
 
 def align(lab: Array, mask: Array, picture: Array, places: Points, turns: Array) -> Fits:
-    """`lab` and `mask` are one patch, and `picture` is flattened at FINE pixels to a unit."""
+    """`lab` and `mask` are one patch, and `picture` is flattened at FINE pixels to a unit. Turns need not be whole."""
     inside = np.flatnonzero(mask > 0.5)
     terms = _cubic_terms(len(mask))[:, inside]
     points = terms[:3].astype(np.float32)
@@ -52,7 +52,8 @@ def align(lab: Array, mask: Array, picture: Array, places: Points, turns: Array)
     energy = target @ target + floor
     solvers = {reach: _gauss_newton(lab, mask, inside, points, reach, energy) for reach in set(STEP_RADII)}
     offsets = np.zeros((len(places), 2, 3))
-    rotations = TURNS[turns]
+    spins = 1j ** turns.astype(float)
+    rotations = np.stack([spins.real, -spins.imag, spins.imag, spins.real], axis=1).reshape(-1, 2, 2)
     start = np.concatenate([rotations, places[..., None]], axis=2)
     for reach in STEP_RADII:
         found = seen(start + rotations @ offsets).reshape(len(places), -1)

@@ -44,9 +44,22 @@ class Patches:
             return Patches(
                 np.zeros((0, SIDE, SIDE, 3), np.float32), np.zeros((0, SIDE, SIDE), np.float32), np.zeros((0, 2))
             )
-        job = job or Job()
         axes, bodies = piece_axes(pieces)
         cuts = [(p.crop, np.subtract(p.center, p.origin), own, p.size) for p, own in zip(pieces, axes, strict=True)]
+        return Patches._cut(cuts, bodies, job or Job())
+
+    @staticmethod
+    def as_they_lie(pieces: Sequence[Piece], levels: Array, job: Job) -> "Patches":
+        """About their centroids, for a free cut. `levels` map each photo's pixels to units."""
+        cuts = []
+        for piece, level in zip(pieces, levels, strict=True):
+            centroid, area = piece.face
+            centre = np.subtract((centroid.real, centroid.imag), piece.origin)
+            cuts.append((piece.crop, centre, np.linalg.inv(level), area**0.5))
+        return Patches._cut(cuts, np.ones((len(pieces), 2)), job)
+
+    @staticmethod
+    def _cut(cuts: list[tuple[Pixels, Points, Array, float]], bodies: Array, job: Job) -> "Patches":
         labs, masks = zip(*in_parallel(lambda cut: patch_of(*cut), cuts, lambda _: job.check()), strict=True)
         return Patches(np.stack(labs), np.stack(masks), bodies)
 
@@ -64,6 +77,15 @@ class Patches:
         """The indices of pieces with much to recognise them by, but not all from the picture's one busiest part."""
         ranked = np.argsort(-self.texture)[: max(count, len(self) * 2 // 3)]
         return ranked[np.unique(np.linspace(0, len(ranked) - 1, count).astype(int))]
+
+    def turned(self, turns: Array) -> "Patches":
+        """Each piece at each of these clockwise turns, which need not be whole."""
+        warps = [cv2.getRotationMatrix2D(((SIDE - 1) / 2,) * 2, -90 * turn, 1) for turn in turns.tolist()]
+        lab = [
+            cv2.warpAffine(each, w, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE) for each in self.lab for w in warps
+        ]
+        mask = [cv2.warpAffine(each, w, (SIDE, SIDE)) for each in self.mask for w in warps]
+        return Patches(np.stack(lab), np.stack(mask), self.bodies.repeat(len(turns), axis=0))
 
     def trimmed(self) -> "Patches":
         """With half as much again left out along the outline."""

@@ -44,6 +44,6 @@ class Job:
 
     def showing(self, puzzle: Puzzle) -> "Job":
         """For stages that know only evidence: their unfinished boards are previewed, if the puzzle has none yet."""
-        if puzzle.board.spots or not self.on_preview:
+        if puzzle.board.placed or not self.on_preview:
             return self
         return replace(self, on_board=lambda board: self.preview(replace(puzzle, board=board)))

@@ -1,6 +1,7 @@
 """Where the puzzle lies in the picture, and its grid: guesses are tried against the pieces themselves."""
 
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ def register(
 ) -> Registration:
     """`corners`, in the pixels of `picture`, are the person's. `earlier` is what fewer of the pieces gave."""
     patches = queries.patches
-    quads = _quads(picture, corners, job)
+    quads = quads_of(picture, corners, job)
     located = _located(queries, picture, quads, hints, job)
     if not located:  # as when every outline takes in a hard shadow
         located = _located(replace(queries, patches=patches.trimmed()), picture, quads, hints, job)
@@ -60,10 +61,10 @@ def register(
 
 def guess_registration(picture: Picture, hints: Hints, corners: Corners | None, job: Job) -> Registration:
     """From the picture and the hints alone, which must have a grid or a count."""
-    return _grids_from_count(_quads(picture, corners, job)[0], hints, np.ones((1, 2)), 0)[0]
+    return _grids_from_count(quads_of(picture, corners, job)[0], hints, np.ones((1, 2)), 0)[0]
 
 
-def _quads(picture: Picture, corners: Corners | None, job: Job) -> list[Quad]:
+def quads_of(picture: Picture, corners: Corners | None, job: Job) -> list[Quad]:
     size = picture.pixels.shape[1::-1]
     job.report(STAGE)
     found = [corners] if corners else picture_candidates(picture.pixels)
@@ -95,9 +96,8 @@ def _with_doubt(where: Registration, rivals: list[Rivals], earlier: Registration
 def _located(queries: Queries, picture: Picture, quads: list[Quad], hints: Hints, job: Job) -> Located | None:
     patches = queries.patches
     flat = queries.flat
-    best = best_frame(
-        patches.take(patches.most_textured(MATCHING.frame_probes)), picture, quads, hints.cell_count, queries.count, job
-    )
+    few = patches.take(patches.most_textured(MATCHING.frame_probes))
+    best = best_frame(partial(locate, few, picture, job=job), quads, hints.cell_count, queries.count)
 
     on_frame = np.flatnonzero(flat.max(axis=1) > 0)
     chosen = np.union1d(

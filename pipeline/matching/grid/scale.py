@@ -1,17 +1,14 @@
 """Which of the picture's frames holds the puzzle, at what scale, and whether it is mirrored."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from models.arrays import Points
 from pipeline.matching.frame import Frame
-from pipeline.matching.grid.search import Locations, locate
-from pipeline.matching.patches import Patches
-from pipeline.matching.picture import Picture
+from pipeline.matching.grid.search import Locations
 from pipeline.matching.settings import MATCHING
-from pipeline.system.job import Job
 
 
 class Quad(NamedTuple):
@@ -24,27 +21,25 @@ class Quad(NamedTuple):
         return Frame(self.corners, ((cells * self.aspect) ** 0.5, (cells / self.aspect) ** 0.5))
 
 
-def best_frame(
-    probes: Patches, picture: Picture, quads: list[Quad], count: int | None, seen: int, job: Job
-) -> Locations:
-    """`count` is the person's, and `seen` counts the pieces on the table."""
+def best_frame(locate: Callable[[Frame], Locations], quads: list[Quad], count: int | None, seen: int) -> Locations:
+    """`locate` seeks a few pieces. `count` is the person's, and `seen` counts the pieces on the table."""
     best = None
     if (
         count and count > MATCHING.count_step * seen and seen >= MATCHING.fewest_for_whole
     ):  # a count far too high is slow to rule out
-        best = locate(probes, picture, quads[0].frame(seen), job)
+        best = locate(quads[0].frame(seen))
     if best is None or not _is_convincing(best):
         guesses = _guesses(quads, count, seen)
-        best = locate(probes, picture, next(guesses), job)
+        best = locate(next(guesses))
         for guess in guesses:
             if _is_convincing(best):
                 break
             # Guesses come likeliest first, and a wrong one can fit a little better by luck.
-            if _score(rival := locate(probes, picture, guess, job)) > MATCHING.better_guess_ratio * _score(best):
+            if _score(rival := locate(guess)) > MATCHING.better_guess_ratio * _score(best):
                 best = rival
     # A picture that is nearly symmetrical convinces either way round.
     if best.frame.is_mirrored or not (_is_convincing(best) and np.median(best.fits) > MATCHING.unmirrored_strength):
-        other = locate(probes, picture, best.frame.mirrored(), job)
+        other = locate(best.frame.mirrored())
         plain, mirrored = (other, best) if best.frame.is_mirrored else (best, other)
         best = mirrored if _score(mirrored) > MATCHING.better_guess_ratio * _score(plain) else plain
     # Pieces match at a scale that is a quarter out, by stretching; and how they stretch says which way to go.
@@ -53,7 +48,7 @@ def best_frame(
         if np.abs(np.log(stretch)).max() < MATCHING.scale_tolerance:
             break
         width, height = best.frame.size / stretch**1.3
-        closer = locate(probes, picture, Frame(best.frame.corners, (width, height)), job)
+        closer = locate(Frame(best.frame.corners, (width, height)))
         if _score(closer) <= _score(best):
             break
         best = closer

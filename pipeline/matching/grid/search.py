@@ -69,7 +69,7 @@ def locate(patches: Patches, picture: Picture, frame: Frame, job: Job) -> Locati
     seen = []
     for index, (scores, turn) in enumerate(zip(np.hstack(best), np.hstack(turns), strict=True)):
         job.report(STAGE)
-        peaks = np.array(list(_peaks(scores.reshape(len(down), len(across)), px // 2, peak_count)))
+        peaks = np.array(list(peaks_of(scores.reshape(len(down), len(across)), px // 2, peak_count)))
         fits = align(patches.lab[index], patches.mask[index], fine, places[peaks], turn[peaks])
         fit = fits.strength
         first, second = np.argsort(-fit)[:2]
@@ -77,7 +77,7 @@ def locate(patches: Patches, picture: Picture, frame: Frame, job: Job) -> Locati
     return Locations(frame, *map(np.array, zip(*seen, strict=True)))
 
 
-def _peaks(scores: Array, reach: int, count: int) -> Iterator[int]:
+def peaks_of(scores: Array, reach: int, count: int) -> Iterator[int]:
     for _ in range(count):
         y, x = divmod(peak := int(scores.argmax()), scores.shape[1])
         scores[max(0, y - reach) : y + reach + 1, max(0, x - reach) : x + reach + 1] = -2

@@ -1,0 +1,41 @@
+"""Every number that steers the assembly of a free cut. Lengths are in board units, and odds are log-odds."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class FreeSettings:
+    # Offers: the poses that loose pieces might take
+    mates_kept: int = 8  # for each open stretch of a placed piece
+    deep: float = 0.015  # the mean depth in placed pieces from which an offer is not looked at
+    least_offer: float = 0.0  # odds
+    same_shift: float = 0.25  # within which two poses of a piece are one
+    same_turn: float = 0.4  # radians, likewise
+    rivals_shift: float = 0.7  # within which two pieces want the same spot
+    offers_weighed: int = 500  # the best, in each round
+    worst_contact: float = -12.0  # odds: one badly traced outline must not outvote everything else
+    outside_odds: float = -300.0  # for the mean depth of an outline beyond the picture's edge
+    edge_slack: float = 0.15  # by which that edge may be out
+
+    # Growth
+    plain_lead: float = 5.0  # odds over all rivals, from which a piece is placed without waiting for more neighbours
+    least_lead: float = -1.0  # and below which it is not placed at all
+    least_lead_in_picture: float = -4.0
+    apart: float = 1.6  # between pieces that are placed in one round, so that each later one meets the earlier
+    passes: int = 3  # of growing, and lifting what proved doubtful
+    kept_chance: float = 0.9  # from which a piece stays between passes
+    seeds: int = 12  # that may come to nothing, before the rest are left in the tray
+    least_island: int = 3  # pieces
+
+    # Confidence
+    contact_weight: float = 1.0
+    stranger_odds: float = -7.0  # that a piece is no part of this puzzle
+    doubt_odds: float = 10.0  # that joins must earn beyond chance, since the best of many was chosen
+
+    # Telling a free cut from a grid
+    shortest_join: float = 0.2  # along which two pieces touch, to be neighbours
+    fewest_joins: int = 10
+    three_way_share: float = 0.25  # of the joins, from which the cut is free
+
+
+FREE = FreeSettings()
