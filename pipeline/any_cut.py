@@ -1,7 +1,10 @@
 """From pixels to the evidence for poses, which needs no grid: for a free cut, or while a grid is unknown."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from pipeline.assembly.free import assemble_free
 from pipeline.assembly.free.joins import three_way_share
@@ -9,14 +12,20 @@ from pipeline.assembly.free.settings import FREE
 from pipeline.board import Board
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
+from pipeline.core.free_cut import FreeCut, InPicture, Poses
+from pipeline.core.shortlists import Shortlists
 from pipeline.core.table import Photo
 from pipeline.geometry.cuts import are_cornerless
 from pipeline.geometry.outlines import levels_of
 from pipeline.hints import Corners, Hints
 from pipeline.matching.belonging import are_plain
-from pipeline.matching.free.poses import frame_of, match_freely
-from pipeline.matching.patches import Patches
+from pipeline.matching.fit import PictureFit
+from pipeline.matching.frame import Frame
+from pipeline.matching.free.edge import edge_of
+from pipeline.matching.free.poses import FreeQueries, frame_of, match_freely
+from pipeline.matching.grid.registration import quads_of
 from pipeline.matching.picture import Picture
+from pipeline.matching.settings import MATCHING
 from pipeline.matching.settled import source_of
 from pipeline.notes import Kind, Note
 from pipeline.piece import Piece
@@ -24,6 +33,7 @@ from pipeline.seams.free import read_rims
 from pipeline.system.job import Job
 
 OUTLINES = "Outlines"
+NOMINAL_COUNT = 100  # gives a picture some size until a piece tells its true one
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,26 +42,57 @@ class Posed:
     corners: Corners | None = None  # in the picture's pixels
     stages: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
+    cell_aspect: float = 1.0
 
 
-def posed(pieces: Sequence[Piece], photo: Photo | None, hints: Hints, job: Job) -> Posed:
+def posed(
+    pieces: Sequence[Piece],
+    photo: Photo | None,
+    hints: Hints,
+    job: Job,
+    awaits_grid: bool = False,
+    frame: Frame | None = None,
+) -> Posed:
+    """`awaits_grid` is as in `FreeCut`. A `frame` that is known spares the search for it."""
     ids = tuple(piece.id for piece in pieces)
-    levels = levels_of(pieces)
-    notes: tuple[Note, ...] = ()
-    if photo:
-        picture = Picture.of(photo)
-        patches = Patches.as_they_lie(pieces, levels, job)
-        if frame := frame_of(patches, picture, hints, picture.scaled(hints.corners, photo), job):
-            match = match_freely(pieces, levels, patches, picture, frame, hints.cell_count or len(pieces), job)
-            cut = replace(read_rims(pieces, match.levels, job), picture=match.picture)
-            corners = tuple((x, y) for x, y in (frame.corners * photo.size).round(1).tolist())
-            if frame.is_mirrored:
-                notes = (Note(Kind.MIRRORED, hints=hints, picture="mirror"),)
-            evidence = Evidence(ids, source=source_of(photo, hints), free=cut)
-            return Posed(evidence, corners, (*match.stages, OUTLINES), match.notes + notes)
-        kind = Kind.TOO_PLAIN if are_plain(patches) else Kind.OTHER_PICTURE
-        notes = (Note(kind, hints=replace(hints, corners=None), picture="drop"),)
-    return Posed(Evidence(ids, free=read_rims(pieces, levels, job)), None, (OUTLINES,), notes)
+    if photo is None:
+        return Posed(Evidence(ids, free=read_rims(pieces, levels_of(pieces), job)), None, (OUTLINES,))
+    picture = Picture.of(photo)
+    queries = FreeQueries.of(pieces, awaits_grid, job)
+    frame = frame or frame_of(queries, picture, hints, picture.scaled(hints.corners, photo), job)
+    if frame is None:
+        kind = Kind.TOO_PLAIN if are_plain(queries.patches) else Kind.OTHER_PICTURE
+        note = Note(kind, hints=replace(hints, corners=None), picture="drop")
+        return replace(posed(pieces, None, hints, job), notes=(note,))
+
+    match = match_freely(queries, picture, frame, hints.cell_count, job)
+    cut = replace(read_rims(pieces, match.levels, job), picture=match.picture, awaits_grid=awaits_grid)
+    notes = (Note(Kind.MIRRORED, hints=hints, picture="mirror"),) if frame.is_mirrored else ()
+    evidence = Evidence(ids, source=source_of(photo, hints), free=cut)
+    return Posed(evidence, _corners(frame, photo), (*match.stages, OUTLINES), match.notes + notes)
+
+
+def lid_alone(photo: Photo, hints: Hints, job: Job) -> Posed:
+    """Before any piece is seen: where the puzzle seems to lie in its picture, and its grid if that was given."""
+    picture = Picture.of(photo)
+    quad = quads_of(picture, picture.scaled(hints.corners, photo), job)[0]
+    frame = quad.frame(hints.cell_count or NOMINAL_COUNT)
+    source = source_of(photo, hints)
+    if hints.grid:
+        doubt = MATCHING.marked_grid_doubt if hints.corners else MATCHING.unseen_grid_doubt
+        grid = min(
+            hints.grid, hints.grid.transposed, key=lambda grid: abs(math.log(quad.aspect * grid.rows / grid.cols))
+        )
+        placement = Shortlists.of_dense(np.zeros((0, 4 * grid.cell_count)))
+        evidence = Evidence((), grid, placement, source=source, grid_chance=1 - doubt)
+        return Posed(evidence, _corners(frame, photo), cell_aspect=quad.aspect * grid.rows / grid.cols)
+    edge = edge_of(picture, frame, np.zeros(0), None)
+    cut = FreeCut.of_no_piece(InPicture(frame.size, edge, Poses.none(), np.zeros(0, np.float32)), hints.cut != "free")
+    return Posed(Evidence(source=source, free=cut), _corners(frame, photo))
+
+
+def _corners(frame: Frame, photo: Photo) -> Corners:
+    return tuple((x, y) for x, y in (frame.corners * photo.size).round(1).tolist())
 
 
 def board_if_free(pieces: Sequence[Piece], evidence: Evidence, job: Job) -> Board | None:
@@ -60,3 +101,12 @@ def board_if_free(pieces: Sequence[Piece], evidence: Evidence, job: Job) -> Boar
     share = three_way_share(evidence, board)
     is_free = are_cornerless(pieces) if share is None else share > FREE.three_way_share
     return board if is_free else None
+
+
+def leave_grid_open(pieces: Sequence[Piece], fit: PictureFit | None, hints: Hints) -> bool:
+    """Whether these are so few that their rows and columns would be a mere guess."""
+    if len(pieces) < MATCHING.fewest_to_object and not (fit and hints.piece_count):
+        return True
+    if fit is None:
+        return False
+    return fit.where.doubt > MATCHING.most_grid_doubt and len(pieces) < MATCHING.fewest_for_whole

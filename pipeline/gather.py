@@ -6,14 +6,13 @@ from functools import cache, partial
 
 import numpy as np
 
-from pipeline.any_cut import board_if_free, posed
+from pipeline.any_cut import Posed, board_if_free, leave_grid_open, lid_alone, posed
 from pipeline.assembly import assemble_within
 from pipeline.board import Board
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
 from pipeline.core.table import Table
 from pipeline.geometry.cuts import may_be_free
-from pipeline.hints import Corners
 from pipeline.identity.face_down import bare_card_noted, face_down
 from pipeline.identity.inventory import STAGES
 from pipeline.identity.lid import own_photo_noted, swap_noted, wrong_picture_noted
@@ -79,19 +78,27 @@ class Gathered:
     second_shots: Mapping[int, SecondShot] = field(default_factory=dict)
     aside: Mapping[int, Aside] = field(default_factory=dict)
     has_card: bool = True  # False where there is nothing to assemble
-    corners: Corners | None = None  # of a free cut in its picture
+    posed: Posed | None = None  # in place of `fit`, where no grid was fitted
     start: Board = field(default_factory=Board)  # of a free cut: what telling it from a grid has placed already
 
     def applied_to(self, puzzle: Puzzle) -> Puzzle:
         """In place of all that the last solve concluded, but for its board."""
+        corners = None
+        aspect = puzzle.cell_aspect
+        if self.fit:
+            corners = self.fit.corners
+            aspect = self.fit.where.aspect
+        elif self.posed:
+            corners = self.posed.corners
+            aspect = self.posed.cell_aspect
         concluded = replace(
             puzzle,
             evidence=self.evidence,
-            corners=self.fit.corners if self.fit else self.corners,
-            cell_aspect=self.fit.where.aspect if self.fit else puzzle.cell_aspect,
+            corners=corners,
+            cell_aspect=aspect,
             second_shots=self.second_shots,
             aside=self.aside,
-            stages=self.stages if puzzle.is_sheet else STAGES + self.stages,
+            stages=self.stages if puzzle.is_sheet or not puzzle.photos else STAGES + self.stages,
             advice=(*(note for note in puzzle.advice if note.photo_id), *self.notes),
         )
         return with_table(concluded, self.table)
@@ -104,6 +111,9 @@ def gather(puzzle: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Gathered:
     shots = puzzle.second_shots
     constraints = puzzle.constraints.also(earlier.constraints)
 
+    if picture and not table.photos:
+        lid = lid_alone(picture, hints, job)
+        return Gathered(table, lid.evidence, has_card=False, posed=lid)
     if mode.table:
         table = with_finished_work(table, picture, hints, job) if picture else with_groups_once(table)
     if not (table.pieces or (table.groups and picture)):
@@ -123,14 +133,17 @@ def gather(puzzle: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Gathered:
     check_pieces(table, aside, len(pieces), hints)
 
     # Is there a grid at all?
-    if mode.table and pieces and (hints.cut == "free" or (not (hints.cut or hints.grid) and may_be_free(pieces))):
+    def by_poses(found: Posed, start: Board) -> Gathered:
+        loose = replace(table, groups=tuple(replace(group, placed=False) for group in table.groups))
+        return Gathered(loose, found.evidence, None, found.stages, found.notes, shots, aside, True, found, start)
+
+    may_lack_grid = mode.table and pieces and not hints.grid
+    if mode.table and pieces and hints.cut == "free":
+        return by_poses(posed(pieces, picture, hints, job), Board())
+    if may_lack_grid and not hints.cut and may_be_free(pieces):
         free = posed(pieces, picture, hints, job)
-        start = Board() if hints.cut else board_if_free(pieces, free.evidence, job)
-        if start is not None:
-            table = replace(table, groups=tuple(replace(group, placed=False) for group in table.groups))
-            return Gathered(
-                table, free.evidence, None, free.stages, free.notes, shots, aside, True, free.corners, start
-            )
+        if start := board_if_free(pieces, free.evidence, job):
+            return by_poses(free, start)
 
     def preview(so_far: Gathered) -> None:
         if job.on_preview:
@@ -142,6 +155,8 @@ def gather(puzzle: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Gathered:
     if picture:
         found = _by_picture(puzzle, table, pieces, patches(), mode, earlier.settled, preview, job)
         trim_heap()
+        if may_lack_grid and not found.table.groups and leave_grid_open(pieces, found.fit, hints):
+            return by_poses(posed(pieces, picture, hints, job, awaits_grid=True), Board())
     found = replace(found, second_shots=shots, aside=aside)
     evidence = found.evidence
     stages = list(found.stages)

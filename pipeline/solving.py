@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pipeline.assembly import assemble, assemble_within
 from pipeline.assembly.parts import puzlm_grid
-from pipeline.board import Board
+from pipeline.board import Board, Grid
 from pipeline.core.constraints import Constraints
 from pipeline.edits.carrying import carried_over
 from pipeline.errors import InputError
@@ -35,7 +35,7 @@ def solve_from(given: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Puzzle:
     gathered = gather(given, mode, earlier, job)
     puzzle = gathered.applied_to(given)
     if not gathered.has_card:
-        return replace(puzzle, board=Board())
+        return replace(puzzle, board=Board(puzzle.evidence.grid or Grid(0, 0)))
 
     job.report("Assembling")
     trim_heap()
@@ -61,12 +61,15 @@ def solve_from(given: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Puzzle:
 def solve(
     photos: Sequence[File], picture: File | None = None, hints: Hints | None = None, job: Job | None = None
 ) -> Puzzle:
-    """Find the pieces in the photos and put them together, by the box picture if there is one."""
+    """Find the pieces in the photos and put them together, by the box picture if there is one.
+
+    With a picture and no photo, the puzzle is ready for `find`.
+    """
     job = job or Job()
     puzzle = Puzzle(picture=load_photo(Path(picture)) if picture else None, hints=hints or Hints())
     check_hints(puzzle.hints, puzzle.picture)  # before the slow part
     files = photo_files(map(Path, photos), Path(picture) if picture else None)
-    return solve_puzzle(_with_photos(puzzle, files, job), job)
+    return solve_puzzle(_with_photos(puzzle, files, job) if files or not picture else puzzle, job)
 
 
 def detect(photos: Sequence[File], job: Job | None = None) -> Puzzle:

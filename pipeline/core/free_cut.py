@@ -57,6 +57,29 @@ class FreeCut:
     picture: InPicture | None = None
     awaits_grid: bool = False  # the pieces are a grid's after all, but too few to number its rows and columns
 
+    @staticmethod
+    def of_no_piece(picture: InPicture, awaits_grid: bool) -> "FreeCut":
+        outlines = np.zeros((0, RIM_POINTS), np.complex64)
+        return FreeCut(
+            np.zeros((0, 2, 2)), outlines, np.zeros((0, RIM_POINTS, 3), np.float32), 0.01, picture, awaits_grid
+        )
+
+    def followed_by(self, more: "FreeCut") -> "FreeCut":
+        """With more pieces, that were sought in the same frame; or in any, if there were none so far."""
+        picture = more.picture
+        if picture and self.picture and (count := len(self.outlines)):
+            poses = Poses.joined(self.picture.poses, picture.poses._replace(piece=picture.poses.piece + count))
+            picture = replace(
+                self.picture, poses=poses, elsewhere=np.concatenate([self.picture.elsewhere, picture.elsewhere])
+            )
+        return replace(
+            self,
+            levels=np.concatenate([self.levels, more.levels]),
+            outlines=np.concatenate([self.outlines, more.outlines]),
+            colours=np.concatenate([self.colours, more.colours]),
+            picture=picture,
+        )
+
     def take(self, kept: Array) -> "FreeCut":
         index = np.full(len(self.outlines), -1)
         index[kept] = np.arange(len(kept))

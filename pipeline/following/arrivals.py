@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from pipeline.errors import InputError
+from pipeline.identity.cornerless import with_corners_like
 from pipeline.identity.inventory import STAGES
 from pipeline.identity.lid import copies_of
 from pipeline.identity.likeness import Descriptors
@@ -46,6 +47,8 @@ def arrivals(before: Puzzle, added: Puzzle, job: Job) -> Puzzle:
 
 
 def _recognised(before: Puzzle, new: Puzzle, job: Job) -> Puzzle:
+    if before.evidence.free and not before.evidence.free.awaits_grid:
+        new = replace(new, pieces=with_corners_like(new.pieces, before.pieces))
     patches = Patches.of(new.pieces, job)
     links = second_shots(new.table, {}, lambda: patches, job)
     fresh = replace(new if new.picture else with_table(new, with_groups_once(new.table)), second_shots=links)

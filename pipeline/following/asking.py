@@ -3,7 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pipeline.board import Board
+import numpy as np
+
+from pipeline.any_cut import posed
+from pipeline.assembly import assemble_within
+from pipeline.board import Board, Place
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
 from pipeline.core.shortlists import Shortlists
@@ -11,8 +15,9 @@ from pipeline.core.table import Photo
 from pipeline.errors import InputError
 from pipeline.following.arrivals import arrivals
 from pipeline.gather import IN_HAND, PHOTOS, Earlier
-from pipeline.identity.inventory import add_photos, any_of
-from pipeline.matching.frame import Registration
+from pipeline.identity.cornerless import resighted
+from pipeline.identity.inventory import STAGES, add_photos, any_of
+from pipeline.matching.frame import Frame, Registration
 from pipeline.matching.settled import Settled, registration_of
 from pipeline.notes import RETAKE
 from pipeline.piece import Piece
@@ -29,28 +34,32 @@ def find(puzzle: Puzzle, photos: Sequence[Photo], job: Job | None = None) -> Puz
 def find_added(before: Puzzle, added: Puzzle, job: Job | None = None) -> Puzzle:
     """`find`, where `added` is `add_photos(before, photos)`."""
     job = job or Job()
-    if not before.board.grid.rows or before.is_sheet:
+    if not (before.board.grid.rows or before.evidence.free) or before.is_sheet:
         raise InputError("This project has no board of real pieces yet. Solve a photo of the table first.")
     asked = arrivals(before, added, job)
     name = any_of(asked.photos)
     if not asked.pieces:
         raise InputError(f"No loose piece was found in {name}. {RETAKE}")
     asked = replace(asked, groups=(), corners=before.corners, cell_aspect=before.cell_aspect)
+    before = resighted(before, asked.pieces)
     new = [piece for piece in asked.in_play if piece.id not in before.by_id]
     job = replace(job, on_preview=None)
     if not new:
         answer = before
+    elif before.picture and before.evidence.free and before.evidence.free.picture:
+        answer = _by_poses(before, new, job)
     elif where := registration_of(before):
         answer = _by_picture(before, asked, new, where, job)
     else:
         answer = _by_seams(before, asked, new, job)
 
     aside = {i: why for i, why in answer.aside.items() if i in asked.by_id} | dict(asked.aside)
-    if all(aside.get(piece.id) == Aside.STRAY and piece.id not in answer.board.spots for piece in asked.in_play):
+    if all(aside.get(piece.id) == Aside.STRAY and piece.id not in answer.board.placed for piece in asked.in_play):
         raise InputError(f"No piece in {name} seems to be of this puzzle. If it is, take it again from straight above.")
     said = {note.kind for note in before.advice}
     return replace(
         asked,
+        corners=answer.corners,
         board=_board_of(answer, asked),
         evidence=answer.evidence.without(set(answer.evidence.ids).difference(asked.by_id)),
         aside=aside,
@@ -80,6 +89,53 @@ def _by_picture(before: Puzzle, asked: Puzzle, new: list[Piece], where: Registra
     )
 
 
+def _by_poses(before: Puzzle, new: list[Piece], job: Job) -> Puzzle:
+    """`before` with the new pieces on its board, where they may lie on others: one may be that piece, unrecognised."""
+    old = before.evidence
+    assert before.picture and before.corners and old.free and old.free.picture
+    is_framed = old.ids or (before.hints.corners and before.hints.cell_count)
+    frame = Frame(np.divide(before.corners, before.picture.size), old.free.picture.size) if is_framed else None
+    found = posed(new, before.picture, before.hints, job, old.free.awaits_grid, frame)
+    if not (found.corners and found.evidence.free):
+        return replace(before, aside={**before.aside, **dict.fromkeys(found.evidence.ids, Aside.STRAY)})
+    own = assemble_within(found.evidence, Board(), Constraints(), job)
+    board = before.board
+    return replace(
+        before,
+        corners=found.corners,
+        evidence=Evidence(old.ids + found.evidence.ids, free=old.free.followed_by(found.evidence.free)),
+        board=replace(board, places={**board.places, **own.places}, confidence={**board.confidence, **own.confidence}),
+        stages=STAGES + found.stages,
+        advice=tuple(note for note in found.notes if note.hints is None),
+    )
+
+
+def with_laid(puzzle: Puzzle, found: Puzzle, piece_id: int, place: Place) -> Puzzle:
+    """With a new piece of `find`'s answer laid at a place. Solve it again, to learn the scale and the grid from it."""
+    assert puzzle.evidence.free and found.evidence.free
+    piece = found.by_id[piece_id]
+    photo = replace(found.photos[piece.photo], past=True)  # the piece is no longer loose, and nor is this the table
+    photos = puzzle.photos if photo.id in [each.id for each in puzzle.photos] else (*puzzle.photos, photo)
+    laid = replace(piece, photo=[each.id for each in photos].index(photo.id))
+    if piece_id < puzzle.next_piece_id:  # another piece of the same answer may have been given a higher number
+        laid = replace(laid, id=puzzle.next_piece_id)
+    own = found.evidence.free.take(np.array([found.evidence.ids.index(piece_id)]))
+    board = puzzle.board
+    return replace(
+        puzzle,
+        photos=photos,
+        pieces=(*puzzle.pieces, laid),
+        corners=found.corners,
+        evidence=Evidence((*puzzle.evidence.ids, laid.id), free=puzzle.evidence.free.followed_by(own)),
+        board=replace(
+            board,
+            places={**board.places, laid.id: place},
+            confidence={**board.confidence, laid.id: 1.0},
+            laid=board.laid | {laid.id},
+        ),
+    )
+
+
 def _by_seams(before: Puzzle, asked: Puzzle, new: list[Piece], job: Job) -> Puzzle:
     """`before` solved again with the new pieces, round those that were sure."""
     board = before.board
@@ -87,8 +143,10 @@ def _by_seams(before: Puzzle, asked: Puzzle, new: list[Piece], job: Job) -> Puzz
     pieces = (*before.pieces, *(replace(piece, photo=piece.photo + first) for piece in new))
     sure = {i: spot for i, spot in board.spots.items() if board.is_sure(i)}
     joined = replace(before, photos=before.photos + asked.photos, pieces=pieces)
-    solved = solve_from(joined, PHOTOS, Earlier(constraints=Constraints(fixed=sure)), job)
-    confidence = {**solved.board.confidence, **{i: board.confidence[i] for i in sure}}
+    joined = replace(joined, hints=replace(before.hints, cut="free" if before.evidence.free else "grid"))
+    places = {i: place for i, place in board.places.items() if board.is_sure(i)}
+    solved = solve_from(joined, PHOTOS, Earlier(constraints=Constraints(fixed=sure, fixed_places=places)), job)
+    confidence = {**solved.board.confidence, **{i: board.confidence[i] for i in (*sure, *places)}}
     return replace(solved, board=replace(solved.board, confidence=confidence))
 
 
@@ -104,4 +162,5 @@ def _board_of(answer: Puzzle, asked: Puzzle) -> Board:
         board.laid & ids,
         board.turn,
         marks=dict.fromkeys(answer.constraints.filled, True),
+        places={i: place for i, place in board.places.items() if i in ids},
     )

@@ -4,16 +4,19 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from pipeline.assembly import assemble_within
 from pipeline.board import SURE, Cell, Grid, Spot
 from pipeline.core.constraints import Constraints
 from pipeline.core.lattice import centres_of
-from pipeline.core.table import Group
+from pipeline.core.table import Group, UnreadCard
 from pipeline.geometry.warps import SQUARE
 from pipeline.matching.cells.signals import measure
-from pipeline.matching.frame import Registration
+from pipeline.matching.frame import Frame, Registration
+from pipeline.matching.free.poses import FreeQueries
+from pipeline.matching.free.search import locate_freely
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
 from pipeline.piece import Piece
@@ -63,6 +66,29 @@ def laid_by_print(puzzle: Puzzle, unseen: Sequence[Piece], job: Job) -> Puzzle:
             group = replace(group, lattice=lattice, placed=True, confidence=SURE)
         groups.append(group)
     return replace(puzzle, groups=tuple(groups), board=board)
+
+
+def laid_freely(puzzle: Puzzle, unseen: Sequence[Piece], job: Job) -> Puzzle:
+    """With no grid, the new photos serve as pictures. A piece is laid if it is seen in card that is not loose."""
+    unseen = [piece for piece in unseen if piece.id not in puzzle.board.laid]
+    laid = set(puzzle.board.laid)
+    for index, photo in enumerate(puzzle.photos):
+        cards: list[Group | UnreadCard] = [*puzzle.groups, *puzzle.unread]
+        rings = [card.outlines[0].astype(np.float32) for card in cards if card.photo_id == photo.id]
+        if not (unseen and rings):
+            continue
+        areas = [piece.face[1] for piece in puzzle.table.pieces_in(index)]
+        area = np.mean(areas) if areas else sum(map(cv2.contourArea, rings)) / (len(unseen) + len(laid))
+        low = np.concatenate(rings).min(axis=0)
+        extent = np.concatenate(rings).max(axis=0) - low
+        frame = Frame((low + SQUARE * extent) / photo.size, tuple(extent / area**0.5))
+        queries = FreeQueries.of(unseen, False, job)
+        seen = locate_freely(queries.patches, queries.angles, Picture.of(photo), frame, job)
+        points = frame.in_picture(seen.poses[:, :, 2]) * photo.size
+        for piece, point, strength in zip(unseen, points.tolist(), seen.fits, strict=True):
+            if strength > SAME_PRINT and any(cv2.pointPolygonTest(ring, point, False) > 0 for ring in rings):
+                laid.add(piece.id)
+    return replace(puzzle, board=replace(puzzle.board, laid=frozenset(laid)))
 
 
 def _members(puzzle: Puzzle, group: Group, pieces: Sequence[Piece], patches: Patches, job: Job) -> dict[int, Spot]:

@@ -9,14 +9,16 @@ from pipeline.core.table import Group, Photo
 from pipeline.edits.steps import as_step
 from pipeline.errors import InputError
 from pipeline.following.arrivals import arrivals
-from pipeline.following.laying import laid_by_picture, laid_by_print
+from pipeline.following.laying import laid_by_picture, laid_by_print, laid_freely
 from pipeline.following.past import trimmed
 from pipeline.gather import PHOTOS, Earlier
+from pipeline.identity.cornerless import resighted
 from pipeline.identity.inventory import add_photos, any_of
 from pipeline.identity.overlaps import counted_once
 from pipeline.identity.removal import without_pieces
 from pipeline.matching.belonging import is_in_picture
 from pipeline.matching.built.members import read_members
+from pipeline.matching.free.poses import FreeQueries, frame_of
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
 from pipeline.matching.queries import Queries
@@ -53,12 +55,14 @@ def as_table_now(before: Puzzle, added: Puzzle, job: Job | None = None) -> Puzzl
         raise InputError("A sheet of tiles has no table to follow. Start a new project for these photos.")
     fresh = arrivals(before, added, job)
     name = any_of(fresh.photos)
-    if not (fresh.pieces or fresh.groups):
+    if not (fresh.pieces or fresh.groups or (fresh.unread and before.evidence.free)):
         raise InputError(f"No pieces were found in {name}, so nothing was changed. Photograph the table from above.")
-    puzzle = _merged(before, fresh)
+    puzzle = _merged(resighted(before, fresh.pieces), fresh)
     by_picture = before.evidence.placement is not None
     gone = [piece for piece in puzzle.pieces if puzzle.photos[piece.photo].past]
-    if not by_picture:
+    if before.evidence.free:
+        puzzle = laid_freely(puzzle, gone, job)
+    elif not by_picture:
         puzzle = laid_by_print(puzzle, gone, job)
     if (before.pieces or before.groups) and not _is_same_puzzle(before, fresh, puzzle, job):
         raise InputError(
@@ -111,6 +115,10 @@ def _is_same_puzzle(before: Puzzle, fresh: Puzzle, merged: Puzzle, job: Job) -> 
     if before.picture and (where := registration_of(before)):
         queries = Queries.of(fresh.pieces, Patches.of(fresh.pieces, job), read_members(fresh.table, job))
         return is_in_picture(queries, Picture.of(before.picture), where, job)
+    if before.picture and before.corners and before.evidence.free and fresh.pieces:
+        sought = FreeQueries.of(fresh.pieces, before.evidence.free.awaits_grid, job)
+        picture = Picture.of(before.picture)
+        return bool(frame_of(sought, picture, before.hints, picture.scaled(before.corners, before.picture), job))
     groups = [*fresh.groups, *before.groups]
     return sum(group.count for group in counted_once(merged.table, groups)) < sum(group.count for group in groups)
 

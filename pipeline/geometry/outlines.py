@@ -34,6 +34,16 @@ def mapped(linear: Array, points: Array) -> Array:
     return complex(*linear[:, 0]) * points.real + complex(*linear[:, 1]) * points.imag
 
 
+def factors_of(maps: Array) -> Array:
+    """The turn and the scale that are nearest to each linear or affine map, as a complex number."""
+    return (maps[..., 0, 0] + maps[..., 1, 1] + 1j * (maps[..., 1, 0] - maps[..., 0, 1])) / 2
+
+
+def matrices_of(factors: Array) -> Array:
+    """(n, 2, 2): the inverse of `factors_of`."""
+    return np.stack([factors.real, -factors.imag, factors.imag, factors.real], axis=1).reshape(-1, 2, 2)
+
+
 def even_ring(ring: Array, count: int = RIM_POINTS) -> Array:
     closed = np.append(ring, ring[0])
     along = np.concatenate([[0], np.abs(np.diff(closed)).cumsum()])

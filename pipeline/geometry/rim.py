@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 
 from models.arrays import Array, Pixels
+from pipeline.geometry.outlines import mapped, normals_of
+from pipeline.geometry.settings import CONTACT
 from pipeline.piece import SIDE_POINTS, Piece
 
 
@@ -33,3 +35,13 @@ def signed_depth(inside: Array) -> Array:
     within, without = (cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 5) for mask in (inside, ~inside))
     furthest = sum(inside.shape)  # where there is no edge
     return np.where(inside, within - 0.5, 0.5 - without).clip(-furthest, furthest)
+
+
+def rim_colours(piece: Piece, level: Array, outline: Array) -> Array:
+    """(points, 3): Lab, just inside a levelled outline."""
+    inside = outline[:, None] - normals_of(outline)[:, None] * CONTACT.colour_insets
+    places = mapped(np.linalg.inv(level), inside) + piece.face[0] - complex(*piece.origin)
+    rgb = colours_at(piece.crop, np.stack([places.real, places.imag], axis=-1, dtype=np.float32))
+    lab = cv2.cvtColor(rgb.astype(np.float32) / 255, cv2.COLOR_RGB2Lab).mean(axis=1)
+    smooth = (np.roll(lab, 1, axis=0) + 2 * lab + np.roll(lab, -1, axis=0)) / 4
+    return smooth * np.array([CONTACT.lightness_weight, 1, 1], np.float32)

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class ContactSettings:
+    colour_insets: tuple[float, ...] = (0.025, 0.04)  # from the outline, whose own colour is the cut's
+    lightness_weight: float = 0.7  # light changes it more than it does hue
+
     # The rough look
     stretch_lengths: tuple[float, ...] = (0.55, 1.1)
     asking_stride: int = 8  # rim points between the stretches that look for mates

@@ -1,6 +1,7 @@
 """From an outline and its corners to a piece: four sides, the kind of each, and the crop."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -21,6 +22,12 @@ def make_piece(photo: Pixels, outline: Points, corners: Points, piece_id: int, p
     sides = _split(resample(np.vstack([outline, outline[:1]]), 1025)[:-1], corners)
     crop, origin = _cut_out(photo, outline)
     return Piece(piece_id, photo_index, sides, side_kinds(sides), crop, origin)
+
+
+def with_corners(piece: Piece, corners: Points) -> Piece:
+    """The same outline, cut into sides at the points nearest to these."""
+    sides = _split(resample(np.vstack([piece.outline, piece.outline[:1]]), 1025)[:-1], corners)
+    return replace(piece, sides=sides, kinds=side_kinds(sides))
 
 
 def resample(line: Points, count: int) -> Points:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from pipeline.core.table import Table
 from pipeline.errors import InputError
+from pipeline.identity.cornerless import resighted
 from pipeline.identity.overlaps import with_groups_once
 from pipeline.identity.recognition import second_shots
 from pipeline.matching.patches import Patches
@@ -30,7 +31,9 @@ def remove_photo(puzzle: Puzzle, index: int) -> Puzzle:
             clearest = max(elsewhere, key=lambda i: elsewhere[i].size, default=piece.id)
             pieces[piece.id] = Piece.seen_as(piece.id, elsewhere[clearest]) if elsewhere else piece
             gone.add(clearest)
-    return without_photo(without_pieces(replace(puzzle, pieces=tuple(pieces.values())), gone), index)
+    return without_photo(
+        without_pieces(replace(resighted(puzzle, pieces.values()), pieces=tuple(pieces.values())), gone), index
+    )
 
 
 def remove_piece(puzzle: Puzzle, piece_id: int) -> Puzzle:

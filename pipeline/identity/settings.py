@@ -64,5 +64,9 @@ class IdentitySettings:
     smallest_box_px: int = 8
     known_piece_distance: float = 0.3  # within which it is one that is known already
 
+    # Pieces with no corners
+    rim_colour_length: float = 0.005  # piece sizes that count as much as one Lab unit
+    rim_mean_weight: float = 0.5  # of a rim's mean colour, which the light changes
+
 
 IDENTITY = IdentitySettings()

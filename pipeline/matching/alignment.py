@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from models.arrays import Array, Points
+from pipeline.geometry.outlines import matrices_of
 from pipeline.matching.correlation import strength
 from pipeline.matching.patches import FINE
 from pipeline.matching.picture import PAD
@@ -52,8 +53,7 @@ def align(lab: Array, mask: Array, picture: Array, places: Points, turns: Array)
     energy = target @ target + floor
     solvers = {reach: _gauss_newton(lab, mask, inside, points, reach, energy) for reach in set(STEP_RADII)}
     offsets = np.zeros((len(places), 2, 3))
-    spins = 1j ** turns.astype(float)
-    rotations = np.stack([spins.real, -spins.imag, spins.imag, spins.real], axis=1).reshape(-1, 2, 2)
+    rotations = matrices_of(1j ** turns.astype(float))
     start = np.concatenate([rotations, places[..., None]], axis=2)
     for reach in STEP_RADII:
         found = seen(start + rotations @ offsets).reshape(len(places), -1)

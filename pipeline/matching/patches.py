@@ -49,8 +49,8 @@ class Patches:
         return Patches._cut(cuts, bodies, job or Job())
 
     @staticmethod
-    def as_they_lie(pieces: Sequence[Piece], levels: Array, job: Job) -> "Patches":
-        """About their centroids, for a free cut. `levels` map each photo's pixels to units."""
+    def about_centroids(pieces: Sequence[Piece], levels: Array, job: Job) -> "Patches":
+        """`levels` map each photo's pixels to units."""
         cuts = []
         for piece, level in zip(pieces, levels, strict=True):
             centroid, area = piece.face

@@ -57,7 +57,10 @@ class MatchingSettings:
     enough_found_share: float = 0.7  # of those sought, or of the cells
     full_weight_margin: float = 0.5  # the strength of margin from which an anchor counts in full
     fewest_to_move: int = 6  # pieces found, to move the corners of a grid that the person has given with them
-    fewest_to_object: int = 4  # pieces found, to tell the person that another grid fits better
+    fewest_to_object: int = 4  # pieces, to overrule the count, the crop or the mirroring, or to name another grid
+    unseen_grid_doubt: float = 0.2  # of the rows and columns of a grid that was given, before any piece is seen
+    marked_grid_doubt: float = 0.05  # the same, where the person has marked the corners
+    most_grid_doubt: float = 0.5  # beyond which a few pieces get poses in the picture, and no row or column
     still_possible: float = 0.1  # the chance from which an earlier solve's rows and columns are kept
     beyond_doubt: float = 0.995  # the chance of a grid from which those that the count suggests are not tried
     grid_probes: int = 16  # pieces that try each grid

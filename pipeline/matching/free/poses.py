@@ -11,7 +11,9 @@ from models.arrays import Array
 from models.errors import BackboneError
 from pipeline import lazy
 from pipeline.core.free_cut import POSES_PER_PLACE, InPicture, Poses
+from pipeline.geometry.outlines import factors_of, levels_of, matrices_of
 from pipeline.hints import Corners, Hints
+from pipeline.matching.axes import piece_axes
 from pipeline.matching.cells.colours import colour_odds, reconcile
 from pipeline.matching.frame import Frame
 from pipeline.matching.free.edge import edge_of
@@ -38,24 +40,51 @@ class FreeMatch:
     notes: tuple[Note, ...]
 
 
-def frame_of(patches: Patches, picture: Picture, hints: Hints, corners: Corners | None, job: Job) -> Frame | None:
+@dataclass(frozen=True, eq=False)
+class FreeQueries:
+    """The pieces as they are looked for."""
+
+    pieces: Sequence[Piece]
+    levels: Array  # (pieces, 2, 2), as in `FreeCut`
+    tilts: Array  # (pieces,): the factor by which each lies turned from its patch
+    patches: Patches
+    angles: int  # to a turn
+
+    @staticmethod
+    def of(pieces: Sequence[Piece], have_corners: bool, job: Job) -> "FreeQueries":
+        """Corners give a piece's size better than its area does, and leave it only four ways to lie."""
+        if not have_corners:
+            levels = levels_of(pieces)
+            patches = Patches.about_centroids(pieces, levels, job)
+            return FreeQueries(pieces, levels, np.ones(len(pieces)), patches, FREE_MATCHING.angles_per_turn)
+        axes = piece_axes(pieces)[0]
+        tilts = np.exp(1j * np.angle(factors_of(axes)))
+        squared = np.linalg.inv(axes)
+        return FreeQueries(
+            pieces, matrices_of(tilts) @ squared, tilts, Patches.about_centroids(pieces, squared, job), 1
+        )
+
+
+def frame_of(queries: FreeQueries, picture: Picture, hints: Hints, corners: Corners | None, job: Job) -> Frame | None:
     """Where the puzzle lies in the picture, and its size in units. None if the pieces are not in it."""
-    probes = patches.take(patches.most_textured(MATCHING.frame_probes))
-    locate = partial(locate_freely, probes, picture, job=job)
-    best = best_frame(locate, quads_of(picture, corners, job), hints.cell_count, len(patches))
-    return best.frame if best.quality > MATCHING.plausible_quality else None
+    probes = queries.patches.take(queries.patches.most_textured(MATCHING.frame_probes))
+    locate = partial(locate_freely, probes, queries.angles, picture, job=job)
+    best = best_frame(locate, quads_of(picture, corners, job), hints.cell_count, len(queries.pieces))
+    return best.frame if best.quality > MATCHING.plausible_quality or len(probes) < MATCHING.fewest_to_object else None
 
 
-def match_freely(
-    pieces: Sequence[Piece], levels: Array, patches: Patches, picture: Picture, frame: Frame, count: int, job: Job
-) -> FreeMatch:
-    """`count` is how many pieces the puzzle is thought to have."""
-    found = sought(patches, picture, frame, lambda done: job.report(STAGE, done, len(pieces)))
+def match_freely(queries: FreeQueries, picture: Picture, frame: Frame, count: int | None, job: Job) -> FreeMatch:
+    """`count` is the person's."""
+    pieces = queries.pieces
+    patches = queries.patches
+    levels = queries.levels
+    found = sought(patches, queries.angles, picture, frame, lambda done: job.report(STAGE, done, len(pieces)))
     photos = np.array([piece.photo for piece in pieces])
     by_chance = np.log(POSES_PER_PLACE * frame.size[0] * frame.size[1])
     scores = _scores(found, patches, photos)
     unlisted = scores.min(axis=1) + by_chance + np.log(FREE_MATCHING.unlisted_share)
     scores, warps = _best_distinct(scores, found.fits.poses)
+    warps[..., :2] = warps[..., :2] @ matrices_of(queries.tilts.conj())[:, None]
 
     stages: tuple[str, ...] = (CORRELATION,)
     notes: tuple[Note, ...] = ()
@@ -68,7 +97,7 @@ def match_freely(
     total = np.logaddexp(logsumexp(scores, axis=1), unlisted)
     chances = scores - total[:, None]
     at = warps[..., 0, 2] + 1j * warps[..., 1, 2]
-    factors = _factors(warps)
+    factors = factors_of(warps)
     is_clear = chances > np.log(FREE_MATCHING.clear_chance)
     levels = levels.copy()
     for photo in np.unique(photos[is_clear.any(axis=1)]):
@@ -81,11 +110,6 @@ def match_freely(
     edge = edge_of(picture, frame, at[is_clear], count)
     size = float(frame.size[0]), float(frame.size[1])
     return FreeMatch(InPicture(size, edge, poses, (unlisted - total).astype(np.float32)), levels, stages, notes)
-
-
-def _factors(warps: Array) -> Array:
-    """The turn and the scale that are nearest to each affine map, as a complex number."""
-    return (warps[..., 0, 0] + warps[..., 1, 1] + 1j * (warps[..., 1, 0] - warps[..., 0, 1])) / 2
 
 
 def _scores(found: Sought, patches: Patches, photos: Array) -> Array:
@@ -109,7 +133,7 @@ def _best_distinct(scores: Array, warps: Array) -> tuple[Array, Array]:
     """Best first. Two close looks can end in one pose, and the second then has no odds at all."""
     rows = np.arange(len(scores))[:, None]
     at = warps[..., 0, 2] + 1j * warps[..., 1, 2]
-    factors = _factors(warps)
+    factors = factors_of(warps)
     are_same = (np.abs(at[:, :, None] - at[:, None]) < 0.25) & (np.abs(factors[:, :, None] - factors[:, None]) < 0.4)
     scores = np.where((are_same & (scores[:, :, None] < scores[:, None])).any(axis=2), -np.inf, scores)
     best = np.argsort(-scores, axis=1)[:, : FREE_MATCHING.listed]

@@ -25,19 +25,20 @@ class Sought(NamedTuple):
     colours: Array  # (pieces, places, 3): the picture's, round about each
 
 
-def sought(patches: Patches, picture: Picture, frame: Frame, report: Callable[[int], None]) -> Sought:
+def sought(patches: Patches, angles: int, picture: Picture, frame: Frame, report: Callable[[int], None]) -> Sought:
+    """Each piece is tried at so many `angles` to a turn."""
     fine = picture.lab(frame, FINE)
     blurred = cv2.GaussianBlur(fine, (0, 0), FREE_MATCHING.colour_blur * FINE)
     fits = []
-    for index, (places, turns) in enumerate(_peaks(patches, picture, frame, blurred)):
+    for index, (places, turns) in enumerate(_peaks(patches, angles, picture, frame, blurred)):
         report(index)
         fits.append(align(patches.lab[index], patches.mask[index], fine, places, turns))
     stacked = Fits(*map(np.stack, zip(*fits, strict=True)))
     return Sought(stacked, _colours_at(blurred, stacked.poses[..., 2]))
 
 
-def locate_freely(patches: Patches, picture: Picture, frame: Frame, job: Job) -> Locations:
-    fits = sought(patches, picture, frame, lambda _: job.report(STAGE)).fits
+def locate_freely(patches: Patches, angles: int, picture: Picture, frame: Frame, job: Job) -> Locations:
+    fits = sought(patches, angles, picture, frame, lambda _: job.report(STAGE)).fits
     rows = np.arange(len(patches))
     best = fits.strength.argmax(axis=1)
     poses = fits.poses[rows, best]
@@ -48,10 +49,11 @@ def locate_freely(patches: Patches, picture: Picture, frame: Frame, job: Job) ->
     )
 
 
-def _peaks(patches: Patches, picture: Picture, frame: Frame, blurred: Array) -> Iterator[tuple[Array, Array]]:
+def _peaks(
+    patches: Patches, angles: int, picture: Picture, frame: Frame, blurred: Array
+) -> Iterator[tuple[Array, Array]]:
     """Each piece's places and turns."""
     px = FREE_MATCHING.search_px
-    angles = FREE_MATCHING.angles_per_turn
     across, down = (np.arange(0, length * px) / px for length in frame.size)
     places = np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2)
     colours = _colours_at(blurred, places)

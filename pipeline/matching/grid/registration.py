@@ -44,10 +44,14 @@ def register(
         guess = _grids_from_count(quads[0], hints, patches.bodies, queries.count)[0]
         return replace(guess, recognised=False, doubt=0.0 if hints.grid else 1.0)
     where, rivals, settled, obvious = located
-    if hints.grid == where.grid and corners and len(rivals[-1].anchors.weights) < MATCHING.fewest_to_move:
-        where = (
-            where if where.frame.is_mirrored else _grids_from_count(quads[0], hints, patches.bodies, queries.count)[0]
+    fewest = MATCHING.fewest_to_move if corners and hints.grid else MATCHING.fewest_to_object
+    if hints.cell_count and len(rivals[0].anchors.weights) < fewest and not where.frame.is_mirrored:
+        # A lattice through so few could have any pitch and any crop, so the picture's frame is cut by the count.
+        quad = next(quad for quad in quads if np.array_equal(quad.corners, rivals[0].frame.corners))
+        where = best_fitting(
+            _grids_from_count(quad, hints, patches.bodies, queries.count), patches, queries.flat, picture, job
         )
+        rivals = rivals[:1]
     elif not settled and not where.frame.is_mirrored:
         is_sure = obvious and rivals[-1].chance_of_grid(where.grid) > MATCHING.beyond_doubt
         others = [] if is_sure else _grids_from_count(quads[0], hints, patches.bodies, queries.count)

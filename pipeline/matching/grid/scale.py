@@ -10,6 +10,8 @@ from pipeline.matching.frame import Frame
 from pipeline.matching.grid.search import Locations
 from pipeline.matching.settings import MATCHING
 
+Locate = Callable[[Frame], Locations]
+
 
 class Quad(NamedTuple):
     """Four corners that may frame the puzzle."""
@@ -21,28 +23,42 @@ class Quad(NamedTuple):
         return Frame(self.corners, ((cells * self.aspect) ** 0.5, (cells / self.aspect) ** 0.5))
 
 
-def best_frame(locate: Callable[[Frame], Locations], quads: list[Quad], count: int | None, seen: int) -> Locations:
+def best_frame(locate: Locate, quads: list[Quad], count: int | None, seen: int) -> Locations:
     """`locate` seeks a few pieces. `count` is the person's, and `seen` counts the pieces on the table."""
+    if seen < MATCHING.fewest_to_object:  # some guess would suit so few by luck, so they overrule nothing
+        if count:
+            return _best_of(locate, iter(quad.frame(count) for quad in quads))
+        return _rescaled(
+            locate, _best_of(locate, (each for each in _guesses(quads, None, seen) if not each.is_mirrored))
+        )
     best = None
     if (
         count and count > MATCHING.count_step * seen and seen >= MATCHING.fewest_for_whole
     ):  # a count far too high is slow to rule out
         best = locate(quads[0].frame(seen))
     if best is None or not _is_convincing(best):
-        guesses = _guesses(quads, count, seen)
-        best = locate(next(guesses))
-        for guess in guesses:
-            if _is_convincing(best):
-                break
-            # Guesses come likeliest first, and a wrong one can fit a little better by luck.
-            if _score(rival := locate(guess)) > MATCHING.better_guess_ratio * _score(best):
-                best = rival
+        best = _best_of(locate, _guesses(quads, count, seen))
     # A picture that is nearly symmetrical convinces either way round.
     if best.frame.is_mirrored or not (_is_convincing(best) and np.median(best.fits) > MATCHING.unmirrored_strength):
         other = locate(best.frame.mirrored())
         plain, mirrored = (other, best) if best.frame.is_mirrored else (best, other)
         best = mirrored if _score(mirrored) > MATCHING.better_guess_ratio * _score(plain) else plain
-    # Pieces match at a scale that is a quarter out, by stretching; and how they stretch says which way to go.
+    return _rescaled(locate, best)
+
+
+def _best_of(locate: Locate, guesses: Iterator[Frame]) -> Locations:
+    best = locate(next(guesses))
+    for guess in guesses:
+        if _is_convincing(best):
+            break
+        # Guesses come likeliest first, and a wrong one can fit a little better by luck.
+        if _score(rival := locate(guess)) > MATCHING.better_guess_ratio * _score(best):
+            best = rival
+    return best
+
+
+def _rescaled(locate: Locate, best: Locations) -> Locations:
+    """Pieces match at a scale that is a quarter out, by stretching; and how they stretch says which way to go."""
     for _ in range(MATCHING.rescales):
         stretch = best.stretch
         if np.abs(np.log(stretch)).max() < MATCHING.scale_tolerance:

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from models.arrays import Array
 from pipeline.core.free_cut import FreeCut
 from pipeline.geometry.contact import Rims
-from pipeline.geometry.outlines import levelled_outlines, mapped, normals_of
-from pipeline.geometry.rim import colours_at
+from pipeline.geometry.outlines import levelled_outlines
+from pipeline.geometry.rim import rim_colours
 from pipeline.piece import Piece
 from pipeline.seams.free.lessons import best_joins, lesson_of
 from pipeline.seams.free.settings import RIMS
@@ -22,7 +21,7 @@ def read_rims(pieces: Sequence[Piece], levels: Array, job: Job) -> FreeCut:
     """`levels` are a first guess of each piece's scale, which the best joins correct."""
     job.report(STAGE)
     outlines = levelled_outlines(pieces, levels)
-    colours = np.array([_rim_colours(*each) for each in zip(pieces, levels, outlines, strict=True)])
+    colours = np.array([rim_colours(*each) for each in zip(pieces, levels, outlines, strict=True)])
     rims = Rims(outlines, colours, RIMS.first_tracing)
     photos = np.unique([piece.photo for piece in pieces], return_inverse=True)[1]
     for _ in range(RIMS.lessons):
@@ -35,12 +34,3 @@ def read_rims(pieces: Sequence[Piece], levels: Array, job: Job) -> FreeCut:
         colours = rims.colours + lesson.colours[photos, None]
         rims = Rims(outlines.astype(np.complex64), colours.astype(np.float32), lesson.tracing)
     return FreeCut(levels, rims.outlines, rims.colours, rims.tracing)
-
-
-def _rim_colours(piece: Piece, level: Array, outline: Array) -> Array:
-    inside = outline[:, None] - normals_of(outline)[:, None] * RIMS.colour_insets
-    places = mapped(np.linalg.inv(level), inside) + piece.face[0] - complex(*piece.origin)
-    rgb = colours_at(piece.crop, np.stack([places.real, places.imag], axis=-1, dtype=np.float32))
-    lab = cv2.cvtColor(rgb.astype(np.float32) / 255, cv2.COLOR_RGB2Lab).mean(axis=1)
-    smooth = (np.roll(lab, 1, axis=0) + 2 * lab + np.roll(lab, -1, axis=0)) / 4
-    return smooth * np.array([RIMS.lightness_weight, 1, 1], np.float32)

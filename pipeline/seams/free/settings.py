@@ -5,9 +5,6 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class RimSettings:
-    colour_insets: tuple[float, ...] = (0.025, 0.04)  # from the outline, whose own colour is the cut's
-    lightness_weight: float = 0.7  # light changes it more than it does hue
-
     # What the best joins teach about the photos
     lessons: int = 2
     teaching_pieces: int = 20  # of each photo
