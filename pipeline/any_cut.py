@@ -22,7 +22,8 @@ from pipeline.matching.belonging import are_plain
 from pipeline.matching.fit import PictureFit
 from pipeline.matching.frame import Frame
 from pipeline.matching.free.edge import edge_of
-from pipeline.matching.free.poses import FreeQueries, frame_of, match_freely
+from pipeline.matching.free.poses import frame_of, match_freely
+from pipeline.matching.free.queries import FreeQueries
 from pipeline.matching.grid.registration import quads_of
 from pipeline.matching.picture import Picture
 from pipeline.matching.settings import MATCHING

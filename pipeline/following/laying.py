@@ -15,7 +15,7 @@ from pipeline.core.table import Group, UnreadCard
 from pipeline.geometry.warps import SQUARE
 from pipeline.matching.cells.signals import measure
 from pipeline.matching.frame import Frame, Registration
-from pipeline.matching.free.poses import FreeQueries
+from pipeline.matching.free.queries import FreeQueries
 from pipeline.matching.free.search import locate_freely
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
@@ -83,7 +83,7 @@ def laid_freely(puzzle: Puzzle, unseen: Sequence[Piece], job: Job) -> Puzzle:
         extent = np.concatenate(rings).max(axis=0) - low
         frame = Frame((low + SQUARE * extent) / photo.size, tuple(extent / area**0.5))
         queries = FreeQueries.of(unseen, False, job)
-        seen = locate_freely(queries.patches, queries.angles, Picture.of(photo), frame, job)
+        seen = locate_freely(queries, Picture.of(photo), frame, job)
         points = frame.in_picture(seen.poses[:, :, 2]) * photo.size
         for piece, point, strength in zip(unseen, points.tolist(), seen.fits, strict=True):
             if strength > SAME_PRINT and any(cv2.pointPolygonTest(ring, point, False) > 0 for ring in rings):

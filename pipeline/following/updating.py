@@ -18,7 +18,8 @@ from pipeline.identity.overlaps import counted_once
 from pipeline.identity.removal import without_pieces
 from pipeline.matching.belonging import is_in_picture
 from pipeline.matching.built.members import read_members
-from pipeline.matching.free.poses import FreeQueries, frame_of
+from pipeline.matching.free.poses import frame_of
+from pipeline.matching.free.queries import FreeQueries
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
 from pipeline.matching.queries import Queries

@@ -29,7 +29,7 @@ class Fits(NamedTuple):
         return (self.whole + self.detail) / 2
 
 
-def align(lab: Array, mask: Array, picture: Array, places: Points, turns: Array) -> Fits:
+def align(lab: Array, mask: Array, picture: Array, places: Points, turns: Array, zooms: Array | float = 1) -> Fits:
     """`lab` and `mask` are one patch, and `picture` is flattened at FINE pixels to a unit. Turns need not be whole."""
     inside = np.flatnonzero(mask > 0.5)
     terms = _cubic_terms(len(mask))[:, inside]
@@ -53,7 +53,7 @@ def align(lab: Array, mask: Array, picture: Array, places: Points, turns: Array)
     energy = target @ target + floor
     solvers = {reach: _gauss_newton(lab, mask, inside, points, reach, energy) for reach in set(STEP_RADII)}
     offsets = np.zeros((len(places), 2, 3))
-    rotations = matrices_of(1j ** turns.astype(float))
+    rotations = matrices_of(zooms * 1j ** turns.astype(float))
     start = np.concatenate([rotations, places[..., None]], axis=2)
     for reach in STEP_RADII:
         found = seen(start + rotations @ offsets).reshape(len(places), -1)

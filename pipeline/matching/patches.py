@@ -78,9 +78,10 @@ class Patches:
         ranked = np.argsort(-self.texture)[: max(count, len(self) * 2 // 3)]
         return ranked[np.unique(np.linspace(0, len(ranked) - 1, count).astype(int))]
 
-    def turned(self, turns: Array) -> "Patches":
-        """Each piece at each of these clockwise turns, which need not be whole."""
-        warps = [cv2.getRotationMatrix2D(((SIDE - 1) / 2,) * 2, -90 * turn, 1) for turn in turns.tolist()]
+    def turned(self, turns: Array, zooms: Array) -> "Patches":
+        """Each piece at each of these clockwise turns, which need not be whole, with its zoom."""
+        middle = ((SIDE - 1) / 2,) * 2
+        warps = [cv2.getRotationMatrix2D(middle, -90 * turn, zoom) for turn, zoom in zip(turns, zooms, strict=True)]
         lab = [
             cv2.warpAffine(each, w, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE) for each in self.lab for w in warps
         ]

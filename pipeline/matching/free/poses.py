@@ -11,12 +11,12 @@ from models.arrays import Array
 from models.errors import BackboneError
 from pipeline import lazy
 from pipeline.core.free_cut import POSES_PER_PLACE, InPicture, Poses
-from pipeline.geometry.outlines import factors_of, levels_of, matrices_of
+from pipeline.geometry.outlines import factors_of, matrices_of
 from pipeline.hints import Corners, Hints
-from pipeline.matching.axes import piece_axes
 from pipeline.matching.cells.colours import colour_odds, reconcile
 from pipeline.matching.frame import Frame
 from pipeline.matching.free.edge import edge_of
+from pipeline.matching.free.queries import FreeQueries
 from pipeline.matching.free.search import Sought, locate_freely, sought
 from pipeline.matching.free.settings import FREE_MATCHING
 from pipeline.matching.grid.registration import quads_of
@@ -40,37 +40,16 @@ class FreeMatch:
     notes: tuple[Note, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class FreeQueries:
-    """The pieces as they are looked for."""
-
-    pieces: Sequence[Piece]
-    levels: Array  # (pieces, 2, 2), as in `FreeCut`
-    tilts: Array  # (pieces,): the factor by which each lies turned from its patch
-    patches: Patches
-    angles: int  # to a turn
-
-    @staticmethod
-    def of(pieces: Sequence[Piece], have_corners: bool, job: Job) -> "FreeQueries":
-        """Corners give a piece's size better than its area does, and leave it only four ways to lie."""
-        if not have_corners:
-            levels = levels_of(pieces)
-            patches = Patches.about_centroids(pieces, levels, job)
-            return FreeQueries(pieces, levels, np.ones(len(pieces)), patches, FREE_MATCHING.angles_per_turn)
-        axes = piece_axes(pieces)[0]
-        tilts = np.exp(1j * np.angle(factors_of(axes)))
-        squared = np.linalg.inv(axes)
-        return FreeQueries(
-            pieces, matrices_of(tilts) @ squared, tilts, Patches.about_centroids(pieces, squared, job), 1
-        )
-
-
 def frame_of(queries: FreeQueries, picture: Picture, hints: Hints, corners: Corners | None, job: Job) -> Frame | None:
     """Where the puzzle lies in the picture, and its size in units. None if the pieces are not in it."""
-    probes = queries.patches.take(queries.patches.most_textured(MATCHING.frame_probes))
-    locate = partial(locate_freely, probes, queries.angles, picture, job=job)
+    probes = queries.take(queries.patches.most_textured(MATCHING.frame_probes))
+    locate = partial(locate_freely, probes, picture, job=job)
     best = best_frame(locate, quads_of(picture, corners, job), hints.cell_count, len(queries.pieces))
-    return best.frame if best.quality > MATCHING.plausible_quality or len(probes) < MATCHING.fewest_to_object else None
+    return (
+        best.frame
+        if best.quality > MATCHING.plausible_quality or len(probes.pieces) < MATCHING.fewest_to_object
+        else None
+    )
 
 
 def match_freely(queries: FreeQueries, picture: Picture, frame: Frame, count: int | None, job: Job) -> FreeMatch:
@@ -78,12 +57,13 @@ def match_freely(queries: FreeQueries, picture: Picture, frame: Frame, count: in
     pieces = queries.pieces
     patches = queries.patches
     levels = queries.levels
-    found = sought(patches, queries.angles, picture, frame, lambda done: job.report(STAGE, done, len(pieces)))
+    found = sought(queries, picture, frame, lambda done: job.report(STAGE, done, len(pieces)))
     photos = np.array([piece.photo for piece in pieces])
     by_chance = np.log(POSES_PER_PLACE * frame.size[0] * frame.size[1])
     scores = _scores(found, patches, photos)
     unlisted = scores.min(axis=1) + by_chance + np.log(FREE_MATCHING.unlisted_share)
-    scores, warps = _best_distinct(scores, found.fits.poses)
+    unlisted += np.log(queries.angles / FREE_MATCHING.angles_per_turn)
+    scores, warps = _best_distinct(scores + found.frame_odds, found.fits.poses)
     warps[..., :2] = warps[..., :2] @ matrices_of(queries.tilts.conj())[:, None]
 
     stages: tuple[str, ...] = (CORRELATION,)

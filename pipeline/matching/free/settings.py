@@ -8,11 +8,17 @@ class FreeMatchingSettings:
     # The coarse search
     angles_per_turn: int = 7
     search_px: int = 8  # to a unit
+    few_pieces: int = 3
+    fine_search_px: int = 14  # for so few
+    zooms: tuple[float, ...] = (0.9, 1.0, 1.1)  # likewise
+    flat_range: tuple[float, float] = (-3, 6)  # the odds that one side may give
+    frame_reach: float = 0.95  # from the picture's edge, within which a piece may be on the frame
+    flat_weight: float = 0.06  # correlation, for a unit of those odds
     colour_blur: float = 0.3  # of the picture, for the colour that a piece would have at each place
     colour_spread: float = 25.0  # Lab units
     colour_weight: float = 0.12  # correlation, for each e-fold of that distance
     aligned: int = 24  # places of each piece that get a close look
-    most_alignments: int = 600  # shared among a few pieces, which then get more
+    most_alignments: int = 300  # shared among a few pieces, which then get more
 
     # Odds, for a unit of each signal
     whole_weight: float = 2.5
