@@ -57,7 +57,7 @@ def posed(
     """`awaits_grid` is as in `FreeCut`. A `frame` that is known spares the search for it."""
     ids = tuple(piece.id for piece in pieces)
     if photo is None:
-        return Posed(Evidence(ids, free=read_rims(pieces, levels_of(pieces), job)), None, (OUTLINES,))
+        return Posed(Evidence(ids, free=read_rims(pieces, levels_of(pieces), Poses.none(), job)), None, (OUTLINES,))
     picture = Picture.of(photo)
     queries = FreeQueries.of(pieces, awaits_grid, job)
     frame = frame or frame_of(queries, picture, hints, picture.scaled(hints.corners, photo), job)
@@ -67,7 +67,7 @@ def posed(
         return replace(posed(pieces, None, hints, job), notes=(note,))
 
     match = match_freely(queries, picture, frame, hints.cell_count, job)
-    cut = replace(read_rims(pieces, match.levels, job), picture=match.picture, awaits_grid=awaits_grid)
+    cut = replace(read_rims(pieces, match.levels, match.clear, job), picture=match.picture, awaits_grid=awaits_grid)
     notes = (Note(Kind.MIRRORED, hints=hints, picture="mirror"),) if frame.is_mirrored else ()
     evidence = Evidence(ids, source=source_of(photo, hints), free=cut)
     return Posed(evidence, _corners(frame, photo), (*match.stages, OUTLINES), match.notes + notes)

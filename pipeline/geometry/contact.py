@@ -73,16 +73,14 @@ class Rims:
             normal = np.tile(np.eye(3) * (self.tracing / CONTACT.shift_spread) ** 2 * 4, (len(poses.at), 1, 1))
             pull = np.zeros((len(poses.at), 3))
             for some in _batches(contacts):
-                gaps = self.gaps(poses, some, stride=4)
-                slopes = gap_slopes(gaps)
-                weighted = slopes * gap_weights(gaps, slack)[:, None]
-                np.add.at(normal, some.mover, weighted @ slopes.swapaxes(1, 2))
-                np.add.at(pull, some.mover, -(weighted @ gaps.widths[..., None])[..., 0])
+                own_normal, own_pull = _normal_equations(self.gaps(poses, some, stride=4), slack)
+                np.add.at(normal, some.mover, own_normal)
+                np.add.at(pull, some.mover, own_pull)
             poses = nudged(poses, np.linalg.solve(normal, pull[..., None])[..., 0])
         return poses
 
     def near(self, poses: Poses, others: Poses) -> tuple[Contacts, Array]:
-        """At a glance: the others that each pose may touch, and how deeply it lies in them, as a mean depth."""
+        """At a glance: the others that each pose may touch, and its mean depth in the one that it is deepest in."""
         reach = 2 * self.radii.max()
         pairs = _tree(poses).sparse_distance_matrix(_tree(others), reach, output_type="ndarray")
         own = poses.piece[pairs["i"]]
@@ -95,8 +93,9 @@ class Rims:
                 *(self.gaps(poses, some, RIM_POINTS // GLANCE).widths for some in _batches(contacts)),
             ]
         )
-        depths = np.maximum((-widths).clip(0).mean(axis=1), CONTACT.same_spot - pairs["v"])
-        return contacts.take(widths.min(axis=1) < CONTACT.glance_reach), np.bincount(pairs["i"], depths, len(poses.at))
+        depths = np.zeros(len(poses.at))
+        np.maximum.at(depths, pairs["i"], np.maximum((-widths).clip(0).mean(axis=1), CONTACT.same_spot - pairs["v"]))
+        return contacts.take(widths.min(axis=1) < CONTACT.glance_reach), depths
 
     def odds(self, poses: Poses, contacts: Contacts) -> Array:
         """(contacts,) log-odds that the two lie as they were cut, against lying so by chance. Apart, they are 0."""
@@ -114,7 +113,12 @@ class Rims:
         length = touching.sum(axis=1) * steps
         shares = touching / np.maximum(touching.sum(axis=1, keepdims=True), 1).astype(np.float32)
 
-        closeness = 1 / (1 + (gaps.widths / self.tracing) ** 2 / 2)
+        # Errors add up across a board, so each contact may close its own gap, a little.
+        normal, pull = _normal_equations(gaps, CONTACT.slacks[-1])
+        normal += np.eye(3, dtype=np.float32) * (2 * self.tracing / CONTACT.play) ** 2
+        moves = np.linalg.solve(normal, pull[..., None])
+        misfits = (gaps.widths + (moves * gap_slopes(gaps)).sum(axis=1)) / self.tracing
+        closeness = 1 / (1 + misfits**2 / 2)
         fit = (gaps.facing * (CONTACT.fit_odds * closeness + CONTACT.near_odds)).sum(axis=1) * steps
         # Any two straight edges fit, as those of the frame do.
         fit = np.minimum(fit, fit * np.minimum(_bend(gaps.arms, shares) / CONTACT.straight, 1))
@@ -155,6 +159,13 @@ def nudged(poses: Poses, moves: Array) -> Poses:
     at = poses.at + moves[:, 0] + 1j * moves[:, 1]
     spin = poses.spin * np.exp(1j * moves[:, 2])
     return poses._replace(at=at.astype(np.complex64), spin=spin.astype(np.complex64))
+
+
+def _normal_equations(gaps: Gaps, slack: float) -> tuple[Array, Array]:
+    """(contacts, 3, 3) and (contacts, 3), of the move that best closes each contact's gaps."""
+    slopes = gap_slopes(gaps)
+    weighted = slopes * gap_weights(gaps, slack)[:, None]
+    return weighted @ slopes.swapaxes(1, 2), -(weighted @ gaps.widths[..., None])[..., 0]
 
 
 def _tree(poses: Poses) -> KDTree:

@@ -75,6 +75,14 @@ class MateFinder:
         return poses.take(chosen), Contacts(np.arange(len(chosen)), others.take(chosen))
 
 
+def open_rims(rims: Rims, asking: Poses, placed: Poses) -> Array:
+    """(asking, RIM_POINTS): where no placed piece lies against them."""
+    contacts, _ = rims.near(asking, placed)
+    is_covered = np.zeros((len(asking.piece), RIM_POINTS), bool)
+    np.logical_or.at(is_covered, contacts.mover, rims.gaps(asking, contacts, stride=1).widths < CONTACT.slacks[0])
+    return ~is_covered
+
+
 def distinct(poses: Poses, step: float = 0.1) -> Array:
     """The index of the first of each set of poses that are nearly the same."""
     rounded = np.round(np.column_stack([poses.at, poses.spin / 2]).view(np.float32) / step).astype(np.int64)

@@ -39,6 +39,13 @@ def chances(judge: Judge, placed: Poses, held: Array) -> Array:
     return np.where(np.isin(placed.piece, held), 1.0, expit(np.minimum(_weakest_links(links, count), support)))
 
 
+def are_embedded(judge: Judge, placed: Poses) -> Array:
+    """Whether each meets its neighbours nearly as well as most do. One that the picture misled lies in their way."""
+    contacts, _ = judge.rims.near(placed, placed)
+    odds = np.bincount(contacts.mover, judge.by_contact(placed, contacts), len(placed.piece))
+    return odds >= FREE.embedded_share * max(np.median(odds), 0) if len(odds) else odds > 0
+
+
 def _loops(joins: list[dict[int, float]], a: int, b: int) -> float:
     """The weakest join of each of the best two other ways from a to b, through one piece or two."""
     ways = []

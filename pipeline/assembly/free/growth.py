@@ -10,7 +10,7 @@ from pipeline.assembly.free.odds import Judge, are_same
 from pipeline.assembly.free.settings import FREE
 from pipeline.assembly.free.tightening import tightened
 from pipeline.core.free_cut import RIM_POINTS, Poses
-from pipeline.geometry.stretches import MateFinder, distinct
+from pipeline.geometry.stretches import MateFinder, distinct, open_rims
 
 Allowed = Callable[[Poses], Array]
 
@@ -24,31 +24,31 @@ class Growth:
         self._allowed = allowed
         self._report = report
 
-    def grown(self, placed: Poses, loose: Array, held: Array) -> Poses:
-        """`placed` with as many of the `loose` pieces as fit. The `held` ones do not move at all."""
-        while True:
-            before = len(placed.piece)
-            placed = self._until_stalled(placed, np.setdiff1d(loose, placed.piece), held)
-            # With fewer pieces loose, a stretch may now find the mate that others had hidden.
-            if len(placed.piece) == before:
-                return placed
+    def grown(self, placed: Poses, loose: Array, held: Array, patience: float) -> Poses:
+        """`placed` with as many of the `loose` pieces as fit. The `held` ones do not move at all.
 
-    def _until_stalled(self, placed: Poses, loose: Array, held: Array) -> Poses:
+        Some offer always leads, so it stops after `patience` guesses in a row that made no other piece plain.
+        """
+        loose = np.setdiff1d(loose, placed.piece)
+        guesses = 0
         picture = self._judge.picture
         least_lead = FREE.least_lead_in_picture if picture else FREE.least_lead
         offers = (
             self._weighed(picture.poses.take(np.isin(picture.poses.piece, loose)), placed) if picture else Poses.none()
         )
         asked = 0
+        is_fresh = not len(placed.piece)
         tight = len(placed.piece)
         while len(loose):
             self._report(len(placed.piece))
             chosen = self._chosen(offers, FREE.plain_lead)
-            if asked < len(placed.piece) and not (picture and len(chosen.piece)):  # the picture is the quicker guide
+            # The picture is the quicker guide, but a hole that it left is better judged by the pieces round it.
+            if asked < len(placed.piece) and not (is_fresh and picture and len(chosen.piece)):
                 offers = Poses.joined(offers, self._beside(placed.take(slice(asked, None)), placed, loose))
                 asked = len(placed.piece)
                 chosen = self._chosen(offers, FREE.plain_lead)
-            if not len(chosen.piece):
+            guesses = 0 if len(chosen.piece) else guesses + 1
+            if 0 < guesses <= patience:
                 chosen = self._chosen(offers, least_lead).take(slice(1))
             if not len(chosen.piece):
                 break
@@ -63,11 +63,8 @@ class Growth:
         return tightened(self._judge.rims, placed, held)
 
     def _beside(self, asking: Poses, placed: Poses, loose: Array) -> Poses:
-        rims = self._judge.rims
-        contacts, _ = rims.near(asking, placed)
-        is_covered = np.zeros((len(asking.piece), RIM_POINTS), bool)
-        np.logical_or.at(is_covered, contacts.mover, rims.gaps(asking, contacts, stride=1).widths < 0.05)
-        return self._weighed(self._finder.mates(asking, ~is_covered, loose, FREE.mates_kept)[0], placed)
+        is_open = open_rims(self._judge.rims, asking, placed)
+        return self._weighed(self._finder.mates(asking, is_open, loose, FREE.mates_kept)[0], placed)
 
     def _weighed(self, offers: Poses, placed: Poses) -> Poses:
         offers = self._judge.weighed(offers, placed)

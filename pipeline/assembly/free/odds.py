@@ -56,7 +56,7 @@ class Judge:
 
     def by_contact(self, poses: Poses, contacts: Contacts) -> Array:
         """(contacts,)"""
-        return FREE.contact_weight * self.rims.odds(poses, contacts).clip(FREE.worst_contact)
+        return self.rims.odds(poses, contacts).clip(FREE.worst_contact)
 
     def weighed(self, poses: Poses, placed: Poses) -> Poses:
         """Those that there is room for, settled against the placed pieces, and with all their odds."""

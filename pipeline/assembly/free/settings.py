@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class FreeSettings:
     # Offers: the poses that loose pieces might take
     mates_kept: int = 8  # for each open stretch of a placed piece
-    deep: float = 0.015  # the mean depth in placed pieces from which an offer is not looked at
+    deep: float = 0.02  # the mean depth in placed pieces from which an offer is not looked at
     least_offer: float = 0.0  # odds
     same_shift: float = 0.25  # within which two poses of a piece are one
     same_turn: float = 0.4  # radians, likewise
@@ -22,13 +22,20 @@ class FreeSettings:
     least_lead: float = -1.0  # and below which it is not placed at all
     least_lead_in_picture: float = -4.0
     apart: float = 1.6  # between pieces that are placed in one round, so that each later one meets the earlier
-    passes: int = 3  # of growing, and lifting what proved doubtful
+    patience: int = 6  # guesses in a row
+    passes: int = 8  # of growing, and lifting what proved doubtful, at most
     kept_chance: float = 0.9  # from which a piece stays between passes
+    embedded_share: float = 0.25  # of the median piece's odds from its neighbours, which it also needs to stay
     seeds: int = 12  # that may come to nothing, before the rest are left in the tray
     least_island: int = 3  # pieces
 
+    # Merging islands
+    vote_odds: float = 2.0  # from which a join of two of their pieces is a vote
+    clash: float = 0.1  # the mean depth of a piece in another, from which a merge is not tried
+    merges_tried: int = 4
+    merge_odds: float = 10.0  # beyond chance, of all the joins between them
+
     # Confidence
-    contact_weight: float = 1.0
     stranger_odds: float = -7.0  # that a piece is no part of this puzzle
     doubt_odds: float = 10.0  # that joins must earn beyond chance, since the best of many was chosen
 

@@ -1,4 +1,4 @@
-"""The edge of a puzzle in its picture: the frame itself, or a round or shaped picture on a plain ground."""
+"""The edge of a puzzle in its picture: the frame itself, the oval within it, or a shape on a plain ground."""
 
 import cv2
 import numpy as np
@@ -14,13 +14,18 @@ from pipeline.matching.picture import Picture
 def edge_of(picture: Picture, frame: Frame, centres: Array, count: int | None) -> Array:
     """A ring of complex points that holds the `centres` of the pieces that were found, and has room for `count`."""
     rings = [(SQUARE * frame.size).astype(np.float32)]
-    for ring in _shapes(picture, frame):
+    for ring in [_oval(frame), *_shapes(picture, frame)]:
         outside = [cv2.pointPolygonTest(ring, (at.real, at.imag), False) < 0 for at in centres.tolist()]
         if sum(outside) <= FREE_MATCHING.most_outside * len(centres):
             rings.append(ring)
     # A print on white has the same plain corners, so only a count can say that they are no part of the puzzle.
     best = min(rings, key=lambda ring: abs(cv2.contourArea(ring) - count)) if count else rings[0]
     return (best @ np.array([1, 1j])).astype(np.complex64)
+
+
+def _oval(frame: Frame) -> Array:
+    angles = np.linspace(0, 2 * np.pi, 96, endpoint=False)
+    return ((1 + np.column_stack([np.cos(angles), np.sin(angles)])) / 2 * frame.size).astype(np.float32)
 
 
 def _shapes(picture: Picture, frame: Frame) -> list[Array]:

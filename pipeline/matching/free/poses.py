@@ -36,6 +36,7 @@ STAGE = "Looking for pieces in the picture"
 class FreeMatch:
     picture: InPicture
     levels: Array  # those that were given, with each photo's scale set by the picture
+    clear: Poses  # the best of the pieces that it leaves in little doubt
     stages: tuple[str, ...]
     notes: tuple[Note, ...]
 
@@ -44,7 +45,8 @@ def frame_of(queries: FreeQueries, picture: Picture, hints: Hints, corners: Corn
     """Where the puzzle lies in the picture, and its size in units. None if the pieces are not in it."""
     probes = queries.take(queries.patches.most_textured(MATCHING.frame_probes))
     locate = partial(locate_freely, probes, picture, job=job)
-    best = best_frame(locate, quads_of(picture, corners, job), hints.cell_count, len(queries.pieces))
+    seen = len(queries.pieces)
+    best = best_frame(locate, quads_of(picture, corners, job), hints.cell_count and max(hints.cell_count, seen), seen)
     return (
         best.frame
         if best.quality > MATCHING.plausible_quality or len(probes.pieces) < MATCHING.fewest_to_object
@@ -89,7 +91,7 @@ def match_freely(queries: FreeQueries, picture: Picture, frame: Frame, count: in
     poses = Poses(np.nonzero(is_listed)[0], at[is_listed].astype(np.complex64), spins[is_listed], odds[is_listed])
     edge = edge_of(picture, frame, at[is_clear], count)
     size = float(frame.size[0]), float(frame.size[1])
-    return FreeMatch(InPicture(size, edge, poses, (unlisted - total).astype(np.float32)), levels, stages, notes)
+    return FreeMatch(InPicture(size, edge, poses, (unlisted - total).astype(np.float32)), levels, poses.take(is_clear[is_listed]), stages, notes)
 
 
 def _scores(found: Sought, patches: Patches, photos: Array) -> Array:
@@ -97,12 +99,10 @@ def _scores(found: Sought, patches: Patches, photos: Array) -> Array:
     fits = found.fits
     stretches = np.linalg.svd(fits.poses[..., :2], compute_uv=False)
     strain = -np.log1p(np.square((stretches - 1) / MATCHING.usual_strain).sum(axis=2))
-    scores = (
-        FREE_MATCHING.whole_weight * fits.whole
-        + FREE_MATCHING.detail_weight * fits.detail
-        + FREE_MATCHING.hue_weight * fits.hue
-        + FREE_MATCHING.strain_weight * strain
-    )
+    printed = FREE_MATCHING.whole_weight * fits.whole + FREE_MATCHING.detail_weight * fits.detail + FREE_MATCHING.hue_weight * fits.hue
+    # A simple print, such as one straight line, fits very well in many places, and a little more says little.
+    usual = np.sort(fits.strength, axis=1)[:, -FREE_MATCHING.usual_rank, None]
+    scores = printed / np.maximum(usual / FREE_MATCHING.usual_strength, 1) + FREE_MATCHING.strain_weight * strain
     best = found.colours[np.arange(len(scores)), scores.argmax(axis=1)]
     chances = np.exp(2 * (scores.max(axis=1) - logsumexp(scores, axis=1)))
     own, spread = reconcile(patches.colours, best, chances, photos)

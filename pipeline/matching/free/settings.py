@@ -26,6 +26,8 @@ class FreeMatchingSettings:
     hue_weight: float = 1.5
     colour_odds_weight: float = 0.4
     strain_weight: float = 0.7
+    usual_rank: int = 5  # of the fit that shows how well a piece fits by chance
+    usual_strength: float = 0.9  # beyond which its fits count for less
     unlisted_share: float = 0.1  # of all poses, that count as if they fitted like the worst of the list
     listed: int = 12  # poses of each piece that are kept
     clear_chance: float = 0.9  # of a piece's best pose, from which it tells the scale and the edge

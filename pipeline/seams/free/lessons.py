@@ -15,9 +15,21 @@ from pipeline.seams.free.settings import RIMS
 
 class Lesson(NamedTuple):
     scales: Array  # (photos,): factors that make mates the same size
-    colours: Array  # (photos, 3): to add
+    casts: Array  # (photos, 2, 3): what the light took from any colour, and from a light one more than from a dark one
     gap: float  # between mates, since an outline is traced a little inside or outside its cut
     tracing: float
+
+    def recoloured(self, colours: Array, photos: Array) -> Array:
+        return (colours + _light_terms(colours) @ self.casts[photos]).astype(np.float32)
+
+
+def joins_among(rims: Rims, placed: Poses) -> tuple[Poses, Contacts]:
+    """Pieces that touch, where the picture has them."""
+    near, _ = rims.near(placed, placed)
+    poses = placed.take(near.mover)
+    contacts = near._replace(mover=np.arange(len(near.mover)))
+    touch = rims.measures(rims.settled(poses, contacts), contacts)[:, 4] > RIMS.shortest_join
+    return poses.take(touch), Contacts(np.arange(touch.sum()), near.others.take(touch))
 
 
 def best_joins(rims: Rims, photos: Array, report: Callable[[], None]) -> tuple[Poses, Contacts]:
@@ -39,8 +51,10 @@ def best_joins(rims: Rims, photos: Array, report: Callable[[], None]) -> tuple[P
     return Poses.joined(*mates), Contacts(np.arange(len(mates)), Poses.joined(*askers))
 
 
-def lesson_of(rims: Rims, poses: Poses, contacts: Contacts, photos: Array) -> Lesson:
-    """`photos` numbers each piece's photo from 0."""
+def lesson_of(rims: Rims, poses: Poses, contacts: Contacts, photos: Array, is_anchored: bool) -> Lesson:
+    """`photos` numbers each piece's photo from 0. Poses that are anchored in the picture give its scale too."""
+    apart = np.abs(poses.at - contacts.others.at)
+    poses = rims.settled(poses, contacts)
     gaps = rims.gaps(poses, contacts, stride=1)
     weights = gap_weights(gaps, 3 * rims.tracing)
     swelling = (gaps.arms * gaps.normals.conj()).real
@@ -50,18 +64,33 @@ def lesson_of(rims: Rims, poses: Poses, contacts: Contacts, photos: Array) -> Le
     moves = np.linalg.solve(normal, -weighted @ gaps.widths[..., None])
     misfits = np.abs(gaps.widths + (moves * slopes).sum(axis=1))
     misfit = np.median(misfits[weights > 0.5]) * 1.48  # as a standard deviation
-    misses = rims.colours.reshape(-1, 3)[gaps.nearest] - rims.colours[poses.piece]
-    colour_steps = (weights[:, None] @ misses)[:, 0] / weights.sum(axis=1, keepdims=True)
+    shares = (weights / weights.sum(axis=1, keepdims=True))[:, None]
+    own_colours = (shares @ rims.colours[poses.piece])[:, 0]
+    their_colours = (shares @ rims.colours.reshape(-1, 3)[gaps.nearest])[:, 0]
 
     each = np.eye(photos.max() + 1)
-    across = each[photos[poses.piece]] - each[photos[contacts.others.piece]]
-    sizes = _by_photo(across, moves[:, 3], RIMS.scale_prior)[:, 0]
+    own = each[photos[poses.piece]]
+    theirs = each[photos[contacts.others.piece]]
+    across = own - theirs
+    if is_anchored:
+        growth = np.log(apart / np.abs(poses.at - contacts.others.at))
+        sizes = _by_photo((own + theirs) / 2, growth[:, None], RIMS.scale_prior)[:, 0]
+    else:
+        sizes = _by_photo(across, moves[:, 3], RIMS.scale_prior)[:, 0]
+        sizes -= sizes[photos].mean()
+    terms = _light_terms((own_colours + their_colours) / 2)
+    casts = _by_photo(np.hstack([across * term[:, None] for term in terms.T]), their_colours - own_colours, RIMS.colour_prior)
     return Lesson(
-        np.exp(sizes - sizes[photos].mean()),
-        _by_photo(across, colour_steps, RIMS.colour_prior),
+        np.exp(sizes),
+        casts.reshape(2, -1, 3).swapaxes(0, 1),
         float(np.median(moves[:, 4])),
         float(np.clip(RIMS.tracing_per_misfit * misfit, *RIMS.tracing_range)),
     )
+
+
+def _light_terms(colours: Array) -> Array:
+    lightness = colours[..., 0] / CONTACT.lightness_weight
+    return np.stack([np.ones_like(lightness), (lightness - 50) / 25], axis=-1)
 
 
 def _by_photo(across: Array, steps: Array, prior: float) -> Array:

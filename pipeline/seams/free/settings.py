@@ -7,6 +7,8 @@ from dataclasses import dataclass
 class RimSettings:
     # What the best joins teach about the photos
     lessons: int = 2
+    fewest_joins: int = 6
+    shortest_join: float = 0.3  # along which two pieces that the picture puts side by side must touch
     teaching_pieces: int = 20  # of each photo
     mates_kept: int = 5  # for each stretch of theirs
     first_tracing: float = 0.012
