@@ -1,4 +1,6 @@
 from .assembly import alternatives as alternatives
+from .assembly.free_rivals import pieces_for_hole as pieces_for_hole
+from .assembly.free_rivals import snapped as snapped
 from .assembly.sequence import assemble_sequence as assemble_sequence
 from .export.guide import write_guide as write_guide
 from .export.marks import INK as INK

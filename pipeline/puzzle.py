@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pipeline.board import SURE, Board, Cell
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
+from pipeline.core.free_layout import FreeLayout
 from pipeline.core.grid_layout import GridLayout
-from pipeline.core.layout import Placement
+from pipeline.core.layout import Layout, Placement
 from pipeline.core.table import Group, Photo, Table, UnreadCard
 from pipeline.hints import Corners, Hints
 from pipeline.notes import Kind, Note, Remedy
@@ -110,6 +111,19 @@ class Puzzle:
         return self.hints.tile is not None
 
     @property
+    def awaits_grid(self) -> bool:
+        """Whether its pieces are placed in the picture alone, until more of them show the rows and columns."""
+        return self.evidence.free is not None and self.evidence.free.awaits_grid
+
+    @property
+    def is_free_cut(self) -> bool:
+        return self.evidence.free is not None and not self.awaits_grid
+
+    @property
+    def has_sure_grid(self) -> bool:
+        return self.board.grid.rows > 0 and self.evidence.grid_chance >= SURE
+
+    @property
     def is_empty(self) -> bool:
         return not self.photos and self.picture is None
 
@@ -159,7 +173,16 @@ class Puzzle:
         return Table(self.photos, self.pieces, self.groups, self.unread, self.next_group_id)
 
     @cached_property
-    def layout(self) -> GridLayout:
+    def layout(self) -> Layout[Any]:
+        cut = self.evidence.free
+        if cut is None or self.board.spots:
+            return self.grid_layout
+        levels = dict(zip(self.evidence.ids, cut.levels, strict=True))
+        return FreeLayout(self.board, pieces=self.by_id, levels=levels, picture=cut.picture)
+
+    @cached_property
+    def grid_layout(self) -> GridLayout:
+        """For what only a grid has. That of a free cut has no cell."""
         return GridLayout(self.board, self.cell_aspect, self.groups, self.constraints.filled)
 
     @cached_property

@@ -64,6 +64,8 @@ def _solve(parser: _Parser) -> None:
     parser.add_argument("--corners", type=parse_corners, metavar="X,Y,X,Y,X,Y,X,Y", help=corners)
     parser.add_argument("--grid", type=parse_grid, metavar="ROWSxCOLS", help="such as 6x9")
     parser.add_argument("--pieces", type=parse_count, metavar="N", help="the count printed on the box")
+    cut = "grid: in rows and columns; free: any other way (told from the pieces)"
+    parser.add_argument("--cut", type=str.lower, choices=("grid", "free"), help=cut)
     _add_exports(parser)
     parser.add_argument("--project", type=_path, metavar="FILE", help="write a project that the window opens")
     _add_job(parser)

@@ -26,12 +26,14 @@ from pipeline.system.disk import check_outputs, make_folder
 
 def solve(options: Namespace) -> int:
     photos, picture = photos_and_picture(options)
-    if not photos:
+    if not (photos or picture):
         raise InputError("No photo was given. Name a photo of the pieces, or try `jigsight solve --sample`.")
+    if options.grid and options.cut == "free":
+        raise InputError("A free cut has no rows and columns. Leave out --grid, and give --pieces if you know it.")
     if options.corners and not picture:
         raise InputError("--corners are points in the picture, and there is none. Add --picture, or leave them out.")
     outputs = checked_outputs(options, [*photos, picture] if picture else photos, **exports(options))
-    hints = Hints(corners=options.corners, grid=options.grid, piece_count=options.pieces)
+    hints = Hints(corners=options.corners, grid=options.grid, piece_count=options.pieces, cut=options.cut)
     with console_job(own_models(options.models), options.quiet) as job:
         puzzle = pipeline.solve(photos, picture, hints, job)
     return finish(puzzle, outputs, export.summary(puzzle))

@@ -1,5 +1,6 @@
 """Ranked second opinions on a finished board: for a piece, for a cell, and for a side."""
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -7,17 +8,21 @@ from scipy.special import logsumexp
 
 from models.arrays import Array
 from pipeline.assembly.cells import FORBIDDEN, Seating
+from pipeline.assembly.free_rivals import other_places
 from pipeline.assembly.settings import ASSEMBLY
 from pipeline.board import Spot
 from pipeline.core.evidence import side_number
+from pipeline.core.layout import Site
 from pipeline.core.shortlists import batches, sides_of
 from pipeline.puzzle import Puzzle
 
 PIECES_AT_ONCE = 16
 
 
-def alternatives(puzzle: Puzzle, piece_id: int, count: int) -> list[tuple[Spot, float]]:
-    """Spots on the main board for a piece, best first, each with its chance."""
+def alternatives(puzzle: Puzzle, piece_id: int, count: int) -> Sequence[tuple[Site, float]]:
+    """Spots or places on the main board for a piece, best first, each with its chance."""
+    if not puzzle.layout.has_cells:
+        return other_places(puzzle, piece_id, count)
     rivals = _rivals(puzzle)
     if rivals is None or piece_id not in puzzle.evidence.ids:
         return []

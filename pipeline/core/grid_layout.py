@@ -1,7 +1,7 @@
 """The layout of a puzzle that is cut in rows and columns: all the arithmetic between cells and board units."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -9,31 +9,35 @@ from itertools import product
 import numpy as np
 
 from models.arrays import Array
-from pipeline.board import Board, Cell, Grid, Spot, beside, moved, side_facing
-from pipeline.core.layout import Placement, Pose
+from pipeline.board import Cell, Grid, Spot, beside, moved, side_facing
+from pipeline.core.layout import Area, Layout, Placement, Pose, bounding
 from pipeline.core.table import Group
 from pipeline.piece import Piece
 
 GAP_CELLS = 1  # between the main board, the islands and the groups that have no place
 LEAST_SHELF_CELLS = 8  # along a row of such groups
 
-Area = tuple[float, float, float, float]  # left, top, right and bottom, in board units
-
 
 @dataclass(frozen=True, eq=False)
-class GridLayout:
+class GridLayout(Layout[Spot]):
     """Islands and groups with no place lie beside the main board, whose rows and columns go on to reach them."""
 
-    board: Board
-    cell_aspect: float = 1.0  # a cell's width over its height, which is 1
-    groups: Sequence[Group] = ()
-    filled: frozenset[Cell] = frozenset()  # cells of the main board that are built
+    has_cells = True
 
-    # What every layout answers
+    # The pieces
 
     @property
-    def size(self) -> tuple[float, float]:
-        return self.board.grid.cols * self.cell_aspect, self.board.grid.rows
+    def sites(self) -> Mapping[int, Spot]:
+        return self.board.spots
+
+    def centre(self, piece: Piece) -> tuple[float, float]:
+        return piece.center
+
+    def affine(self, piece: Piece, site: Spot) -> Array:
+        return self.pose(piece, site).affine(piece)
+
+    def occupant(self, site: Spot) -> int | None:
+        return self._occupants.get(site.cell)
 
     def placement(self, piece: Piece) -> Placement | None:
         if (spot := self.board.spots.get(piece.id)) is None:
@@ -56,10 +60,21 @@ class GridLayout:
 
     # Cells and board units
 
-    def pose(self, piece: Piece, spot: Spot) -> Pose:
+    @property
+    def frame(self) -> Area:
+        return self.area((0, 0), *self.board.grid)
+
+    @property
+    def ruling(self) -> Grid:
+        return self.board.grid
+
+    def pose(self, piece: Piece, site: Spot) -> Pose:
         """In the middle of its cell."""
-        left, top, right, bottom = self.area(self.cell_of(spot))
-        return Pose((left + right) / 2, (top + bottom) / 2, 90 * spot.turn - piece.tilt, self.cell_aspect**0.5)
+        left, top, right, bottom = self.site_area(site)
+        return Pose((left + right) / 2, (top + bottom) / 2, 90 * site.turn - piece.tilt, self.cell_aspect**0.5)
+
+    def site_area(self, site: Spot) -> Area:
+        return self.area(self.cell_of(site))
 
     def area(self, top_left: Cell, rows: int = 1, cols: int = 1) -> Area:
         row, col = top_left
@@ -68,9 +83,8 @@ class GridLayout:
     def cell_at(self, x: float, y: float) -> Cell:
         return math.floor(y), math.floor(x / self.cell_aspect)
 
-    def cell_of(self, spot: Spot) -> Cell:
-        """Counted from the main board's corner, whatever its island."""
-        return moved(spot.row_col, self.origins.get(spot.island, (0, 0)))
+    def cell_of(self, site: Spot) -> Cell:
+        return moved(site.row_col, self.origins.get(site.island, (0, 0)))
 
     def around(self, spot: Spot) -> list[int | None]:
         """The piece in each direction."""
@@ -109,6 +123,16 @@ class GridLayout:
                     taken.update(covered)
         return origins | self._stacked(sorted(self._island_cells.keys() - origins), taken)
 
+    def offset(self, island: int) -> tuple[float, float]:
+        return self.area(self.origins.get(island, (0, 0)))[:2]
+
+    @cached_property
+    def islands(self) -> Mapping[int, Area]:
+        return {
+            island: bounding([self.area(moved(cell, self.origins[island])) for cell in cells])
+            for island, cells in self._island_cells.items()
+        }
+
     @cached_property
     def bounds(self) -> tuple[Cell, Cell]:
         """The first row and column of the main board and the islands, and those just past their last."""
@@ -122,16 +146,8 @@ class GridLayout:
 
     # The board as the person has turned it
 
-    @property
-    def shown_grid(self) -> Grid:
-        return self.board.grid.turned(self.board.turn)
-
-    def shown_cell(self, cell: Cell) -> Cell:
-        """Of the main board."""
-        return self.board.grid.cell_turned(cell, self.board.turn)
-
-    def unturned_cell(self, shown: Cell) -> Cell:
-        return self.shown_grid.cell_turned(shown, -self.board.turn)
+    def shown_cell_of(self, site: Spot) -> Cell:
+        return self.shown_spot(site).row_col
 
     def shown_spot(self, spot: Spot) -> Spot:
         """Whether a piece is there or not. Each island turns by itself."""

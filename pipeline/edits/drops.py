@@ -31,7 +31,7 @@ def drop(puzzle: Puzzle, piece_ids: Collection[int], held: int, row: int, col: i
             for i in {*piece_ids, held}
             if (spot := board.spots.get(i)) and spot.island == start.island
         }
-    for island, (top, left) in puzzle.layout.origins.items():
+    for island, (top, left) in puzzle.grid_layout.origins.items():
         targets = {i: Spot(spot.row - top, spot.col - left, spot.turn, island) for i, spot in places.items()}
         if can_hold(puzzle, targets):
             if not start:
@@ -77,7 +77,7 @@ def best_turn(puzzle: Puzzle, piece_id: int, spot: Spot) -> int:
     scores = np.zeros(4)
     if evidence.placement is not None and not spot.island:
         scores += evidence.picture_odds(piece_id, spot.row_col)
-    for direction, other in enumerate(puzzle.layout.around(spot)):
+    for direction, other in enumerate(puzzle.grid_layout.around(spot)):
         if evidence.seams is not None and other is not None and other in evidence.ids:
             scores += evidence.seam_odds(piece_id, direction, other, board.spots[other])
     return int(scores.argmax())

@@ -6,14 +6,18 @@ from pathlib import Path
 from PIL import Image
 
 from pipeline import lazy
-from pipeline.board import Grid, Spot
+from pipeline.board import Grid, Place
+from pipeline.core.layout import Site
 from pipeline.export.image import on_paper, save_image
-from pipeline.export.phrases import cell_name
-from pipeline.export.shown import as_shown, short_way
+from pipeline.export.phrases import NO_GRID_YET, ninth_name, site_name
+from pipeline.export.shown import as_shown, short_way, shown_place
+from pipeline.guidance import certainty
 from pipeline.piece import Piece
 from pipeline.puzzle import Puzzle
 from pipeline.rendering import board_extent, render_board
 
+OTHER_PLACES = 3  # at most, for a piece in doubt
+LEAST_CHANCE = 0.01  # of one of those
 LONGEST_PX = 2400
 LARGEST_CELL_PX = 200
 VEIL = 0.45  # of white over the rest of the board
@@ -21,49 +25,80 @@ VEIL = 0.45  # of white over the rest of the board
 
 def places(project: Puzzle, found: Puzzle) -> str:
     """A line for each piece that `find` saw, and then its notes."""
-    spots = _shown_spots(project, found)
-    return "\n".join([*(_place(found, piece, spots.get(piece.id)) for piece in found.on_table), *found.notes])
+    project = _with_room(project, found)
+    sites = _sites(project, found)
+    lines = [_answer(project, found, piece, sites.get(piece.id)) for piece in found.on_table]
+    no_grid = [f"{NO_GRID_YET}."] if found.corners and not (found.is_free_cut or found.has_sure_grid) else []
+    return "\n".join([*lines, *no_grid, *found.notes])
 
 
 def export_places(project: Puzzle, found: Puzzle, path: Path) -> None:
     """The project's board, with each found piece in its place and ringed. With no spoilers, only what is laid."""
-    shown = as_shown(_with_room(project, found))
-    spots = _shown_spots(project, found)
+    project = _with_room(project, found)
+    shown = as_shown(project)
+    sites = {i: _shown_site(project, site) for i, site in _sites(project, found).items()}
     if project.no_spoilers:
-        laid = {i: spot for i, spot in shown.board.spots.items() if i in shown.board.laid}
-        shown = replace(shown, board=replace(shown.board, spots=laid))
-        spots = {i: spot for i, spot in spots.items() if not spot.island}
+        board = shown.board
+        spots = {i: spot for i, spot in board.spots.items() if i in board.laid}
+        laid = {i: place for i, place in board.places.items() if i in board.laid}
+        shown = replace(shown, board=replace(board, spots=spots, places=laid))
+        sites = {i: site for i, site in sites.items() if not site.island}
     left, top, right, bottom = board_extent(shown)
     cell_px = min(LARGEST_CELL_PX, LONGEST_PX / max(right - left, bottom - top))
-    board = on_paper(Image.fromarray(render_board(shown, cell_px, faint_picture=not project.no_spoilers)))
-    image = Image.blend(board, Image.new("RGB", board.size, "white"), VEIL)
-    lazy.mark_found(image, shown, found, spots)
+    pixels = render_board(shown, cell_px, faint_picture=not project.no_spoilers)
+    image = on_paper(Image.fromarray(pixels))
+    if shown.board.placed or shown.groups:  # the picture alone is faint enough
+        image = Image.blend(image, Image.new("RGB", image.size, "white"), VEIL)
+    lazy.mark_found(image, shown, found, sites)
     save_image(image, path)
+
+
+def on_scale_of(project: Puzzle, found: Puzzle) -> Puzzle:
+    """A picture with no piece yet has only a guess of its size in pieces, and what was found in it knows better."""
+    if project.pieces or found.evidence.free is None:
+        return project
+    return replace(project, evidence=found.evidence.without(found.evidence.ids), corners=found.corners)
 
 
 def _with_room(project: Puzzle, found: Puzzle) -> Puzzle:
     """Without a picture, a new piece can add a row or a column."""
     grid = Grid(*map(max, project.board.grid, found.board.grid))
-    return replace(project, board=replace(project.board, grid=grid))
+    return replace(on_scale_of(project, found), board=replace(project.board, grid=grid))
 
 
-def _shown_spots(project: Puzzle, found: Puzzle) -> dict[int, Spot]:
-    """A spot on an island that the project does not have would mean nothing to the person."""
-    layout = _with_room(project, found).layout
-    return {i: layout.shown_spot(spot) for i, spot in found.board.spots.items() if spot.island in layout.origins}
+def _sites(project: Puzzle, found: Puzzle) -> dict[int, Site]:
+    """One on an island that the project does not have would mean nothing to the person."""
+    return {i: site for i, site in found.layout.sites.items() if site.island in (0, *project.layout.islands)}
 
 
-def _place(found: Puzzle, piece: Piece, spot: Spot | None) -> str:
+def _shown_site(project: Puzzle, site: Site) -> Site:
+    return shown_place(project, site) if isinstance(site, Place) else project.grid_layout.shown_spot(site)
+
+
+def _answer(project: Puzzle, found: Puzzle, piece: Piece, site: Site | None) -> str:
     name = f"Piece {piece.id} in {found.photos[piece.photo].name}"
-    if spot is None:
+    if site is None:
         shown = found.same_as(piece.id)
         return f"{name}: {f'the same as piece {shown}' if shown else found.aside.get(piece.id, 'no place found')}."
-    doubt = "" if found.board.is_sure(piece.id) else f" Not sure: {int(100 * found.board.confidence[piece.id])}%."
-    return f"{name}: {_cell(spot)}; {_turn(short_way(piece.rotation(spot.turn)))}.{doubt}"
+    chance = certainty.chance_of(found, piece.id)
+    if certainty.is_a_guess(found, piece.id):
+        why = " ".join(certainty.why_unknown(found, piece, certainty.is_blurred(found, piece)))
+        return f"{name}: {certainty.CANNOT_TELL}. {why}"
+    answer = f"{_name(project, found, site)}; {_turn(short_way(found.layout.rotation(piece, site)))}"
+    if certainty.Certainty.of(chance) is certainty.Certainty.FACT:
+        return f"{name}: {answer}."
+    others = [
+        f" Or {_name(project, found, other)} ({certainty.percent(odds)})."
+        for other, odds in lazy.alternatives(found, piece.id, OTHER_PLACES + 1)
+        if found.corners and other != site and odds >= LEAST_CHANCE
+    ]
+    return f"{name}: perhaps {answer}. {certainty.how_likely(chance)}.{''.join(others[:OTHER_PLACES])}"
 
 
-def _cell(spot: Spot) -> str:
-    return cell_name(spot.row_col) + f" of island {spot.island}" * bool(spot.island)
+def _name(project: Puzzle, found: Puzzle, site: Site) -> str:
+    if found.corners and not (found.is_free_cut or found.has_sure_grid):
+        return ninth_name(project, site)
+    return site_name(project, site) + f" of island {site.island}" * bool(site.island)
 
 
 def _turn(degrees: int) -> str:

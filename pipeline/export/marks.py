@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from models.arrays import Array, Pixels, Points
-from pipeline.board import Spot
+from pipeline.core.layout import Site
 from pipeline.export.fonts import own_font
 from pipeline.export.regions import Rect, Region, place_labels, regions_in
 from pipeline.export.shown import short_way
@@ -39,7 +39,7 @@ def mark_board(image: Image.Image, puzzle: Puzzle, dials: bool) -> None:
     board = puzzle.board
     left, top, _, bottom = board_extent(puzzle)
     cell = image.height / (bottom - top)
-    room = cell * min(1, puzzle.cell_aspect)
+    room = cell * min(1, puzzle.layout.cell_aspect)
     for piece_id, placed in puzzle.placements.items():
         if piece_id in board.laid and not placed.island and placed.cell in puzzle.constraints.filled:
             continue
@@ -53,23 +53,25 @@ def mark_board(image: Image.Image, puzzle: Puzzle, dials: bool) -> None:
             _stamp(image, _label(text, 0.33 * room, colour), x, y)
 
 
-def mark_found(image: Image.Image, project: Puzzle, found: Puzzle, spots: dict[int, Spot]) -> None:
-    """On the project's rendered board, put the found pieces at those spots, each ringed and numbered."""
+def mark_found(image: Image.Image, project: Puzzle, found: Puzzle, sites: dict[int, Site]) -> None:
+    """On the project's rendered board, put the found pieces at those sites, each ringed and numbered."""
     left, top, _, bottom = board_extent(project)
     cell = image.height / (bottom - top)
-    radius = max(0.95 * cell * max(1, project.cell_aspect), max(image.size) / 40)  # no speck on a large board
+    radius = max(0.95 * cell * max(1, project.layout.cell_aspect), max(image.size) / 40)  # no speck on a large board
     line = max(3, round(radius / 14))
     draw = ImageDraw.Draw(image)
     middles = {}
-    for piece_id, spot in spots.items():
+    for piece_id, site in sites.items():
         piece = found.by_id[piece_id]
-        pose = cell * (project.layout.pose(piece, spot).affine(piece) - [(0, 0, left), (0, 0, top)])
-        middles[piece_id] = pose @ (*piece.center, 1)
+        pose = (project if project.layout.has_cells else found).layout.affine(piece, site._replace(island=0))
+        pose[:, 2] += np.subtract(project.layout.offset(site.island), (left, top))
+        pose *= cell
+        middles[piece_id] = pose @ (*found.layout.centre(piece), 1)
         pose[:, 2] += pose[:, :2] @ piece.origin
         face = Image.fromarray(cv2.warpAffine(piece.crop, pose, image.size))
         image.paste(face, mask=face)
     for piece_id, (x, y) in middles.items():
-        sure = found.board.is_sure(piece_id)
+        sure = found.is_sure_in_picture(piece_id)
         for colour, rim in ((INK, 2), (GREEN if sure else AMBER, 0)):
             draw.circle((x, y), radius + rim, outline=colour, width=line + 2 * rim)
         label = _label(f"{piece_id}" if sure else f"{piece_id}?", 0.4 * radius, WHITE if sure else AMBER)
@@ -101,7 +103,9 @@ def marked_photo(
     _label_regions(image, regions, scale, label_px or max(14, round(REGION_LABEL * max(image.size))))
     height = min(max(0.32 * size, min(0.6 * size, max(image.size) / 75)), max(max(image.size) / 36, size / 6))
     for piece in pieces:
-        _stamp(image, _label(str(piece.id), label_px or height, WHITE), *np.multiply(piece.center, scale))
+        _stamp(
+            image, _label(str(piece.id), label_px or height, WHITE), *np.multiply(puzzle.layout.centre(piece), scale)
+        )
     return image
 
 

@@ -1,10 +1,18 @@
-"""Counts and lists in English."""
+"""Counts, lists and places in English."""
 
 from collections.abc import Iterable
 
-from pipeline.board import Cell
+from pipeline.board import Cell, Place
+from pipeline.core.layout import Hole, Site, middle_of
+from pipeline.puzzle import Puzzle
 
+NO_GRID_YET = "Rows and columns not known yet"
 MOST_LISTED = 12
+NINTHS = (
+    ("top left", "top centre", "top right"),
+    ("middle left", "middle", "middle right"),
+    ("bottom left", "bottom centre", "bottom right"),
+)
 SMALL_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
@@ -26,3 +34,24 @@ def listed(things: Iterable[str]) -> str:
 
 def cell_name(cell: Cell) -> str:
     return f"row {cell[0] + 1}, column {cell[1] + 1}"
+
+
+def site_name(puzzle: Puzzle, site: Site) -> str:
+    """Within its island, and as the board is turned. A free cut's is counted in piece widths."""
+    if puzzle.awaits_grid and puzzle.corners:
+        return ninth_name(puzzle, site)
+    row, col = puzzle.layout.shown_cell_of(site)
+    return cell_name((row, col)) if puzzle.layout.has_cells else f"about {row + 1} down, {col + 1} across"
+
+
+def hole_name(puzzle: Puzzle, hole: Hole) -> str:
+    return site_name(puzzle, Place(hole.x, hole.y, 0))
+
+
+def ninth_name(puzzle: Puzzle, site: Site) -> str:
+    """For a site in the picture whose row and column are not known."""
+    width, height = puzzle.layout.size
+    x, y = middle_of(puzzle.layout.site_area(site))
+    shown = complex(x / width - 0.5, y / height - 0.5) * 1j**puzzle.board.turn
+    row, col = (min(max(round(3 * share) + 1, 0), 2) for share in (shown.imag, shown.real))
+    return f"{NINTHS[row][col]} of the picture"

@@ -1,8 +1,8 @@
 """How a puzzle in progress stands, in words: what an update changed, and whether a piece is missing."""
 
-from pipeline.export.phrases import cell_name, counted, spelled
+from pipeline.export.phrases import cell_name, counted, hole_name, spelled
 from pipeline.export.shown import as_shown
-from pipeline.guidance.standing import standing
+from pipeline.guidance.standing import doubtful_pieces, standing
 from pipeline.guidance.stock import Stock, take_stock
 from pipeline.puzzle import Puzzle
 
@@ -42,10 +42,12 @@ def how_it_stands(puzzle: Puzzle, is_all: bool = False) -> str:
 
 def completeness(puzzle: Puzzle) -> str:
     """Such as "998 of 1,000 seen; these two cells have no piece: ...; one piece is from another puzzle."."""
-    stock = take_stock(as_shown(puzzle))
+    puzzle = as_shown(puzzle)
+    stock = take_stock(puzzle)
     clauses = _count(puzzle, stock)
     if stock.strays:
-        clauses.append(f"{spelled(stock.strays, 'piece is', 'pieces are')} from another puzzle")
+        perhaps = "" if stock.total and not stock.is_partial else "perhaps "  # with much room, it may yet belong
+        clauses.append(f"{spelled(stock.strays, 'piece is', 'pieces are')} {perhaps}from another puzzle")
     if puzzle.unseen:
         clauses.append(f"{spelled(len(puzzle.unseen), 'piece was', 'pieces were')} seen only in earlier photos")
     if puzzle.unread and stock.seen != stock.total:
@@ -67,14 +69,15 @@ def _count(puzzle: Puzzle, stock: Stock) -> list[str]:
         ]
     if stock.empty:
         clauses.append(_empty_cells(stock))
+    if stock.holes:
+        clauses.append(_holes(puzzle, stock))
     if stock.unplaced:
         clauses.append(f"{spelled(stock.unplaced, 'piece has', 'pieces have')} no place yet")
     # A foreign piece can sit in a hole, but it is never sure there.
-    board = puzzle.board
-    if doubtful := sum(not spot.island and not board.is_sure(i) for i, spot in board.spots.items()):
-        clauses += ["every cell has a piece"] * (not stock.empty)
+    if doubtful := len(doubtful_pieces(puzzle)):
+        clauses += ["every cell has a piece" if puzzle.layout.has_cells else "no gap is left"] * (not stock.room)
         clauses.append(f"{spelled(doubtful, 'piece is', 'pieces are')} doubtful")
-    elif not stock.empty:
+    elif not stock.room:
         clauses.insert(1, "no piece is missing")
     return clauses
 
@@ -85,3 +88,11 @@ def _empty_cells(stock: Stock) -> str:
         return f"{cells} no piece"
     *others, last = (f"({cell_name(cell)})" for cell in stock.empty)
     return f"these {cells} no piece: {', '.join(others)} and {last}" if others else f"{cells} no piece {last}"
+
+
+def _holes(puzzle: Puzzle, stock: Stock) -> str:
+    holes = f"{spelled(len(stock.holes), 'gap is', 'gaps are')} left"
+    if stock.room > len(stock.holes):
+        holes += f", for about {counted(stock.room, 'piece')}"
+    places = " ".join(f"({hole_name(puzzle, hole)})" for hole in stock.holes)
+    return holes if len(stock.holes) > MOST_NAMED else f"{holes} {places}"

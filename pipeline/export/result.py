@@ -10,8 +10,9 @@ import numpy as np
 
 from models.arrays import Array
 from pipeline import lazy
+from pipeline.board import Spot
 from pipeline.core.lattice import warped
-from pipeline.core.layout import Placement
+from pipeline.core.layout import Site
 from pipeline.core.table import Group, Photo, UnreadCard
 from pipeline.export.regions import Rect
 from pipeline.notes import Remedy
@@ -21,6 +22,11 @@ from pipeline.rendering.view import picture_warp
 from pipeline.system.disk import replacing
 
 ALTERNATIVES = 3
+IN_TRAY: dict[str, Any] = {
+    **dict.fromkeys(("row", "col", "island", "rotation")),
+    "confidence": 0.0,
+    **dict.fromkeys(("position", "picture_point")),
+}
 KIND_NAMES = {FLAT: "flat", TAB: "tab", BLANK: "blank"}
 
 
@@ -28,6 +34,7 @@ def export_json(puzzle: Puzzle, path: Path) -> None:
     board = puzzle.board
     to_picture = picture_warp(puzzle)
     fields = {
+        "cut": "free" if puzzle.is_free_cut else "grid",
         "grid": board.grid,
         "board_turn": 90 * board.turn,
         "picture_corners": puzzle.corners and [_point(corner) for corner in puzzle.corners],
@@ -37,10 +44,7 @@ def export_json(puzzle: Puzzle, path: Path) -> None:
         "remedies": [_remedy(remedy) for remedy in puzzle.remedies],
         "groups": [_group(puzzle, group) | _group_place(group) for group in puzzle.groups],
     }
-    pieces = [
-        _found(puzzle, piece) | _placed(puzzle, piece) | _in_picture(puzzle, piece, to_picture)
-        for piece in puzzle.on_table
-    ]
+    pieces = [_found(puzzle, piece) | _placed(puzzle, piece, to_picture) for piece in puzzle.on_table]
     _write(puzzle, fields, pieces, path)
 
 
@@ -68,11 +72,11 @@ def _found(puzzle: Puzzle, piece: Piece) -> dict[str, Any]:
     return {
         "id": piece.id,
         "photo": _listed_as(puzzle, piece.photo),
-        "center": _point(piece.center),
+        "center": _point(puzzle.layout.centre(piece)),
         "box": _within(piece.box, puzzle.photos[piece.photo]),
-        "tilt": round(top_first.tilt, 1),
-        "sides": [KIND_NAMES[kind] for kind in top_first.kinds.argmax(axis=1)],
-        "aside": None if piece.id in puzzle.board.spots else puzzle.aside.get(piece.id),
+        "tilt": None if puzzle.is_free_cut else round(top_first.tilt, 1),
+        "sides": None if puzzle.is_free_cut else [KIND_NAMES[kind] for kind in top_first.kinds.argmax(axis=1)],
+        "aside": None if piece.id in puzzle.board.placed else puzzle.aside.get(piece.id),
         "same_as": puzzle.same_as(piece.id),
     }
 
@@ -114,35 +118,35 @@ def _within(box: Box, photo: Photo) -> Box:
     return max(x0, 0), max(y0, 0), min(x1, width), min(y1, height)
 
 
-def _placed(puzzle: Puzzle, piece: Piece) -> dict[str, Any]:
+def _placed(puzzle: Puzzle, piece: Piece, to_picture: Array | None) -> dict[str, Any]:
     board = puzzle.board
-    placed = puzzle.placements.get(piece.id)
+    own = puzzle.layout.sites.get(piece.id)
     others = [
-        Placement(puzzle.layout.pose(piece, spot), chance, cell=spot.row_col)
-        for spot, chance in lazy.alternatives(puzzle, piece.id, ALTERNATIVES + 1)
-        if spot != board.spots.get(piece.id)
+        _site(puzzle, piece, site, chance, to_picture)
+        for site, chance in lazy.alternatives(puzzle, piece.id, ALTERNATIVES + 1)
+        if site != own
     ]
-    in_tray = {"row": None, "col": None, "island": None, "rotation": None, "confidence": 0.0}
-    said = {"pinned": piece.id in board.pins, "laid": piece.id in board.laid}
-    return (_place(placed) if placed else in_tray) | said | {"alternatives": list(map(_place, others[:ALTERNATIVES]))}
+    placed = _site(puzzle, piece, own, board.confidence.get(piece.id, 0), to_picture) if own else IN_TRAY
+    return placed | {
+        "pinned": piece.id in board.pins,
+        "laid": piece.id in board.laid,
+        "sure_in_picture": bool(placed["picture_point"] and puzzle.is_sure_in_picture(piece.id)),
+        "alternatives": others[:ALTERNATIVES],
+    }
 
 
-def _in_picture(puzzle: Puzzle, piece: Piece, to_picture: Array | None) -> dict[str, Any]:
-    placed = puzzle.placements.get(piece.id)
-    if to_picture is None or placed is None or placed.island:
-        return {"picture_point": None, "sure_in_picture": False}
-    point = warped(to_picture, np.array([placed.pose.x, placed.pose.y]))
-    return {"picture_point": _point(point), "sure_in_picture": bool(puzzle.is_sure_in_picture(piece.id))}
-
-
-def _place(placed: Placement) -> dict[str, Any]:
-    row, col = placed.cell or (None, None)
+def _site(puzzle: Puzzle, piece: Piece, site: Site, chance: float, to_picture: Array | None) -> dict[str, Any]:
+    pose = puzzle.layout.pose(piece, site)
+    row, col = site.row_col if isinstance(site, Spot) else (None, None)
+    point = np.array([pose.x, pose.y])
     return {
         "row": row,
         "col": col,
-        "island": placed.island,
-        "rotation": round(placed.pose.rotation % 360, 1) % 360,
-        "confidence": _chance(placed.confidence),
+        "island": site.island,
+        "rotation": round(pose.rotation % 360, 1) % 360,
+        "confidence": _chance(chance),
+        "position": (point - puzzle.layout.offset(site.island)).round(3).tolist(),
+        "picture_point": None if to_picture is None or site.island else _point(warped(to_picture, point)),
     }
 
 

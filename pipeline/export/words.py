@@ -1,9 +1,8 @@
 """How a puzzle stands, in a line or in a few."""
 
-from pipeline.board import Cell
-from pipeline.export.phrases import counted, listed
+from pipeline.export.phrases import NO_GRID_YET, counted, listed
 from pipeline.export.progress import completeness
-from pipeline.export.shown import as_shown
+from pipeline.guidance.standing import doubtful_pieces
 from pipeline.guidance.stock import take_stock
 from pipeline.puzzle import Aside, Puzzle
 
@@ -16,13 +15,12 @@ def verdict(puzzle: Puzzle) -> str:
     tray = [piece for piece in puzzle.tray if piece.id not in built_in]
     if not loose:
         return "No loose pieces" if puzzle.groups or puzzle.unread or built_in else "No pieces"
-    if not board.spots:
+    if not board.placed:
         return f"{counted(loose, 'piece')} in the tray"
-    islands = {spot.island for spot in board.spots.values()} - {0}
-    sure = sum(map(board.is_sure, board.spots.keys() - built_in))
+    islands = puzzle.layout.islands
+    sure = sum(map(board.is_sure, board.placed - built_in))
     parts = [f"{sure} of {loose - len(_aside(puzzle).keys() - built_in)} sure"]
-    if empty := _notable_empty(puzzle):
-        parts.append(f"{counted(len(empty), 'cell')} empty")
+    parts += _notably_empty(puzzle)
     if pictures := len(puzzle.evidence.parts):
         parts.append(counted(pictures, "picture"))
     elif islands:
@@ -44,14 +42,18 @@ def detection_summary(puzzle: Puzzle) -> str:
 
 
 def headline(puzzle: Puzzle) -> str:
-    rows, cols = as_shown(puzzle).board.grid
+    rows, cols = puzzle.grid_layout.shown_grid
     grid = f"{counted(rows, 'row')} by {counted(cols, 'column')}: " if rows else ""
+    if not puzzle.layout.has_cells:
+        grid = f"{NO_GRID_YET}: " if puzzle.awaits_grid else "A free cut, with no rows and columns: "
+    if puzzle.corners and not puzzle.photos:
+        return f"{grid}the box picture is ready for a piece."
     return f"{grid}{verdict(puzzle)}."
 
 
 def findings(puzzle: Puzzle) -> list[str]:
     """Whether a piece is missing, where there is a board to judge by; what is not plainly placed; and the notes."""
-    can_judge = not puzzle.is_sheet and (puzzle.board.spots or puzzle.constraints.filled)
+    can_judge = not puzzle.is_sheet and (puzzle.board.placed or puzzle.constraints.filled)
     verdicts = [completeness(puzzle)] if can_judge else []
     return [*verdicts, *_pieces_and_card(puzzle), *dict.fromkeys(puzzle.notes)]
 
@@ -62,16 +64,19 @@ def out_of_play(puzzle: Puzzle) -> list[str]:
 
 
 def _pieces_and_card(puzzle: Puzzle) -> list[str]:
-    board = puzzle.board
-    kinds = {"Doubtful": sorted(i for i in board.spots if not board.is_sure(i)), "Not seen": puzzle.unseen}
+    kinds = {"Doubtful": doubtful_pieces(puzzle), "Not seen": puzzle.unseen}
     lines = [f"{kind}: {_pieces(ids)}." for kind, ids in kinds.items() if ids]
     return [*lines, *out_of_play(puzzle)]
 
 
-def _notable_empty(puzzle: Puzzle) -> tuple[Cell, ...]:
-    """Where only a part of the puzzle was photographed, empty cells say nothing."""
-    stock = take_stock(as_shown(puzzle))
-    return stock.empty if stock.covered and not stock.is_partial else ()
+def _notably_empty(puzzle: Puzzle) -> list[str]:
+    """Where only a part of the puzzle was photographed, empty cells and holes say nothing."""
+    stock = take_stock(puzzle)
+    if stock.holes:
+        return [counted(len(stock.holes), "gap")] if stock.total else []
+    return (
+        [f"{counted(len(stock.empty), 'cell')} empty"] if stock.empty and stock.covered and not stock.is_partial else []
+    )
 
 
 def _aside(puzzle: Puzzle) -> dict[int, Aside]:

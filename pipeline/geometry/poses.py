@@ -37,9 +37,10 @@ def is_framed(board: Board, pieces: Mapping[int, Piece]) -> bool:
 
 def fit_poses(puzzle: Puzzle) -> dict[int, Array]:
     """The pose of every placed piece. Each may stretch a little, which undoes perspective and a photo's scale."""
-    pieces = [puzzle.by_id[piece_id] for piece_id in puzzle.board.spots]
-    starts = {piece.id: puzzle.placements[piece.id].pose.affine(piece) for piece in pieces}
-    if puzzle.is_sheet or not pieces:
+    layout = puzzle.layout
+    pieces = [puzzle.by_id[piece_id] for piece_id in layout.sites]
+    starts = {piece.id: layout.affine(piece, layout.sites[piece.id]) for piece in pieces}
+    if puzzle.is_sheet or not pieces or not layout.has_cells:  # assembly has tightened a free cut already
         return starts
     poses = np.array(list(starts.values()))
     points = np.array([piece.sides[:, SAMPLES] for piece in pieces]) @ poses[:, None, :, :2].swapaxes(2, 3)
@@ -57,7 +58,7 @@ def _nudges(puzzle: Puzzle, points: Array, middles: Array) -> Array:
     count = len(points)
     basis = np.concatenate([points - middles[:, None, None], np.ones((*points.shape[:3], 1))], axis=3)
     unknowns = np.arange(3 * count).reshape(count, 3)
-    a, side_a, b, side_b = puzzle.layout.seams.T
+    a, side_a, b, side_b = puzzle.grid_layout.seams.T
     gaps = points[b, side_b, ::-1] - points[a, side_a]
     terms = np.concatenate([basis[a, side_a], -basis[b, side_b, ::-1]], axis=2)
     joined = np.hstack([unknowns[a], unknowns[b]])

@@ -21,11 +21,12 @@ def standing(puzzle: Puzzle) -> Standing:
     stock = take_stock(puzzle)
     # Work with no place is a patch beside work that has one. With none such, it is all that is built.
     joined = 0 if any(group.placed for group in puzzle.groups) else joined_without_place(puzzle)
-    on_islands = sum(board.spots[i].island > 0 for i in board.laid & board.spots.keys())
-    laid = min(len(laid_cells(puzzle)) + on_islands + joined, stock.seen)
-    unseen = {i for i in puzzle.unseen if i in board.spots or i not in puzzle.aside}
+    in_cells = {i for i, spot in board.spots.items() if not spot.island}
+    others = len(board.laid.intersection(board.placed) - in_cells)
+    laid = min(len(laid_cells(puzzle)) + others + joined, stock.seen)
+    unseen = {i for i in puzzle.unseen if i in board.placed or i not in puzzle.aside}
     loose = max(0, stock.seen - laid - len(unseen))
-    doubtful = sum(not board.is_sure(i) for i in board.spots.keys() - board.laid - unseen)
+    doubtful = len(set(doubtful_pieces(puzzle)) - unseen)
     missing = None if stock.total is None else stock.total - laid - loose
     return Standing(laid, loose, min(doubtful, loose), missing, stock.is_partial)
 
@@ -44,3 +45,9 @@ def missing_cells(puzzle: Puzzle) -> list[Cell]:
     """Those for which the latest photos show no piece."""
     spots = (puzzle.board.spots.get(piece_id) for piece_id in puzzle.unseen)
     return sorted([*puzzle.empty_cells(), *(spot.row_col for spot in spots if spot and not spot.island)])
+
+
+def doubtful_pieces(puzzle: Puzzle) -> list[int]:
+    """Those that are placed, on the main board or an island, but neither sure nor ticked off."""
+    board = puzzle.board
+    return sorted(i for i in board.placed - board.laid if not board.is_sure(i))

@@ -1,8 +1,10 @@
 """Which of the puzzle's pieces have been seen, and how far that count can be trusted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pipeline.board import SURE, Cell
+from pipeline.core.free_layout import FreeLayout
+from pipeline.core.layout import Hole
 from pipeline.geometry.poses import is_framed
 from pipeline.puzzle import Aside, Puzzle
 
@@ -12,16 +14,27 @@ FEW_LOST = 4  # a count: more pieces than both were not photographed, rather tha
 
 @dataclass(frozen=True)
 class Stock:
-    total: int | None  # the puzzle's cells; None while its size is unknown
-    covered: int  # cells of the main board that are built or have a piece
+    total: int | None  # the puzzle's pieces; None while its size is unknown
+    covered: int  # cells of the main board that are built or have a piece; of a free cut, its pieces
     empty: tuple[Cell, ...]
     unplaced: int  # pieces that may belong in those: in the tray, on islands, or in groups that have no place
     strays: int
+    holes: tuple[Hole, ...] = ()  # of a free cut, in place of `empty`
 
     @property
     def seen(self) -> int:
         seen = self.covered + self.unplaced
         return seen if self.total is None else min(seen, self.total)
+
+    @property
+    def room(self) -> int:
+        """For how many more pieces the main board has."""
+        return len(self.empty) + sum(hole.pieces for hole in self.holes)
+
+    @property
+    def lacks_pieces(self) -> bool:
+        """Whether it has more room than the pieces with no place could fill."""
+        return self.room > self.unplaced
 
     @property
     def is_partial(self) -> bool:
@@ -31,14 +44,25 @@ class Stock:
 
 def take_stock(puzzle: Puzzle) -> Stock:
     board = puzzle.board
+    layout = puzzle.layout
     empty = tuple(puzzle.empty_cells())
     cells = board.grid.cell_count
     reasons = [puzzle.aside.get(piece.id) for piece in puzzle.tray if not _is_counted_elsewhere(puzzle, piece.id)]
     strays = reasons.count(Aside.STRAY)
-    on_islands = sum(spot.island > 0 for spot in board.spots.values())
-    joined = joined_without_place(puzzle)
+    on_islands = sum(site.island > 0 for site in layout.sites.values())
+    unplaced = len(reasons) - strays + on_islands + joined_without_place(puzzle)
+    if isinstance(layout, FreeLayout):
+        stock = Stock(None, len(layout.sites) - on_islands, (), unplaced, strays, tuple(layout.holes))
+        return _with_total(stock, puzzle) if layout.has_known_edge else stock
     total = cells if cells and _size_is_known(puzzle) else None
-    return Stock(total, cells - len(empty), empty, len(reasons) - strays + on_islands + joined, strays)
+    return Stock(total, cells - len(empty), empty, unplaced, strays)
+
+
+def _with_total(stock: Stock, puzzle: Puzzle) -> Stock:
+    """A hole's area tells how many pieces it lacks, but only roughly: so wide holes leave the total unknown."""
+    counted = replace(stock, total=stock.covered + stock.room)
+    is_short = stock.seen < (1 - 2 * MOST_LOST) * (puzzle.hints.cell_count or 0)
+    return stock if counted.is_partial or is_short or puzzle.awaits_grid else counted
 
 
 def joined_without_place(puzzle: Puzzle) -> int:
@@ -49,7 +73,8 @@ def _joined_since(puzzle: Puzzle) -> int:
     """Pieces that are counted at their spots, and that have since gone into a group with no place."""
     gone = puzzle.board.laid.difference(piece.id for piece in puzzle.on_table)
     filled = puzzle.constraints.filled
-    return sum(i in gone and (spot.island > 0 or spot.row_col not in filled) for i, spot in puzzle.board.spots.items())
+    built_in = {i for i, spot in puzzle.board.spots.items() if not spot.island and spot.row_col in filled}
+    return len(gone.intersection(puzzle.board.placed) - built_in)
 
 
 def _is_counted_elsewhere(puzzle: Puzzle, piece_id: int) -> bool:

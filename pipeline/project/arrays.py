@@ -1,6 +1,7 @@
 """Arrays as .npy members. Only plain numbers are taken, so reading one can never run code."""
 
 import math
+from collections.abc import Callable
 from typing import IO, Annotated, Literal
 
 import numpy as np
@@ -22,6 +23,10 @@ class StoredArray(Struct, frozen=True):
     @property
     def nbytes(self) -> int:
         return math.prod(self.shape) * np.dtype(self.dtype).itemsize
+
+
+Store = Callable[[str, Array], StoredArray]  # adds an array to the file, under a name
+Load = Callable[[StoredArray], Array]
 
 
 def write_npy(file: IO[bytes], array: Array) -> None:

@@ -10,12 +10,11 @@ from msgspec import Struct, structs
 from models.arrays import Array
 from pipeline import lazy
 from pipeline.core.evidence import sparse_evidence
-from pipeline.project.arrays import StoredArray
+from pipeline.project.arrays import Load, StoredArray
 from pipeline.project.format2 import Sentences, upgrade_notes
 from pipeline.project.rules import check_arrays
 from pipeline.project.stored import (
     FORMAT,
-    Load,
     Manifest,
     Pair,
     Points,

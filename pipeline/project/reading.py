@@ -20,7 +20,7 @@ from pipeline.errors import InputError
 from pipeline.images import decode
 from pipeline.piece import Piece
 from pipeline.project import crops, format1, format2
-from pipeline.project.arrays import StoredArray, read_npy
+from pipeline.project.arrays import Load, StoredArray, read_npy
 from pipeline.project.rules import (
     TooLarge,
     check_arrays,
@@ -29,7 +29,7 @@ from pipeline.project.rules import (
     check_manifest_size,
     has_readable_tokens,
 )
-from pipeline.project.stored import ASIDES, FORMAT, MANIFEST, Load, Manifest, StoredPhoto, Versioned
+from pipeline.project.stored import ASIDES, FORMAT, MANIFEST, Manifest, StoredPhoto, Versioned
 from pipeline.puzzle import Puzzle, Step
 from pipeline.system.disk import open_input
 from pipeline.system.spill import Spill

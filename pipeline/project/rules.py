@@ -8,6 +8,7 @@ from models.arrays import Array
 from models.puzlm.config import ALONE_VOCABULARY, FEATURES, SIZES, SMALL, TONES, VIEWS
 from pipeline.board import Board
 from pipeline.core.evidence import Evidence
+from pipeline.core.free_cut import RIM_POINTS, FreeCut
 from pipeline.core.limits import MAX_PHOTOS, MAX_PIECES, MAX_PIXELS, MAX_PROJECT_BYTES, MAX_TOTAL_PIXELS
 from pipeline.images import stored_size
 from pipeline.piece import SIDE_POINTS, Piece
@@ -23,6 +24,7 @@ from pipeline.project.stored import (
     StoredTable,
     arrays_in,
 )
+from pipeline.project.stored_free import StoredFreeCut
 from pipeline.puzzle import Puzzle
 
 MANIFEST_BYTES = 30_000_000
@@ -32,6 +34,8 @@ NUMBERS = range(2**31)  # what Qt's integers hold
 FURTHEST_PX = 1e7  # of any coordinate
 LEAST_BODY_PX = 0.1
 FURTHEST_PARKED = 2000  # cells
+FURTHEST_UNITS = 2000  # of a point on a free cut's board
+LARGEST_PIECE = 100  # board units
 MOST_OBLONG = 50  # a cell's long side over its short one
 MOST_ODDS = 1e6  # log-odds; a solve's stay within ten thousand
 MOST_CHANCE = 1.001  # allows for rounding
@@ -119,6 +123,9 @@ def _manifest_rules(manifest: Manifest, arrays: list[StoredArray]) -> Rules:
     yield from _card_rules(manifest)
     yield from _board_rules(manifest.board.value(), ids)
     yield from _evidence_rules(manifest.evidence, ids)
+    yield "places have a free cut", not manifest.board.places or manifest.evidence.free is not None
+    if cut := manifest.evidence.free:
+        yield from _free_cut_rules(cut, len(manifest.evidence.ids))
 
 
 def _piece_rules(manifest: Manifest, ids: set[int]) -> Rules:
@@ -171,6 +178,12 @@ def _board_rules(board: Board, ids: set[int]) -> Rules:
     yield "bans name cells", all(number in NUMBERS for ban in board.bans for number in ban)
     yield "marks name cells", all(0 <= at < MOST_CELLS for cell in board.marks for at in cell)
     yield "the board's turn is a quarter turn", 0 <= board.turn < 4
+    places = board.places.values()
+    points = [value for place in places for value in place[:2]] + [at for _, *point in board.place_bans for at in point]
+    yield "a board has spots or places", not (spots and places)
+    yield "the placed pieces exist", board.places.keys() <= ids
+    yield "places lie nearby", all(abs(value) < FURTHEST_UNITS for value in points)
+    yield "places are possible", all(0 <= place.rotation <= 360 and place.island in NUMBERS for place in places)
 
 
 def _evidence_rules(evidence: StoredEvidence, ids: set[int]) -> Rules:
@@ -197,6 +210,46 @@ def _evidence_rules(evidence: StoredEvidence, ids: set[int]) -> Rules:
     yield "parts have seams", not evidence.parts or (all(evidence.parts) and evidence.seams is not None)
 
 
+def _free_cut_rules(cut: StoredFreeCut, count: int) -> Rules:
+    yield "each piece has a level", _is_floats(cut.levels, count, 2, 2)
+    yield "each piece has a rim", _is_floats(cut.outlines, count, RIM_POINTS, 2)
+    yield "each rim has colours", _is_floats(cut.colours, count, RIM_POINTS, 3)
+    yield "outlines stray a little", 0 < cut.tracing < 1
+    if picture := cut.picture:
+        poses = sum(picture.pose_pieces.shape[:1])
+        corners = sum(picture.edge.shape[:1])
+        width, height = picture.size
+        yield "the picture has a size", 0.1 < min(width, height) <= max(width, height) < FURTHEST_UNITS
+        yield "it has room for a puzzle", width * height <= MOST_CELLS
+        yield "it has an edge", corners > 2 and _is_floats(picture.edge, corners, 2)
+        yield "each pose has a piece", picture.pose_pieces.shape == (poses,) and picture.pose_pieces.dtype == "<i8"
+        yield "each pose has a point and a turn", all(_is_floats(a, poses, 2) for a in (picture.points, picture.spins))
+        yield "poses have odds", _is_floats(picture.odds, poses) and _is_floats(picture.elsewhere, count)
+
+
+def _free_array_rules(cut: FreeCut) -> Rules:
+    yield "rims are small", bool((np.abs(cut.outlines) < LARGEST_PIECE).all())
+    yield "rims have a length", bool((np.abs(cut.outlines).max(axis=1) > 0).all())
+    yield "their colours are numbers", bool((np.abs(cut.colours) < MOST_ODDS).all())
+    yield (
+        "levels are scales",
+        bool((np.abs(cut.levels) < LARGEST_PIECE).all() and (np.linalg.det(cut.levels) > 0).all()),
+    )
+    if picture := cut.picture:
+        poses = picture.poses
+        yield "poses are of the pieces", bool(((poses.piece >= 0) & (poses.piece < len(cut.outlines))).all())
+        yield "they lie nearby", all((np.abs(points) < FURTHEST_UNITS).all() for points in (poses.at, picture.edge))
+        yield "they only turn", bool((np.abs(np.abs(poses.spin) - 1) < 0.01).all())
+        yield (
+            "their odds can be added",
+            all((np.abs(odds) < MOST_ODDS).all() for odds in (poses.odds, picture.elsewhere)),
+        )
+
+
+def _is_floats(array: StoredArray, *shape: int) -> bool:
+    return array.shape == shape and array.dtype in ("<f4", "<f8")
+
+
 def _array_rules(puzzle: Puzzle) -> Rules:
     evidence = puzzle.evidence
     rings = [ring for group in puzzle.groups for ring in (*group.outlines, group.centres)]
@@ -209,6 +262,8 @@ def _array_rules(puzzle: Puzzle) -> Rules:
     yield "their odds can be added", all((np.abs(a) < MOST_ODDS).all() for t in tables for a in (t.odds, t.rest))
     # Minus infinity is a fair log-odds; NaN fails the comparison.
     yield "flat sides have odds", evidence.flat is None or bool(evidence.flat.max(initial=0) < MOST_ODDS)
+    if evidence.free:
+        yield from _free_array_rules(evidence.free)
 
 
 def _are_sound(pieces: tuple[Piece, ...]) -> bool:

@@ -3,13 +3,13 @@
 To add a field, give it a default here, so that older files still open, and a line in its type's `of` and `value`.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Literal, Self, TypeVar
 
 from msgspec import Struct, structs
 
 from models.arrays import Array, Pixels
-from pipeline.board import Board, Grid, Spot
+from pipeline.board import Board, Grid, Place, Spot
 from pipeline.core.evidence import Evidence
 from pipeline.core.lattice import Lattice
 from pipeline.core.shortlists import Seams, Shortlists
@@ -17,14 +17,13 @@ from pipeline.core.table import Group, UnreadCard
 from pipeline.hints import Hints
 from pipeline.notes import Kind, Note
 from pipeline.piece import Piece
-from pipeline.project.arrays import StoredArray
+from pipeline.project.arrays import Load, Store, StoredArray
+from pipeline.project.stored_free import StoredFreeCut
 from pipeline.puzzle import Aside, Puzzle, SecondShot
 
-FORMAT = 3  # raised whenever an older release would misread the file; every earlier format must still open
+FORMAT = 4  # raised whenever an older release would misread the file; every earlier format must still open
 MANIFEST = "project.json"
 
-Store = Callable[[str, Array], StoredArray]  # adds an array to the file, under a name
-Load = Callable[[StoredArray], Array]
 Pair = tuple[int, int]
 Points = tuple[tuple[float, float], ...]
 Reason = Literal["stray", "face down", "second shot"]
@@ -53,13 +52,14 @@ class StoredHints(Struct):
     tile: int | None = None
     gap: int = 0
     turned: bool = False
+    cut: Literal["grid", "free"] | None = None
 
     @classmethod
     def of(cls, hints: Hints) -> Self:
-        return cls(hints.corners, hints.grid, hints.piece_count, hints.tile, hints.gap, hints.turned)
+        return cls(hints.corners, hints.grid, hints.piece_count, hints.tile, hints.gap, hints.turned, hints.cut)
 
     def value(self) -> Hints:
-        return Hints(self.corners, _grid(self.grid), self.piece_count, self.tile, self.gap, self.turned)
+        return Hints(self.corners, _grid(self.grid), self.piece_count, self.tile, self.gap, self.turned, self.cut)
 
 
 class StoredNote(Struct):
@@ -186,6 +186,7 @@ class StoredEvidence(Struct):
     gap: float = 0.0
     parts: tuple[tuple[int, ...], ...] = ()
     grid_chance: float = 1.0
+    free: StoredFreeCut | None = None
 
     @classmethod
     def of(cls, evidence: Evidence, store: Store) -> Self:
@@ -207,6 +208,7 @@ class StoredEvidence(Struct):
             features=None if features is None else store("evidence/features", features),
             gap=evidence.gap,
             parts=evidence.parts,
+            free=StoredFreeCut.of(evidence.free, store) if evidence.free else None,
         )
 
     def value(self, load: Load) -> Evidence:
@@ -223,6 +225,7 @@ class StoredEvidence(Struct):
             features=load(self.features) if self.features else None,
             gap=self.gap,
             parts=self.parts,
+            free=self.free.value(load) if self.free else None,
         )
 
 
@@ -236,6 +239,8 @@ class StoredBoard(Struct):
     turn: int = 0
     parked: dict[int, Pair] = {}
     marks: list[tuple[int, int, bool]] = []  # row, column, and whether it is filled
+    places: dict[int, tuple[float, float, float, int]] = {}  # x, y, rotation and island
+    place_bans: list[tuple[int, float, float]] = []  # piece, x and y
 
     @classmethod
     def of(cls, board: Board) -> Self:
@@ -249,6 +254,8 @@ class StoredBoard(Struct):
             turn=board.turn,
             parked=dict(board.parked),
             marks=sorted((*cell, filled) for cell, filled in board.marks.items()),
+            places={i: (place.x, place.y, place.rotation, place.island) for i, place in board.places.items()},
+            place_bans=sorted(board.place_bans),
         )
 
     def value(self) -> Board:
@@ -262,6 +269,8 @@ class StoredBoard(Struct):
             turn=self.turn,
             parked=self.parked,
             marks={(row, col): filled for row, col, filled in self.marks},
+            places={i: Place(*place) for i, place in self.places.items()},
+            place_bans=frozenset(self.place_bans),
         )
 
 

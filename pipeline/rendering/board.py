@@ -7,6 +7,7 @@ import numpy as np
 
 from models.arrays import Array, Pixels
 from pipeline.board import STEPS, Cell, beside, side_facing
+from pipeline.core.free_layout import FreeLayout
 from pipeline.core.lattice import centres_of
 from pipeline.core.table import Group
 from pipeline.geometry.poses import fit_poses
@@ -36,8 +37,9 @@ def board_extent(puzzle: Puzzle) -> Extent:
 def main_board(puzzle: Puzzle) -> Puzzle:
     """Without the islands, and the groups that have no place. For showing, never for solving on."""
     spots = {piece_id: spot for piece_id, spot in puzzle.board.spots.items() if not spot.island}
+    places = {piece_id: place for piece_id, place in puzzle.board.places.items() if not place.island}
     groups = tuple(group for group in puzzle.groups if group.placed)
-    return replace(puzzle, board=replace(puzzle.board, spots=spots), groups=groups)
+    return replace(puzzle, board=replace(puzzle.board, spots=spots, places=places), groups=groups)
 
 
 def render_board(puzzle: Puzzle, cell_px: float | None = None, *, faint_picture: bool = False) -> Pixels:
@@ -52,7 +54,7 @@ def render_board(puzzle: Puzzle, cell_px: float | None = None, *, faint_picture:
     if cell_px is None:
         largest = (MOST_PIXELS / ((right - left) * (bottom - top))) ** 0.5
         cell_px = puzzle.hints.tile or min(_photographed_size(puzzle, groups), largest)
-    aspect = puzzle.cell_aspect
+    aspect = puzzle.layout.cell_aspect
     view = View.between(np.array([left / aspect, top]), np.array([right / aspect, bottom]), cell_px, aspect)
     canvas = Canvas(*view.size, cell_px)
     built = {cell for group, _ in groups for cell in group.cells or ()}
@@ -61,8 +63,8 @@ def render_board(puzzle: Puzzle, cell_px: float | None = None, *, faint_picture:
     if built:
         canvas.edge_built()
     shift = np.c_[np.zeros((2, 2)), np.array([left, top]) * cell_px + 0.5]
-    spots = puzzle.board.spots
-    loose = {i: pose * cell_px - shift for i, pose in poses.items() if spots[i].island or spots[i].row_col not in built}
+    built_in = {i for i, spot in puzzle.board.spots.items() if not spot.island and spot.row_col in built}
+    loose = {i: pose * cell_px - shift for i, pose in poses.items() if i not in built_in}
     _paint_pieces(canvas, puzzle, loose, match_built=bool(built))
     pixels = canvas.finish(None if puzzle.is_sheet else _solid(puzzle, built, poses, view))
     if faint_picture:
@@ -77,18 +79,17 @@ def _shown_groups(puzzle: Puzzle) -> Shown:
         if cells := tuple(cell for cell in group.cells or () if cell in puzzle.constraints.filled):
             shown.append((replace(group, lattice=replace(group.lattice, cells=cells)), (0, 0)))
     shown.sort(key=lambda each: puzzle.table.photo_of(each[0]).past)
-    for group in puzzle.groups:
+    for group in puzzle.layout.groups:
         if not group.placed:
-            row, col = np.subtract(puzzle.layout.top_left_of(group), group.lattice.top_left).tolist()
+            row, col = np.subtract(puzzle.grid_layout.top_left_of(group), group.lattice.top_left).tolist()
             shown.append((group, (row, col)))
     return shown
 
 
 def _extent(puzzle: Puzzle, poses: dict[int, Array], groups: Shown) -> Extent:
-    cell = np.array([puzzle.cell_aspect, 1])
-    first, last = puzzle.layout.bounds
-    low = cell * first[::-1]
-    high = np.maximum(last[::-1], 1) * cell
+    cell = np.array([puzzle.layout.cell_aspect, 1])
+    low, high = np.reshape(puzzle.layout.extent, (2, 2))
+    high = np.maximum(high, low + cell)
     parts = [puzzle.by_id[i].outline @ pose[:, :2].T + pose[:, 2] for i, pose in poses.items()]
     for group, origin in groups:
         reach = 0.5 if group.placed else 0.5 + TAB_REACH
@@ -103,11 +104,12 @@ def _extent(puzzle: Puzzle, poses: dict[int, Array], groups: Shown) -> Extent:
 
 def _photographed_size(puzzle: Puzzle, groups: Shown) -> float:
     sizes = [puzzle.by_id[piece_id].size for piece_id in puzzle.board.spots]
+    sizes += [puzzle.by_id[piece_id].face[1] ** 0.5 for piece_id in puzzle.board.places]
     for group, _ in groups:
         middles = centres_of(group.lattice.cells)
         across, down = (group.lattice.in_photo(middles + step) - group.lattice.in_photo(middles) for step in np.eye(2))
         sizes += np.sqrt(np.linalg.norm(across, axis=1) * np.linalg.norm(down, axis=1)).tolist()
-    return float(np.median(sizes)) / puzzle.cell_aspect**0.5 if sizes else BARE_CELL_PX
+    return float(np.median(sizes)) / puzzle.layout.cell_aspect**0.5 if sizes else BARE_CELL_PX
 
 
 def _lay_group(canvas: Canvas, puzzle: Puzzle, group: Group, view: View) -> None:
@@ -137,7 +139,7 @@ def _paint_pieces(canvas: Canvas, puzzle: Puzzle, poses: dict[int, Array], match
 def _solid(puzzle: Puzzle, built: set[Cell], poses: dict[int, Array], view: View) -> Array:
     """True on the cells that have a piece, but for where a blank may open onto a cell that has none."""
     board = puzzle.board
-    origins = puzzle.layout.origins
+    origins = puzzle.grid_layout.origins
     occupants = board.occupants()
     covered = occupants.keys() | {(0, *cell) for cell in built}
     solid = np.zeros(view.size[::-1], bool)
@@ -159,9 +161,12 @@ def _solid(puzzle: Puzzle, built: set[Cell], poses: dict[int, Array], view: View
 
 
 def _add_picture(pixels: Pixels, puzzle: Puzzle, view: View) -> None:
-    window = view.box((0, 0), (puzzle.board.grid.cols, puzzle.board.grid.rows))
+    layout = puzzle.layout
+    window = view.box((0, 0), (layout.size[0] / layout.cell_aspect, layout.size[1]))
     board = pixels[window]
     empty = board[..., 3] == 0
+    if isinstance(layout, FreeLayout) and layout.picture:
+        empty &= view.cropped(window).filled([layout.edge])
     if empty.any() and (picture := picture_in(puzzle, view.cropped(window))) is not None:
         np.copyto(board[..., :3], picture, where=empty[..., None])
         board[..., 3][empty] = FAINT_ALPHA

@@ -7,6 +7,7 @@ import numpy as np
 
 from models.arrays import Array, Points
 from pipeline import lazy
+from pipeline.core.free_layout import FreeLayout
 from pipeline.geometry.rim import colours_at, rim_places
 from pipeline.piece import Piece
 from pipeline.puzzle import Puzzle
@@ -16,6 +17,7 @@ DARK = 20.0  # added to every level, so that noise in black is no large ratio
 BRIGHT = 140.0  # the level from which a seam has its full say
 STRETCHES = 4  # of each side, which are levelled apart
 LARGEST_JUMP = 0.28  # in log levels; one much larger is the picture's own, and one that wavers by a third is too
+JOIN_SAMPLES = 8  # along each join of a free cut
 FIELD_PX = 14  # along the grid on which a piece's shading is worked out
 SPREAD = 0.2  # of a piece's size: how far a stretch has the most say
 
@@ -39,20 +41,20 @@ class Shading(NamedTuple):
 
 def piece_gains(puzzle: Puzzle) -> dict[int, Array]:
     """Factors for red, green and blue by which each placed piece matches its neighbours along the seams."""
-    pieces = [puzzle.by_id[piece_id] for piece_id in puzzle.board.spots]
+    pieces = [puzzle.by_id[piece_id] for piece_id in puzzle.board.placed]
     if puzzle.is_sheet or not pieces:
         return {piece.id: np.ones(3) for piece in pieces}
-    return dict(zip(puzzle.board.spots, np.exp(_log_gains(puzzle, pieces, _rims(pieces)[1])), strict=True))
+    return dict(zip(puzzle.board.placed, np.exp(_log_gains(puzzle, pieces, _rims(pieces)[1])), strict=True))
 
 
 def piece_shading(puzzle: Puzzle) -> dict[int, Shading]:
     """`piece_gains`, and then each piece goes halfway to its neighbour along every stretch of their seam."""
-    pieces = [puzzle.by_id[piece_id] for piece_id in puzzle.board.spots]
+    pieces = [puzzle.by_id[piece_id] for piece_id in puzzle.board.placed]
     if puzzle.is_sheet or not pieces:
         return {}
     places, rims = _rims(pieces)
     logs = _log_gains(puzzle, pieces, rims)
-    a, side_a, b, side_b = puzzle.layout.seams.T
+    a, side_a, b, side_b = puzzle.grid_layout.seams.T
     ratios = rims[b, side_b, ::-1] + logs[b, None] - rims[a, side_a] - logs[a, None]
     ratios = ratios.reshape(len(a), STRETCHES, rims.shape[2] // STRETCHES, 3)
     jumps = np.median(ratios, axis=2)
@@ -75,16 +77,40 @@ def _rims(pieces: list[Piece]) -> tuple[Array, Array]:
     return places, np.log(colours + np.float32(DARK))
 
 
+def _across_joins(layout: FreeLayout, pieces: list[Piece], rims: Array) -> tuple[Array, Array, Array, Array]:
+    """For each two neighbours: their indices, and the (joins, samples, 3) colours of each where they are nearest."""
+    index_of = {piece.id: index for index, piece in enumerate(pieces)}
+    poses = [layout.affine(piece, layout.sites[piece.id]) for piece in pieces]
+    points = [
+        (piece.sides[:, ::2].reshape(-1, 2) @ pose[:, :2].T + pose[:, 2]) @ np.array([1, 1j])
+        for piece, pose in zip(pieces, poses, strict=True)
+    ]
+    colours = rims[:, :, ::2].reshape(len(pieces), -1, 3)
+    pairs = [(index_of[i], index_of[other]) for i in index_of for other in layout.neighbours(i) if i < other]
+    samples = np.zeros((2, len(pairs), JOIN_SAMPLES, 3), np.float32)
+    for join, (a, b) in enumerate(pairs):
+        distances = np.abs(points[a][::2, None] - points[b])
+        nearest = np.argsort(distances.min(axis=1))[:JOIN_SAMPLES]
+        samples[:, join] = colours[a, 2 * nearest], colours[b, distances[nearest].argmin(axis=1)]
+    firsts, seconds = np.array(pairs, int).reshape(-1, 2).T
+    return firsts, seconds, samples[0], samples[1]
+
+
 def _log_gains(puzzle: Puzzle, pieces: list[Piece], rims: Array) -> Array:
     count = len(pieces)
     photos = len(puzzle.photos) or 1 + max(piece.photo for piece in pieces)
-    a, side_a, b, side_b = puzzle.layout.seams.T
-    ratios = rims[b, side_b, ::-3] - rims[a, side_a, ::3]
+    if isinstance(puzzle.layout, FreeLayout):
+        a, b, own, theirs = _across_joins(puzzle.layout, pieces, rims)
+    else:
+        a, side_a, b, side_b = puzzle.grid_layout.seams.T
+        own = rims[a, side_a, ::3]
+        theirs = rims[b, side_b, ::-3]
+    ratios = theirs - own
     steps = np.median(ratios, axis=1)
     # A seam across which the ratio wavers shows detail in the picture or a wrong piece, rather than the light.
     trust = 1 / (1 + np.abs(ratios - steps[:, None]).mean(axis=(1, 2)) / 0.1 + (steps.std(axis=1) / 0.15) ** 2)
     # Dark print says little of the light, since a sheen brightens it many times over.
-    trust *= np.minimum(np.exp(rims[a, side_a].max(axis=2).mean(axis=1)) / BRIGHT, 1) ** 2
+    trust *= np.minimum(np.exp(own.max(axis=2).mean(axis=1)) / BRIGHT, 1) ** 2
 
     def differences(first: Array, second: Array, targets: Array, weights: Array) -> "lazy.Equations":
         terms = np.tile([1.0, -1.0], (len(first), 1, 1))

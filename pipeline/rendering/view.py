@@ -95,4 +95,4 @@ def picture_in(puzzle: Puzzle, view: View) -> Pixels | None:
     warp = picture_warp(puzzle)
     if puzzle.picture is None or warp is None:
         return None
-    return view.flatten(puzzle.picture, warp @ np.diag([puzzle.cell_aspect, 1, 1]))
+    return view.flatten(puzzle.picture, warp @ np.diag([puzzle.layout.cell_aspect, 1, 1]))

@@ -136,7 +136,7 @@ def test_a_fuzzed_array_header(path, members, manifest):
 
 
 def test_a_newer_project_is_named_as_such_and_left_alone(path, members):
-    rewrite(path, members, {"format": 4, "everything": "else"})
+    rewrite(path, members, {"format": 5, "everything": "else"})
     before = path.read_bytes()
     with pytest.raises(InputError, match="newer Jigsight"):
         open_project(path)

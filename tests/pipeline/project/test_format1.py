@@ -55,7 +55,7 @@ def test_it_gains_sightings(solved):
 @pytest.mark.parametrize("name", ["format-1.jigsight", "format-1-solved.jigsight"])
 def test_saving_it_in_the_current_format_loses_nothing(name, tmp_path):
     save_project(puzzle := open_project(HERE / name), tmp_path / name)
-    assert json.loads(zipfile.Path(tmp_path / name, "project.json").read_bytes())["format"] == 3
+    assert json.loads(zipfile.Path(tmp_path / name, "project.json").read_bytes())["format"] == 4
     assert_same(open_project(tmp_path / name), puzzle)
 
 

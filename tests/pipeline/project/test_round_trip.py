@@ -35,7 +35,8 @@ def test_the_round_trip_above_covers_every_field(full_puzzle):
         for field in fields(value)
         if not isinstance(held := getattr(value, field.name), np.ndarray) and held == getattr(type(value)(), field.name)
     }
-    assert unset == {"own_puzlm", "tile", "step"}, "a step has tests of its own"
+    free_cut = {"cut", "free", "places", "place_bans"}
+    assert unset == {"own_puzlm", "tile", "step", *free_cut}, "a step and a free cut have tests of their own"
 
 
 def test_numpy_reads_every_array_without_pickles(full_puzzle, path):
