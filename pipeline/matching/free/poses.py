@@ -11,10 +11,12 @@ from models.arrays import Array
 from models.errors import BackboneError
 from pipeline import lazy
 from pipeline.core.free_cut import POSES_PER_PLACE, InPicture, Poses
+from pipeline.geometry.outlines import factors_of, matrices_of
 from pipeline.hints import Corners, Hints
 from pipeline.matching.cells.colours import colour_odds, reconcile
 from pipeline.matching.frame import Frame
 from pipeline.matching.free.edge import edge_of
+from pipeline.matching.free.queries import FreeQueries
 from pipeline.matching.free.search import Sought, locate_freely, sought
 from pipeline.matching.free.settings import FREE_MATCHING
 from pipeline.matching.grid.registration import quads_of
@@ -38,24 +40,31 @@ class FreeMatch:
     notes: tuple[Note, ...]
 
 
-def frame_of(patches: Patches, picture: Picture, hints: Hints, corners: Corners | None, job: Job) -> Frame | None:
+def frame_of(queries: FreeQueries, picture: Picture, hints: Hints, corners: Corners | None, job: Job) -> Frame | None:
     """Where the puzzle lies in the picture, and its size in units. None if the pieces are not in it."""
-    probes = patches.take(patches.most_textured(MATCHING.frame_probes))
+    probes = queries.take(queries.patches.most_textured(MATCHING.frame_probes))
     locate = partial(locate_freely, probes, picture, job=job)
-    best = best_frame(locate, quads_of(picture, corners, job), hints.cell_count, len(patches))
-    return best.frame if best.quality > MATCHING.plausible_quality else None
+    best = best_frame(locate, quads_of(picture, corners, job), hints.cell_count, len(queries.pieces))
+    return (
+        best.frame
+        if best.quality > MATCHING.plausible_quality or len(probes.pieces) < MATCHING.fewest_to_object
+        else None
+    )
 
 
-def match_freely(
-    pieces: Sequence[Piece], levels: Array, patches: Patches, picture: Picture, frame: Frame, count: int, job: Job
-) -> FreeMatch:
-    """`count` is how many pieces the puzzle is thought to have."""
-    found = sought(patches, picture, frame, lambda done: job.report(STAGE, done, len(pieces)))
+def match_freely(queries: FreeQueries, picture: Picture, frame: Frame, count: int | None, job: Job) -> FreeMatch:
+    """`count` is the person's."""
+    pieces = queries.pieces
+    patches = queries.patches
+    levels = queries.levels
+    found = sought(queries, picture, frame, lambda done: job.report(STAGE, done, len(pieces)))
     photos = np.array([piece.photo for piece in pieces])
     by_chance = np.log(POSES_PER_PLACE * frame.size[0] * frame.size[1])
     scores = _scores(found, patches, photos)
     unlisted = scores.min(axis=1) + by_chance + np.log(FREE_MATCHING.unlisted_share)
-    scores, warps = _best_distinct(scores, found.fits.poses)
+    unlisted += np.log(queries.angles / FREE_MATCHING.angles_per_turn)
+    scores, warps = _best_distinct(scores + found.frame_odds, found.fits.poses)
+    warps[..., :2] = warps[..., :2] @ matrices_of(queries.tilts.conj())[:, None]
 
     stages: tuple[str, ...] = (CORRELATION,)
     notes: tuple[Note, ...] = ()
@@ -68,7 +77,7 @@ def match_freely(
     total = np.logaddexp(logsumexp(scores, axis=1), unlisted)
     chances = scores - total[:, None]
     at = warps[..., 0, 2] + 1j * warps[..., 1, 2]
-    factors = _factors(warps)
+    factors = factors_of(warps)
     is_clear = chances > np.log(FREE_MATCHING.clear_chance)
     levels = levels.copy()
     for photo in np.unique(photos[is_clear.any(axis=1)]):
@@ -81,11 +90,6 @@ def match_freely(
     edge = edge_of(picture, frame, at[is_clear], count)
     size = float(frame.size[0]), float(frame.size[1])
     return FreeMatch(InPicture(size, edge, poses, (unlisted - total).astype(np.float32)), levels, stages, notes)
-
-
-def _factors(warps: Array) -> Array:
-    """The turn and the scale that are nearest to each affine map, as a complex number."""
-    return (warps[..., 0, 0] + warps[..., 1, 1] + 1j * (warps[..., 1, 0] - warps[..., 0, 1])) / 2
 
 
 def _scores(found: Sought, patches: Patches, photos: Array) -> Array:
@@ -109,7 +113,7 @@ def _best_distinct(scores: Array, warps: Array) -> tuple[Array, Array]:
     """Best first. Two close looks can end in one pose, and the second then has no odds at all."""
     rows = np.arange(len(scores))[:, None]
     at = warps[..., 0, 2] + 1j * warps[..., 1, 2]
-    factors = _factors(warps)
+    factors = factors_of(warps)
     are_same = (np.abs(at[:, :, None] - at[:, None]) < 0.25) & (np.abs(factors[:, :, None] - factors[:, None]) < 0.4)
     scores = np.where((are_same & (scores[:, :, None] < scores[:, None])).any(axis=2), -np.inf, scores)
     best = np.argsort(-scores, axis=1)[:, : FREE_MATCHING.listed]
