@@ -1,9 +1,9 @@
 from . import assembly, edits, errors, export, guidance, images, project, rendering, tiles
-from .board import Board, Grid, Spot
+from .board import Board, Grid, Place, Spot
 from .core.table import Group, Photo, UnreadCard
 from .edits.steps import redo, undo
 from .errors import Cancelled, InputError
-from .following.asking import find, find_added
+from .following.asking import find, find_added, with_laid
 from .following.remedies import apply_remedy
 from .following.updating import as_table_now, mostly_known, update
 from .hints import Hints
@@ -27,6 +27,7 @@ __all__ = [
     "Job",
     "Photo",
     "Piece",
+    "Place",
     "Progress",
     "Puzzle",
     "Sighting",
@@ -59,4 +60,5 @@ __all__ = [
     "update",
     "use_device",
     "warm_up",
+    "with_laid",
 ]

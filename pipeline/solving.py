@@ -35,7 +35,9 @@ def solve_from(given: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Puzzle:
     gathered = gather(given, mode, earlier, job)
     puzzle = gathered.applied_to(given)
     if not gathered.has_card:
-        return replace(puzzle, board=Board(puzzle.evidence.grid or Grid(0, 0)))
+        grid = puzzle.evidence.grid or Grid(0, 0)
+        marks = given.board.marks if grid == given.board.grid else {}  # where pieces in the hand were laid
+        return replace(puzzle, board=Board(grid, marks=marks))
 
     job.report("Assembling")
     trim_heap()

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
 from app.drawing import badges, palette
 from app.drawing.art import GroupArt
@@ -20,19 +20,30 @@ LABEL_PX = 16
 
 
 def draw_ground(painter: QPainter, view: QTransform, cells: BoardLayout, colours: Colours) -> None:
+    if not cells.layout.has_cells:
+        painter.fillPath(_path(view.map(cells.edge)), QColor(colours.empty_cell))
+        return
     painter.fillRect(view.mapRect(cells.main), QColor(colours.empty_cell))
     for spot in cells.layout.board.spots.values():
         if spot.island:
-            painter.fillRect(view.mapRect(cells.spot_rect(spot)).toAlignedRect(), QColor(colours.empty_cell))
+            painter.fillRect(view.mapRect(cells.site_rect(spot)).toAlignedRect(), QColor(colours.empty_cell))
     draw_grid(painter, view, cells, QColor(colours.canvas))
 
 
 def draw_picture(painter: QPainter, view: QTransform, cells: BoardLayout, picture: QImage, opacity: float) -> None:
     painter.save()
     painter.setOpacity(opacity)
+    if not cells.layout.has_cells:
+        painter.setClipPath(_path(view.map(cells.edge)), Qt.ClipOperation.IntersectClip)
     painter.setTransform(cells.turned * view)
     painter.drawImage(cells.turned.inverted()[0].mapRect(cells.main), picture)
     painter.restore()
+
+
+def _path(ring: QPolygonF) -> QPainterPath:
+    path = QPainterPath()
+    path.addPolygon(ring)
+    return path
 
 
 def draw_grid(painter: QPainter, view: QTransform, cells: BoardLayout, colour: QColor) -> None:

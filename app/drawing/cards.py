@@ -16,8 +16,11 @@ from app.state.display import Reveal
 from app.state.table import photo_numbers
 from app.state.workspace import Workspace
 from pipeline.board import Cell, Spot
+from pipeline.core.free_layout import WIDE_HOLE
+from pipeline.core.layout import Hole, Site
 from pipeline.core.table import Group
 from pipeline.guidance import patches
+from pipeline.guidance.certainty import CANNOT_TELL, chance_of, hedged, is_a_guess
 
 SURROUNDINGS_ROWS = 2.4
 MARGIN = 0.07  # of a picture's side
@@ -30,8 +33,8 @@ class Card(NamedTuple):
     hint: str = ""  # the button that gives more away
     sprite: Sprite | None = None
     lies_turned: int = 0  # quarter turns from its photo to what the person sees
-    spot: Spot | None = None  # if it may be seen
-    region: tuple[Spot, Reveal] | None = None  # if only the part of the board round it may
+    spot: Site | None = None  # if it may be seen
+    region: tuple[Site, Reveal] | None = None  # if only the part of the board round it may
     sought: QImage | None = None  # for a gap with no piece: what that piece looks like
     laid: bool | None = None  # None for what cannot be laid
 
@@ -54,6 +57,8 @@ def card_of(workspace: Workspace, art: Art) -> Card | None:
         return Card("pieces", "Several", [f"{len(selection.pieces):,} pieces", "They move and turn as one."], laid=laid)
     if selection.group:
         return _group(workspace, selection.group)
+    if selection.hole:
+        return _hole(workspace, art, selection.hole)
     return _cell(workspace, art, selection.cell) if selection.cell else None
 
 
@@ -95,10 +100,10 @@ def _in_hand(workspace: Workspace, art: Art) -> Card:
     hand = workspace.hand
     assert hand.answer
     topic = f"hand-{hand.answer.piece.id}" if hand.answer.known else "hand"
-    lines = wording.hand_facts(workspace.document.puzzle, hand)
-    hint = wording.next_hint(workspace.document.puzzle, hand.spot, hand.revealed)
+    lines = wording.hand_facts(hand)
+    hint = wording.next_hint(hand.puzzle, hand.spot, hand.revealed)
     sprite = art.pieces.in_hand(hand.answer)
-    card = Card(topic, wording.hand_title(hand), lines, hint, sprite, laid=False)
+    card = Card(topic, wording.hand_title(hand), lines, hint, sprite, laid=False if hand.spot else None)
     return (
         card._replace(region=hand.spot and (hand.spot, hand.revealed))
         if hand.is_place_hidden
@@ -109,7 +114,8 @@ def _in_hand(workspace: Workspace, art: Art) -> Card:
 def _piece(workspace: Workspace, art: Art, piece_id: int) -> Card:
     puzzle = workspace.document.shown
     display = workspace.display
-    spot = puzzle.board.spots.get(piece_id)
+    is_guess = is_a_guess(puzzle, piece_id)
+    spot = None if is_guess else puzzle.layout.sites.get(piece_id)
     revealed = display.revealed(piece_id) if spot else Reveal.CELL
     numbers = photo_numbers(puzzle)
     number = numbers.get(puzzle.by_id[piece_id].photo) if len(numbers) > 1 else None
@@ -120,12 +126,14 @@ def _piece(workspace: Workspace, art: Art, piece_id: int) -> Card:
         wording.next_hint(puzzle, spot, revealed),
         art.pieces.sprites.get(piece_id),
         display.table_turn,
-        laid=piece_id in puzzle.board.laid,
+        laid=None if is_guess else piece_id in puzzle.board.laid,
     )
     if revealed is Reveal.NOTHING:
         return card
     if revealed is not Reveal.CELL:
-        return card._replace(lines=[wording.REGION_MARKED], region=spot and (spot, revealed))
+        return card._replace(
+            lines=[hedged(wording.REGION_MARKED, chance_of(puzzle, piece_id))], region=spot and (spot, revealed)
+        )
     return card._replace(lines=wording.facts(puzzle, piece_id, display.table_turn), spot=spot)
 
 
@@ -136,7 +144,8 @@ def _group(workspace: Workspace, group: Group) -> Card:
         return Card(f"patch-{group.id}", f"Patch of {group.count:,}", lines, laid=patches.is_laid(puzzle, group))
     cell = workspace.selection.cell
     place = [wording.place(puzzle, Spot(*cell, 0))] if cell else []
-    return Card("group", f"Group of {group.count:,}", [*wording.group_facts(group), *place])
+    count = f"{group.count:,}" if puzzle.layout.has_cells else f"about {group.count:,}"
+    return Card("group", f"Group of {count}", [*wording.group_facts(group), *place])
 
 
 def _cell(workspace: Workspace, art: Art, cell: Cell) -> Card:
@@ -144,7 +153,23 @@ def _cell(workspace: Workspace, art: Art, cell: Cell) -> Card:
     place = wording.place(puzzle, Spot(*cell, 0))
     if cell in puzzle.constraints.filled:
         return Card("built", "Filled cell", ["Built already", place])
-    if (0, *cell) in puzzle.board.occupants():
-        return Card("gap", "Gap", [place], wording.SHOW_PIECE)
+    if occupant := puzzle.layout.occupant(Spot(*cell, 0)):
+        return _hidden(workspace, occupant, place)
     sought = art.sought.image(cell, printed=workspace.display.shows_picture)
     return Card("gap", "Gap", wording.gap_facts(puzzle, cell), sought=sought)
+
+
+def _hole(workspace: Workspace, art: Art, hole: Hole) -> Card:
+    puzzle = workspace.document.shown
+    if occupant := puzzle.layout.occupant(hole.place):
+        return _hidden(workspace, occupant, wording.place(puzzle, hole.place))
+    is_printed = bool(puzzle.corners) and workspace.display.shows_picture
+    sought = art.sought.image(hole, is_printed) if is_printed or hole.pieces < WIDE_HOLE else None
+    return Card("gap", "Gap", wording.hole_facts(puzzle, hole), sought=sought)
+
+
+def _hidden(workspace: Workspace, occupant: int, place: str) -> Card:
+    """A gap whose piece is kept from sight."""
+    if is_a_guess(workspace.document.shown, occupant):
+        return Card("gap", "Gap", [place, f"{CANNOT_TELL} which piece goes here."])
+    return Card("gap", "Gap", [place], wording.SHOW_PIECE)

@@ -44,5 +44,5 @@ def _draw_in_place(painter: QPainter, view: QTransform, table: TableScene, place
         return
     gap = table.gap_of(spot.row_col)
     if gap and (from_cells := table.from_cells(gap.group)) is not None:
-        to_cells = table.art.pieces.pose(placed.piece, spot) * QTransform.fromScale(1 / puzzle.cell_aspect, 1)
+        to_cells = table.art.pieces.pose(placed.sprite, spot) * QTransform.fromScale(1 / puzzle.cell_aspect, 1)
         placed._replace(pose=to_cells * from_cells).draw(painter, view)

@@ -2,6 +2,7 @@
 
 from functools import cached_property, lru_cache
 from importlib import import_module
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import cv2
@@ -14,7 +15,9 @@ from app.state.document import Document
 from app.state.hand import Answer
 from app.state.worker import Worker
 from models.arrays import Array, Pixels
-from pipeline.board import Spot
+from pipeline.board import Place, Spot
+from pipeline.core.free_layout import FreeLayout, place_affine
+from pipeline.core.layout import Layout, Site
 from pipeline.geometry.poses import fit_poses
 from pipeline.guidance.sets import ground_colour
 from pipeline.piece import Piece
@@ -30,10 +33,12 @@ Poses = dict[int, tuple[Spot, QTransform]]
 class Sprite:
     """One piece's images and outline, in the coordinates of its photo."""
 
-    def __init__(self, piece: Piece, gain: Array | None) -> None:
+    def __init__(self, piece: Piece, gain: Array | None, layout: Layout[Any]) -> None:
+        """`layout` is that of the puzzle that the piece was seen in."""
         self.piece = piece
-        self.size = piece.size
-        self.middle = QPointF(*piece.center)
+        self.level = layout.level(piece) if isinstance(layout, FreeLayout) else None
+        self.size = piece.size if layout.has_cells else piece.face[1] ** 0.5
+        self.middle = QPointF(*layout.centre(piece))
         self.box = QRectF(QPointF(*piece.box[:2]), QPointF(*piece.box[2:]))
         height, width = piece.crop.shape[:2]
         self._rect = QRectF(piece.origin[0] - 0.5, piece.origin[1] - 0.5, width, height)
@@ -104,15 +109,18 @@ class PieceArt(QObject):
 
     def in_hand(self, answer: Answer) -> Sprite:
         if answer not in self._in_hand:
-            self._in_hand[answer] = Sprite(answer.piece, None)
+            self._in_hand[answer] = Sprite(answer.piece, None, answer.found.layout)
         return self._in_hand[answer]
 
-    def pose(self, piece: Piece, spot: Spot) -> QTransform:
-        """From the piece's photo to board units, counted from the corner of the spot's island."""
+    def pose(self, sprite: Sprite, site: Site) -> QTransform:
+        """From the piece's photo to board units, counted from the origin of the site's island."""
+        piece = sprite.piece
+        if isinstance(site, Place) and sprite.level is not None:
+            return _to_transform(place_affine(piece, sprite.level, site))
         fitted_spot, pose = self._poses.get(piece.id, (None, None))
-        if pose is not None and fitted_spot == spot and self._drawn.by_id[piece.id] is piece:
+        if pose is not None and fitted_spot == site and self._drawn.by_id[piece.id] is piece:
             return pose
-        return _to_transform(self._document.shown.layout.pose(piece, spot._replace(island=0)).affine(piece))
+        return _to_transform(self._document.shown.layout.affine(piece, site._replace(island=0)))
 
     def _refresh(self) -> None:
         puzzle = self._document.shown
@@ -125,7 +133,7 @@ class PieceArt(QObject):
             _large_image.cache_clear()
         # The light is evened out once a solve, so that a correction does not make the whole board flicker.
         kept = dict(self.sprites) if puzzle.evidence is drawn.evidence else {}
-        fitted = puzzle.board.spots == drawn.board.spots and (self._poses or not kept)
+        fitted = puzzle.board.spots == drawn.board.spots and (self._poses or not kept or not puzzle.layout.has_cells)
         if len(kept) == len(puzzle.pieces) and (fitted or not self._document.revision.settled):
             self.worker.cancel()
         else:
@@ -142,11 +150,11 @@ def _prepare(puzzle: Puzzle, sprites: dict[int, Sprite], job: Job) -> tuple[Puzz
     for piece in missing:
         if job.stop.is_set():
             break
-        sprites[piece.id] = Sprite(piece, gains.get(piece.id))
+        sprites[piece.id] = Sprite(piece, gains.get(piece.id), puzzle.layout)
     poses = {}
-    for piece_id, pose in fit_poses(puzzle).items():
+    for piece_id, pose in fit_poses(puzzle).items() if puzzle.layout.has_cells else ():
         spot = puzzle.board.spots[piece_id]
-        left, top, _, _ = puzzle.layout.area(puzzle.layout.origins[spot.island])
+        left, top = puzzle.layout.offset(spot.island)
         poses[piece_id] = spot, _to_transform(pose) * QTransform.fromTranslate(-left, -top)
     return puzzle, sprites, poses
 

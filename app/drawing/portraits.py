@@ -1,4 +1,4 @@
-"""Small pictures of one piece: alone, or tried in a cell among its neighbours."""
+"""Small pictures of one piece: alone, or tried among its neighbours."""
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QTransform
@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QTransf
 from app.drawing.board_scene import BoardScene
 from app.drawing.palette import Colours
 from app.drawing.piece_art import Sprite
-from pipeline.board import Spot
+from pipeline.core.layout import Site
 from pipeline.piece import Piece
 
 PICTURE_OPACITY = 0.6
@@ -35,7 +35,7 @@ def portrait(sprite: Sprite | None, px: int, ratio: float) -> QPixmap:
 def in_place(
     board: BoardScene,
     sprite: Sprite,
-    spot: Spot,
+    site: Site,
     size: QSize,
     rows: float,
     line: QColor,
@@ -45,11 +45,11 @@ def in_place(
     """Outlined in `line`, in a picture that is `rows` cells high. Cells without a piece show the box's, if any."""
     pixmap = _blank(size, ratio)
     frame = QRectF(QPointF(), size)
-    tried = board.placed_at(sprite, spot)
+    tried = board.placed_at(sprite, site)
     scale = size.height() / rows
     shift = frame.center() - tried.middle * scale
     view = QTransform(scale, 0, 0, scale, shift.x(), shift.y())
-    replaced = board.cells.occupants.get(board.cells.layout.cell_of(spot))
+    replaced = board.cells.layout.occupant(site)
     with QPainter(pixmap) as painter:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         rounded = QPainterPath()

@@ -12,7 +12,9 @@ from app.drawing.art import Art
 from app.drawing.piece_art import Sprite
 from app.state.display import Overlay
 from app.state.workspace import Workspace
-from pipeline.board import Cell, Spot
+from pipeline.board import Cell
+from pipeline.core.layout import Site
+from pipeline.guidance.certainty import is_a_guess
 from pipeline.guidance.standing import missing_cells
 from pipeline.piece import Piece
 
@@ -119,7 +121,8 @@ class Scene:
         elif piece_id is not None:
             placed = self.placed[piece_id]
             in_photo = placed.pose.inverted()[0].map(point)
-            selection.select([piece_id], side_near(placed.piece, in_photo) if selection.piece == piece_id else None)
+            is_second = selection.piece == piece_id and self.workspace.document.shown.layout.has_cells
+            selection.select([piece_id], side_near(placed.piece, in_photo) if is_second else None)
         elif not extend:
             selection.clear()
 
@@ -128,20 +131,21 @@ class Scene:
         puzzle = self.workspace.document.shown
         return not puzzle.board.is_sure(piece_id) and not puzzle.is_sure_in_picture(piece_id)
 
-    def up_arrow(self, sprite: Sprite, spot: Spot) -> QPolygonF:
+    def up_arrow(self, sprite: Sprite, site: Site) -> QPolygonF:
         """In the piece's photo. It points at the side that is up on the board, as that is turned."""
-        rotation = sprite.piece.rotation(spot.turn + self.workspace.document.shown.board.turn)
+        rotation = self.workspace.document.shown.layout.rotation(sprite.piece, site)
         return badges.up_arrow(sprite.middle, sprite.size, rotation)
 
     def up_arrows(self, pieces: Iterable[Placed]) -> list[QPolygonF]:
         """For those that are still to lay, and whose place may be seen."""
-        board = self.workspace.document.shown.board
+        puzzle = self.workspace.document.shown
         shows = self.workspace.display.shows
         return [
-            placed.pose.map(self.up_arrow(placed.sprite, spot))
+            placed.pose.map(self.up_arrow(placed.sprite, site))
             for placed in pieces
-            if (spot := board.spots.get(placed.piece.id))
-            and placed.piece.id not in board.laid
+            if (site := puzzle.layout.sites.get(placed.piece.id))
+            and placed.piece.id not in puzzle.board.laid
+            and not is_a_guess(puzzle, placed.piece.id)
             and shows(placed.piece.id)
         ]
 
@@ -154,10 +158,15 @@ class Scene:
         display = self.workspace.display
         if Overlay.ROTATION in display.overlays:
             badges.draw_up_arrows(painter, map(view.map, self.up_arrows(seen)))
-        missing = missing_cells(self.workspace.document.shown) if display.is_all else []
-        for cells, colour, icon in ((missing, palette.MISSING, "x"), (display.lit_cells, palette.MOVED, "check")):
-            outlines = (view.map(outline) for cell in cells if (outline := self.cell_outline(cell)) is not None)
-            badges.draw_cell_marks(painter, outlines, colour, icon)
+        if display.is_all:
+            badges.draw_cell_marks(painter, map(view.map, self.missing_outlines()), palette.MISSING, "x")
+        badges.draw_cell_marks(painter, map(view.map, self._outlines(display.lit_cells)), palette.MOVED, "check")
+
+    def missing_outlines(self) -> list[QPolygonF]:
+        return self._outlines(missing_cells(self.workspace.document.shown))
+
+    def _outlines(self, cells: Iterable[Cell]) -> list[QPolygonF]:
+        return [outline for cell in cells if (outline := self.cell_outline(cell)) is not None]
 
     def _place(self, piece_id: int, pose: QTransform) -> Placed:
         sprite = self.art.pieces.sprites[piece_id]

@@ -13,8 +13,9 @@ from app.drawing.images import to_polygon
 from app.drawing.scene import Placed, Scene
 from app.state.table import Gap, Gaps, table_photos
 from app.state.workspace import Workspace
-from pipeline.board import Cell
+from pipeline.board import Cell, Spot
 from pipeline.core.table import Group, Photo
+from pipeline.guidance.certainty import is_a_guess
 from pipeline.guidance.patches import is_laid
 
 MARGIN = 0.08  # between two photos, in the scene's units
@@ -127,9 +128,10 @@ class TableScene(Scene):
         spot = self.workspace.hand.shown_spot
         if selection.piece:
             piece_id = puzzle.same_as(selection.piece) or selection.piece
-            if piece_id not in puzzle.board.laid and self.workspace.display.shows(piece_id):
+            is_told = self.workspace.display.shows(piece_id) and not is_a_guess(puzzle, piece_id)
+            if piece_id not in puzzle.board.laid and is_told:
                 spot = puzzle.board.spots.get(piece_id)
-        cell = spot.row_col if spot and not spot.island else selection.cell
+        cell = spot.row_col if isinstance(spot, Spot) and not spot.island else selection.cell
         gap = cell and self.gaps.of_cell(cell, selection.clicked_gap)
         return gap if gap and gap.photo in self.frames else None
 

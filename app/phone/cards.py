@@ -13,6 +13,7 @@ from app.state import changes, wording
 from app.state.table import table_photos
 from app.state.workspace import Workspace, library
 from app.state.workspace.bookmark import key_of
+from pipeline.core.layout import Hole
 from pipeline.core.table import Photo
 
 KNOWN_PIECES = (wording.MOSTLY_KNOWN, "Is this your table as it is now, or are they more pieces?")
@@ -73,7 +74,10 @@ def missing_of(workspace: Workspace) -> dict[str, Any] | None:
     puzzle = workspace.document.shown
     if not workspace.display.is_all:
         return None
-    places = [{"cell": cell, "name": name} for cell, name in wording.missing_places(puzzle).items()]
+    places = [
+        {"cell": (gap.y, gap.x) if isinstance(gap, Hole) else gap, "name": name}
+        for gap, name in wording.missing_places(puzzle).items()
+    ]
     return {"text": wording.whats_missing(puzzle), "places": places}
 
 
@@ -84,6 +88,9 @@ def setup_of(workspace: Workspace) -> dict[str, Any]:
     return {
         "size": wording.size_given(puzzle),
         "sizeFound": wording.size_found(puzzle),
+        "cut": puzzle.hints.cut or "auto",
+        "cutFound": wording.cut_found(puzzle),
+        "awaitsCorners": bool(picture) and changes.awaits_corners(puzzle) and not workspace.solver.working,
         "lid": picture
         and {"url": f"{photo_url(picture)}/large", "size": picture.size, "corners": changes.corners_to_adjust(puzzle)},
         "photos": [{"id": photo.id, "name": photo.name, "url": f"{photo_url(photo)}/small"} for photo in photos],

@@ -26,6 +26,7 @@ from app.state.workspace import Workspace
 from app.state.workspace.library import Switch
 from pipeline.core.table import Photo
 from pipeline.errors import InputError, SaveError
+from pipeline.guidance.certainty import percent
 from pipeline.inputs.checks import check_corners
 from pipeline.puzzle import Puzzle
 from pipeline.system.job import Progress
@@ -45,7 +46,7 @@ class Refused(Exception):
 class Touch(Struct, forbid_unknown_fields=True):
     do: str  # a command's name
     subject: int = 0  # the card, the banner or the offer that was on the screen
-    choice: Annotated[int, Meta(ge=0)] | None = None  # which of that banner's buttons
+    choice: Annotated[int, Meta(ge=0)] | None = None  # which of that banner's buttons, or of the card's places
     item: str = ""  # a use's name, a set's letter, a photo's or a project's id, or the size as typed
     corners: list[tuple[Coordinate, Coordinate]] | None = None  # in the picture; None has them found
     x: Coordinate = 0
@@ -165,8 +166,8 @@ class Remote(QObject):
     def solved(self) -> Puzzle | None:
         """For saving its image, if that may be seen."""
         puzzle = self._document.puzzle
-        has_board = puzzle.board.spots or puzzle.constraints.filled
-        return puzzle if has_board and not puzzle.no_spoilers else None
+        has_pieces = puzzle.board.placed or puzzle.constraints.filled
+        return puzzle if has_pieces and not puzzle.no_spoilers else None
 
     def board_image(self) -> QImage:
         self._refresh_scenes()
@@ -185,6 +186,7 @@ class Remote(QObject):
         """The shared ones, and those about the page's own parts. Undo and Redo must mind the photos that it sent."""
         puzzle = self._document.puzzle
         display = self._workspace.display
+        hand = self._workspace.hand
         is_idle = not self._workspace.solver.working
         undo = self._shared_commands["undo"]
         redo = self._shared_commands["redo"]
@@ -193,8 +195,10 @@ class Remote(QObject):
             "board-tap": Command(partial(self._tap, self._board, touch)),
             "cell": Command(partial(self._show_cell, touch)),
             "set": Command(partial(self._choose_set, touch)),
-            "size": Command(partial(self._set_size, touch), lambda: puzzle.photos and not puzzle.is_sheet),
+            "size": Command(partial(self._set_size, touch), lambda: not (puzzle.is_empty or puzzle.is_sheet)),
             "corners": Command(partial(self._set_corners, touch), lambda: puzzle.picture and display.shows_picture),
+            "lid": Command(partial(self._confirm_lid, touch), lambda: puzzle.picture and display.shows_picture),
+            "rival": Command(partial(self._choose_rival, touch), lambda: hand.rivals, needs_same_pick=True),
             "remove-photo": Command(partial(self._remove_photo, touch), lambda: not puzzle.is_sheet),
             "new-puzzle": Command(partial(self._switch, None), lambda: is_idle and not puzzle.is_empty),
             "open-recent": Command(partial(self._open, touch), lambda: is_idle),
@@ -247,12 +251,14 @@ class Remote(QObject):
         if puzzle.is_sheet:
             return "This is a sheet of tiles, which takes no photos."
         if job in ("table", "where") and not is_solved(puzzle):
-            return "The puzzle is not solved yet. Add photos of the pieces first."
+            return "The puzzle is not solved yet. Add photos of the pieces, or of the box, first."
+        if job == "table" and not puzzle.photos:
+            return "There is no table to bring up to date yet. Add photos of the pieces first."
         return None
 
     def _status(self) -> str:
         puzzle = self._document.shown
-        if not puzzle.photos:
+        if not (puzzle.photos or puzzle.constraints.filled):
             return "Has the box picture" if puzzle.picture else "No photos yet"
         if self._workspace.solver.working:
             return wording.whats_on_the_table(puzzle)
@@ -273,6 +279,17 @@ class Remote(QObject):
             check_corners(corners, picture)
         self._workspace.solver.request(changes.set_corners(corners))
 
+    def _confirm_lid(self, touch: Touch) -> None:
+        picture = self._document.puzzle.picture
+        assert picture
+        corners = tuple(touch.corners or ())
+        check_corners(corners, picture)
+        self._workspace.solver.request(changes.confirm_lid(corners, changes.parse_size(touch.item)))
+
+    def _choose_rival(self, touch: Touch) -> None:
+        hand = self._workspace.hand
+        hand.choose(_one([rank for rank in hand.rivals if rank == touch.choice]))
+
     def _remove_photo(self, touch: Touch) -> None:
         photo = _one([photo for photo in self._document.puzzle.photos if photo.id == touch.item])
         self._workspace.solver.request(changes.remove_photo(photo))
@@ -281,6 +298,9 @@ class Remote(QObject):
         self._switch(_one([path for key, path in cards.other_projects(self._workspace).items() if key == touch.item]))
 
     def _show_cell(self, touch: Touch) -> None:
+        if not self._document.shown.layout.has_cells:
+            self._workspace.selection.select_point(touch.x, touch.y)
+            return
         cell = int(touch.y), int(touch.x)
         if not self._document.shown.board.grid.holds(*cell):
             raise Refused(NOT_NOW)
@@ -301,6 +321,10 @@ class Remote(QObject):
             "hint": card.hint,
             "hasRegion": card.region is not None,
             "laid": card.laid,
+            "rivals": [
+                {"rank": rank, "name": f"{rank + 1}: {wording.option_name(hand, option)}, {percent(option.chance)}"}
+                for rank, option in hand.rivals.items()
+            ],
             "inHand": hand.answer and [hand.answers.index(hand.answer) + 1, len(hand.answers)],
             "image": f"close-up?v={self._drawing}-{number}" if card.captions else None,
         }
@@ -308,7 +332,7 @@ class Remote(QObject):
     def _number_of(self, card: Card | None) -> int:
         """It changes with the card, so that a late or repeated tap on Laid cannot tick off the next piece."""
         selection = self._workspace.selection
-        picked = self._workspace.hand.answer, selection.pieces, selection.cell, selection.group
+        picked = self._workspace.hand.answer, selection.pieces, selection.cell, selection.group, selection.hole
         subject = card and (picked, card.spot, card.region, card.laid)
         if subject != self._subject[1]:
             self._subject = self._subject[0] + 1, subject
@@ -323,7 +347,8 @@ class Remote(QObject):
         self._banners.add(notice._replace(buttons=tuple(button for button in notice.buttons if button.on_phone)))
 
     def _confirm_box(self) -> None:
-        self._banners.add(Notice("The photo of the box is now the picture.", until_next_edit=True))
+        if self._document.puzzle.photos:  # or the page shows the lid itself
+            self._banners.add(Notice("The photo of the box is now the picture.", until_next_edit=True))
 
     def _forget_errors(self) -> None:
         self._banners.remove(lambda notice: notice.is_error)

@@ -14,6 +14,7 @@ from app.drawing.sets import draw_sets, draw_zone_key
 from app.drawing.table_scene import TableScene
 from app.phone.cards import photo_url
 from app.state.display import Overlay
+from app.state.solver import has_board
 
 PHOTO_PX = {"small": 640, "large": 3200}
 BOARD_PX = 2560  # at most
@@ -25,7 +26,7 @@ SCALE = 100  # page units to one of a scene's, which are too coarse for a browse
 COLOURS = palette.DARK  # the page's viewer is dark in either theme
 
 Rect = tuple[float, float, float, float]  # x, y, width, height
-MarkKind = Literal["piece", "gap", "region", "doubt", "up"]
+MarkKind = Literal["piece", "gap", "region", "doubt", "up", "rival"]
 
 
 class Picture(Struct):
@@ -38,6 +39,7 @@ class Picture(Struct):
 class Mark(Struct):
     kind: MarkKind
     points: list[tuple[float, float]]
+    label: str = ""
 
 
 class PageScene(Struct):
@@ -91,10 +93,11 @@ def _has_layer(table: TableScene) -> bool:
 def board_on_page(board: BoardScene, card: Card | None, url: str) -> PageScene | None:
     puzzle = board.workspace.document.shown
     cells = board.cells
-    if not (puzzle.board.grid.rows or puzzle.board.spots or puzzle.groups):
+    if not (has_board(puzzle) or puzzle.layout.groups):
         return None
-    doubtful = (puzzle.board.spots[piece_id] for piece_id in board.placed if board.is_in_doubt(piece_id))
-    marks = [_mark("doubt", QPolygonF(cells.spot_rect(spot))) for spot in doubtful]
+    marks = [_mark("doubt", _doubt_outline(board, i)) for i in board.placed if board.is_in_doubt(i)]
+    for rank, option in board.workspace.hand.rivals.items():
+        marks.append(_mark("rival", QPolygonF(cells.site_rect(option.site)), f"{rank + 1}?"))
     if card and card.region:
         marks.append(_mark("region", QPolygonF(cells.region(*card.region))))
     elif card and card.spot and card.sprite:
@@ -102,11 +105,21 @@ def board_on_page(board: BoardScene, card: Card | None, url: str) -> PageScene |
         marks.append(
             _mark("up", board.placed_at(card.sprite, card.spot).pose.map(board.up_arrow(card.sprite, card.spot)))
         )
-    elif group := board.workspace.selection.group:
+    elif hole := board.workspace.selection.hole:
+        marks.append(_mark("gap", cells.ring(hole.outline)))
+    elif (group := board.workspace.selection.group) and group in puzzle.layout.groups:
         marks.append(_mark("region", QPolygonF(cells.group_rect(group))))
     elif cell := board.workspace.selection.cell:
         marks.append(_mark("gap", QPolygonF(cells.rect(cell))))
     return PageScene(_rect(cells.bounds), [Picture(_rect(cells.bounds), url)], marks)
+
+
+def _doubt_outline(board: BoardScene, piece_id: int) -> QPolygonF:
+    layout = board.cells.layout
+    placed = board.placed[piece_id]
+    if layout.has_cells:
+        return QPolygonF(board.cells.site_rect(layout.sites[piece_id]))
+    return placed.pose.map(placed.sprite.rough_outline)
 
 
 def board_image(board: BoardScene) -> QImage:
@@ -149,5 +162,6 @@ def _rect(rect: QRectF) -> Rect:
     return rect.x() * SCALE, rect.y() * SCALE, rect.width() * SCALE, rect.height() * SCALE
 
 
-def _mark(kind: MarkKind, outline: QPolygonF) -> Mark:
-    return Mark(kind, [(round(point.x() * SCALE, 2), round(point.y() * SCALE, 2)) for point in outline.toList()])
+def _mark(kind: MarkKind, outline: QPolygonF, label: str = "") -> Mark:
+    points = [(round(point.x() * SCALE, 2), round(point.y() * SCALE, 2)) for point in outline.toList()]
+    return Mark(kind, points, label)

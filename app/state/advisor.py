@@ -1,4 +1,4 @@
-"""The runners-up for whatever is selected: other cells for a piece, pieces for a cell, mates for a side."""
+"""The runners-up for whatever is selected: other cells for a piece, pieces for a gap, mates for a side."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,8 +10,9 @@ from app.state.display import Display
 from app.state.document import Document
 from app.state.selection import Selection
 from app.state.worker import Worker
-from pipeline import edits
+from pipeline import edits, lazy
 from pipeline.board import Cell, Spot, beside
+from pipeline.core.layout import Hole, Site, is_unmoved
 from pipeline.edits import drops
 from pipeline.puzzle import Puzzle
 
@@ -23,7 +24,7 @@ SECOND_TURN_CHANCE = 0.05  # the chance from which a second turn of the same is 
 
 class Suggestion(NamedTuple):
     piece: int
-    spot: Spot | None  # None for a mate that cannot be put down, as when the selected piece is in the tray
+    spot: Site | None  # None for a mate that cannot be put down, as when the selected piece is in the tray
     chance: float
     side: int | None = None  # of a mate
 
@@ -52,14 +53,14 @@ class Advisor(QObject):
         selection = self._selection
         piece_id = selection.piece
         side = selection.side
-        cell = selection.cell
+        gap = selection.cell or selection.hole
         self.worker.cancel()
         answerable = piece_id in puzzle.evidence.ids or (
-            cell and puzzle.evidence.ids and cell not in puzzle.constraints.filled
+            gap and puzzle.evidence.ids and gap not in puzzle.constraints.filled
         )
         final = puzzle is self._document.puzzle and self._document.revision.settled
         if answerable and final and not self._display.no_spoilers:
-            self.worker.submit(lambda _job: _likely(puzzle, piece_id, side, cell), self._adopt)
+            self.worker.submit(lambda _job: _likely(puzzle, piece_id, side, gap), self._adopt)
         self._adopt([])
 
     def _adopt(self, suggestions: list[Suggestion]) -> None:
@@ -68,18 +69,22 @@ class Advisor(QObject):
         self.changed.emit()
 
 
-def _likely(puzzle: Puzzle, piece_id: int | None, side: int | None, cell: Cell | None) -> list[Suggestion]:
+def _likely(puzzle: Puzzle, piece_id: int | None, side: int | None, gap: Cell | Hole | None) -> list[Suggestion]:
     """A piece's own place is the answer, and no runner-up."""
-    ranked = _distinct(_suggest(puzzle, piece_id, side, cell))
-    own = puzzle.board.spots.get(piece_id or 0) if side is None else None
-    return [each for each in ranked if each.chance >= LEAST_CHANCE and not (own and each.spot == own)][: len(LETTERS)]
+    ranked = _distinct(_suggest(puzzle, piece_id, side, gap))
+    own = puzzle.layout.sites.get(piece_id or 0) if side is None else None
+    return [each for each in ranked if each.chance >= LEAST_CHANCE and not (own and is_unmoved(own, each.spot))][
+        : len(LETTERS)
+    ]
 
 
-def _suggest(puzzle: Puzzle, piece_id: int | None, side: int | None, cell: Cell | None) -> list[Suggestion]:
+def _suggest(puzzle: Puzzle, piece_id: int | None, side: int | None, gap: Cell | Hole | None) -> list[Suggestion]:
     assembly = pipeline.assembly
-    if cell:
-        pieces = assembly.best_pieces(puzzle, *cell, CANDIDATES)
-        return [Suggestion(piece, Spot(*cell, turn), chance) for piece, turn, chance in pieces]
+    if isinstance(gap, Hole):
+        return [Suggestion(*each) for each in lazy.pieces_for_hole(puzzle, gap, len(LETTERS))]
+    if gap:
+        pieces = assembly.best_pieces(puzzle, *gap, CANDIDATES)
+        return [Suggestion(piece, Spot(*gap, turn), chance) for piece, turn, chance in pieces]
     assert piece_id is not None
     if side is None:
         if piece_id in puzzle.constraints.held:  # or its pin or tick would make any place look certain
@@ -93,7 +98,7 @@ def _suggest(puzzle: Puzzle, piece_id: int | None, side: int | None, cell: Cell 
 
 
 def _distinct(ranked: list[Suggestion]) -> list[Suggestion]:
-    keys = [(each.piece, each.spot and each.spot.cell) for each in ranked]
+    keys = [(each.piece, each.spot.cell if isinstance(each.spot, Spot) else each.spot) for each in ranked]
     return [
         each for rank, each in enumerate(ranked) if each.chance >= SECOND_TURN_CHANCE or keys[rank] not in keys[:rank]
     ]

@@ -61,13 +61,15 @@ class Arrivals:
             # With no piece in it, it may be the lid of a puzzle that has no picture yet.
             if may_ask and only_loose and loose <= HANDFUL and (loose or puzzle.picture):
                 return self._answer(puzzle, photos, pipeline.find_added(puzzle, added, looking))
-            if solved and pipeline.mostly_known(puzzle, added, job):
+            if solved and puzzle.photos and pipeline.mostly_known(puzzle, added, job):
                 where = self.where(photos) if 0 < loose <= HANDFUL else None
                 choices = Choices(self._more(photos, puzzle, added), self.table_now(photos, (puzzle, added)), where)
                 return Outcome(None, partial(ask, choices))
             return added
 
-        return Change("Add Photos", apply, if_stopped=NOT_ADDED)
+        # A solve that ended after the answer would take it away again.
+        waits = may_be_question and is_solved(self._workspace.document.puzzle)
+        return Change("Add Photos", apply, if_stopped=NOT_ADDED, after_solve=waits)
 
     def table_now(self, sources: Sequence[Source], found: tuple[Puzzle, Puzzle] | None = None) -> Change:
         """`found` is a puzzle, and the same with these photos added, which saves finding their pieces again."""

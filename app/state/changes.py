@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 import pipeline
-from app.state.solver import Change
+from app.state.solver import Change, is_lid_alone
 from pipeline import edits, lazy
 from pipeline.board import Board
+from pipeline.core.evidence import Evidence
 from pipeline.core.table import Photo
 from pipeline.edits.steps import as_step
 from pipeline.errors import InputError
-from pipeline.hints import Corners, Hints
+from pipeline.hints import Corners, Cut, Hints
 from pipeline.images import load_pages, load_photo, photo_from_bytes, photo_from_pixels
 from pipeline.images.kinds import PDF_START
 from pipeline.inputs.parsing import parse_count, parse_grid
@@ -85,7 +86,34 @@ def parse_size(text: str) -> Hints:
 
 def set_size(size: Hints) -> Change:
     """Takes the grid and the piece count from `size`."""
-    return _hint("Change Size", lambda hints: replace(hints, grid=size.grid, piece_count=size.piece_count))
+    return _hint("Change Size", lambda hints: _sized(hints, size))
+
+
+def awaits_corners(puzzle: Puzzle) -> bool:
+    """Whether it is a lid alone, of which nothing has told yet where the picture lies."""
+    return is_lid_alone(puzzle) and not (puzzle.hints.corners or puzzle.board.marks)
+
+
+def confirm_lid(corners: Corners, size: Hints) -> Change:
+    return _hint("Confirm the Picture", lambda hints: replace(_sized(hints, size), corners=corners))
+
+
+def set_cut(cut: Cut | None) -> Change:
+    """A free cut has no grid, so of one that was given only the count is kept."""
+
+    def edit(hints: Hints) -> Hints:
+        return (
+            replace(hints, cut=cut, grid=None, piece_count=hints.cell_count)
+            if cut == "free"
+            else replace(hints, cut=cut)
+        )
+
+    return _hint("Change the Cut", edit)
+
+
+def _sized(hints: Hints, size: Hints) -> Hints:
+    cut = None if size.grid and hints.cut == "free" else hints.cut
+    return replace(hints, grid=size.grid, piece_count=size.piece_count, cut=cut)
 
 
 def add_piece(photo: Photo, box: Box) -> Change:
@@ -141,25 +169,28 @@ def _without_photo(puzzle: Puzzle, photo: Photo) -> Puzzle:
 
 
 def _with_picture(puzzle: Puzzle, picture: Photo | None) -> Puzzle:
-    return replace(_unpinned(puzzle), picture=picture, corners=None, hints=replace(puzzle.hints, corners=None))
+    evidence = puzzle.evidence if puzzle.pieces else Evidence()  # with no piece, it was all about the old picture
+    hints = replace(puzzle.hints, corners=None)
+    return replace(_unpinned(puzzle), picture=picture, corners=None, hints=hints, evidence=evidence)
 
 
 def _hint(text: str, edit: Callable[[Hints], Hints]) -> Change:
     def apply(puzzle: Puzzle, _job: Job) -> Puzzle:
         hints = edit(puzzle.hints)
-        same_cells = hints.grid in (None, puzzle.board.grid)
+        # The solve carries a free cut's pins and ticks into any grid, by their points in the picture.
+        same_cells = hints.grid in (None, puzzle.board.grid) or not puzzle.layout.has_cells
         return replace(puzzle if same_cells else _unpinned(puzzle), hints=hints)
 
     return _lasting(text, apply)
 
 
 def _lasting(text: str, apply: Callable[[Puzzle, Job], Puzzle]) -> Change:
-    """If it gives another picture or grid, the project keeps the state from before it."""
+    """If it gives another picture, grid or cut, the project keeps the state from before it."""
 
     def keeping(before: Puzzle, job: Job) -> Puzzle:
         after = apply(before, job)
         is_same = after.picture is before.picture and after.hints.grid in (None, before.board.grid)
-        return after if is_same else as_step(text, before, after)
+        return after if is_same and after.hints.cut == before.hints.cut else as_step(text, before, after)
 
     return Change(text, keeping)
 
@@ -168,7 +199,8 @@ def _unpinned(puzzle: Puzzle) -> Puzzle:
     """Another picture or grid gives rows and columns another meaning, so only what was said of the tray holds."""
     old = puzzle.board
     lifted = edits.to_tray(old, old.laid)  # they keep their ticks, but not their cells
-    kept = Board(old.grid, lifted.spots, lifted.confidence, pins=old.pins.difference(old.spots), laid=old.laid)
+    pins = old.pins.difference(old.placed)
+    kept = Board(old.grid, lifted.spots, lifted.confidence, pins, laid=old.laid, places=lifted.places)
     groups = (
         replace(group, lattice=group.lattice.moved((0, 0)), placed=False, pinned=False) if group.placed else group
         for group in puzzle.groups

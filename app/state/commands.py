@@ -8,11 +8,13 @@ from app.state import changes
 from app.state.device import OFFERED
 from app.state.display import Overlay
 from app.state.picked import Picked
-from app.state.solver import is_solved
+from app.state.solver import has_board, is_lid_alone, is_solved
 from app.state.sorting import Kind
+from app.state.table import table_photos
 from app.state.workspace import Workspace
 from models.device_choice import chosen_device
-from pipeline.guidance.sets import SortBy
+from pipeline.guidance.sets import SortBy, can_sort
+from pipeline.hints import Cut
 
 
 @dataclass(frozen=True)
@@ -58,13 +60,25 @@ def _on_the_puzzle(workspace: Workspace) -> dict[str, Command]:
     corrections = workspace.corrections
 
     def can_solve() -> bool:
-        return bool(document.puzzle.pieces or document.puzzle.groups) and not solver.working
+        puzzle = document.puzzle
+        return bool(puzzle.pieces or puzzle.groups or is_lid_alone(puzzle)) and not solver.working
 
     def can_turn() -> bool:
         return is_solved(document.puzzle) and not solver.working
 
     def is_corrected() -> bool:
-        return workspace.editable and bool(document.puzzle.board.pins or document.puzzle.board.bans)
+        board = document.puzzle.board
+        return workspace.editable and bool(board.pins or board.bans or board.place_bans)
+
+    def cut(which: Cut | None) -> Command:
+        def is_chosen() -> bool:
+            return document.puzzle.hints.cut == which
+
+        def choose() -> None:
+            if not is_chosen():
+                solver.request(changes.set_cut(which))
+
+        return Command(choose, lambda: not (document.puzzle.is_empty or document.puzzle.is_sheet), is_chosen, True)
 
     def device(name: str) -> Command:
         return Command(partial(workspace.device.choose, name), checked=lambda: chosen_device() == name)
@@ -78,6 +92,9 @@ def _on_the_puzzle(workspace: Workspace) -> dict[str, Command]:
         "turn-board": Command(partial(corrections.turn_board, 1), can_turn),
         "turn-board-back": Command(partial(corrections.turn_board, -1), can_turn),
         "remove-picture": Command(lambda: solver.request(changes.set_picture(None)), lambda: document.puzzle.picture),
+        "cut-auto": cut(None),
+        "cut-grid": cut("grid"),
+        "cut-free": cut("free"),
         **{f"device-{name}": device(name) for name in OFFERED},
     }
 
@@ -89,18 +106,25 @@ def _for_going(workspace: Workspace) -> dict[str, Command]:
     def has_pieces() -> bool:
         return bool(document.shown.pieces)
 
+    def has_moves() -> bool:
+        puzzle = document.shown
+        return bool((puzzle.board.placed and table_photos(puzzle)) or puzzle.groups)
+
+    def has_sides() -> bool:
+        return shows_solution() and document.shown.layout.has_cells and workspace.selection.piece is not None
+
     def shows_solution() -> bool:
-        return bool(document.shown.board.spots) and not document.no_spoilers
+        return bool(document.shown.board.placed) and not document.no_spoilers
 
     return {
-        "next": Command(go.next_to_lay, lambda: document.shown.board.spots or document.shown.groups, on_phone=True),
+        "next": Command(go.next_to_lay, has_moves, on_phone=True),
         "next-doubtful": Command(partial(go.step_doubtful, 1), shows_solution),
         "previous-doubtful": Command(partial(go.step_doubtful, -1), shows_solution),
         "next-empty-cell": Command(go.next_empty_cell, shows_solution),
         "next-group": Command(go.next_group, lambda: document.shown.groups),
         "next-piece": Command(partial(go.step, 1), has_pieces),
         "previous-piece": Command(partial(go.step, -1), has_pieces),
-        "next-side": Command(go.next_side, lambda: shows_solution() and workspace.selection.piece),
+        "next-side": Command(go.next_side, has_sides),
         "select-all": Command(go.select_all, has_pieces),
         "select-island": Command(go.select_island, workspace.corrections.any_on_board),
     }
@@ -114,25 +138,28 @@ def _for_seeing(workspace: Workspace) -> dict[str, Command]:
         return Command(partial(display.toggle, which), when, lambda: which in display.overlays)
 
     def is_counted() -> bool:
-        return bool(document.puzzle.board.grid.rows) and not workspace.solver.working
+        return has_board(document.puzzle) and bool(document.puzzle.photos) and not workspace.solver.working
 
     def sorting(by: SortBy) -> Command:
-        def can_sort() -> bool:
-            return bool(document.shown.pieces and (document.shown.board.grid.rows or by is not SortBy.ZONE))
+        def is_possible() -> bool:
+            return bool(document.shown.on_table) and can_sort(document.shown, by)
 
-        return Command(partial(display.toggle_sorting, by), can_sort, lambda: display.sort_by is by, on_phone=True)
+        return Command(partial(display.toggle_sorting, by), is_possible, lambda: display.sort_by is by, on_phone=True)
 
     def pile(kind: Kind) -> Command:
-        return Command(partial(display.toggle_pile, kind), lambda: document.shown.pieces, lambda: display.pile is kind)
+        def is_possible() -> bool:
+            return bool(document.shown.pieces) and (kind is Kind.EDGES or not document.shown.is_free_cut)
+
+        return Command(partial(display.toggle_pile, kind), is_possible, lambda: display.pile is kind)
 
     return {
         "no-spoilers": Command(display.toggle_no_spoilers, checked=lambda: display.no_spoilers, on_phone=True),
-        "turn-photo": Command(display.turn_table, lambda: document.shown.photos, on_phone=True),
+        "turn-photo": Command(display.turn_table, lambda: table_photos(document.shown), on_phone=True),
         "all-i-have": Command(display.toggle_is_all, is_counted, lambda: display.is_all, on_phone=True),
         "rotation": overlay(Overlay.ROTATION),
         "numbers": overlay(Overlay.NUMBERS),
         "confidence": overlay(Overlay.CONFIDENCE),
-        "grid": overlay(Overlay.GRID),
+        "grid": overlay(Overlay.GRID, lambda: document.shown.photos and document.shown.layout.has_cells),
         "ghost": overlay(Overlay.GHOST, lambda: document.shown.picture),
         **{f"sort-by-{by}": sorting(by) for by in SortBy},
         "sort-edges": pile(Kind.EDGES),

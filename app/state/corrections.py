@@ -1,16 +1,21 @@
 """Edits of the pieces and of the built work. Each is one undo step, together with the re-solve that it sets off."""
 
 from dataclasses import replace
+from typing import Any
 
 from app.state.document import Document
 from app.state.messages import Messages
 from app.state.selection import Selection
 from pipeline import edits
-from pipeline.board import Board, Cell, Spot, beside, side_facing
+from pipeline.board import STEPS, Board, Cell, beside, side_facing
+from pipeline.core.layout import Layout, Site, middle_of
 from pipeline.core.table import Group
-from pipeline.edits import built, drops
+from pipeline.edits import built, drops, free
 from pipeline.guidance import patches
 from pipeline.puzzle import Puzzle
+
+WOULD_STICK_OUT = "These pieces would stick out of the board if turned. Move them inwards first."
+IN_A_SQUARE = free.Snap(0.8, 180)  # from its middle to its corners
 
 
 class Corrections:
@@ -25,45 +30,73 @@ class Corrections:
     def _board(self) -> Board:
         return self._document.puzzle.board
 
-    def any_on_board(self) -> bool:
-        return any(i in self._board.spots for i in self._selection.pieces)
+    @property
+    def _layout(self) -> Layout[Any]:
+        return self._document.puzzle.layout
 
-    def selected_spots(self) -> dict[int, Spot]:
+    def any_on_board(self) -> bool:
+        return any(i in self._board.placed for i in self._selection.pieces)
+
+    def selected_sites(self) -> dict[int, Any]:
         """Of the selected pieces, those that share an island with the last one picked."""
-        every = self._board.spots
-        spots = {i: every[i] for i in self._selection.pieces if i in every}
-        island = next((spot.island for spot in reversed(spots.values())), None)
-        return {i: spot for i, spot in spots.items() if spot.island == island}
+        every = self._layout.sites
+        sites = {i: every[i] for i in self._selection.pieces if i in every}
+        island = next((site.island for site in reversed(sites.values())), None)
+        return {i: site for i, site in sites.items() if site.island == island}
 
     def move_to(self, held: int, row: int, col: int) -> None:
-        """Move the selection so that piece `held` lands at a row and column of the layout."""
-        drop = drops.drop(self._document.puzzle, self._selection.pieces, held, row, col)
+        """Move the selection so that piece `held` lands at a row and column of the layout's ruling."""
+        self.drop_at(held, *middle_of(self._layout.area((row, col))), IN_A_SQUARE)
+
+    def drop_at(self, held: int, x: float, y: float, snap: free.Snap = free.DROPPED) -> None:
+        """Likewise, at a point in board units."""
+        drop = drops.drop_at(self._document.puzzle, self._selection.pieces, held, x, y, snap)
+        board = self._board
         if drop is None:
             self._messages.say("There is no room for that there.")
-        elif drop.board.spots != self._board.spots or drop.board.parked != self._board.parked:
+        elif (drop.board.spots, drop.board.places, drop.board.parked) != (board.spots, board.places, board.parked):
             self._commit("Move", drop.board, solve=drop.is_correction)
 
     def nudge(self, direction: int) -> None:
-        """Move the selection by one cell, in a direction as seen on the screen."""
-        held, spot = self.selected_spots().popitem()
-        cell = self._document.puzzle.layout.cell_of(spot)
-        self.move_to(held, *beside(cell, side_facing(direction, self._board.turn)))
+        """Move the selection by one cell, or a free cut's by a step, in a direction as seen on the screen."""
+        held, site = self.selected_sites().popitem()
+        unturned = side_facing(direction, self._board.turn)
+        if self._layout.has_cells:
+            self.move_to(held, *beside(self._layout.cell_of(site), unturned))
+        else:
+            x, y = middle_of(self._layout.site_area(site))
+            down, right = STEPS[unturned]
+            self.drop_at(held, x + right * free.STEP_SHIFT, y + down * free.STEP_SHIFT, free.STEPPED)
 
-    def place(self, piece_id: int, spot: Spot) -> None:
-        self._commit("Place", edits.place(self._board, {piece_id: spot}))
+    def place(self, piece_id: int, site: Site) -> None:
+        self._commit("Place", drops.put(self._document.puzzle, piece_id, site))
         self._selection.select([piece_id])
 
     def turn(self, turns: int) -> None:
-        spots = self.selected_spots()
-        targets = edits.turned_as_one(spots, turns)
-        last = next(reversed(spots))
-        is_whole = set(spots) == edits.island_of(self._board, last)
-        if is_whole and not spots[last].island and len(spots) > 1:
+        """By quarters, or a free cut's pieces by steps."""
+        sites = self.selected_sites()
+        last = next(reversed(sites))
+        is_whole = set(sites) == edits.island_of(self._board, last)
+        if is_whole and not sites[last].island and len(sites) > 1:
             self.turn_board(turns)
-        elif is_whole or drops.can_hold(self._document.puzzle, targets) or len(spots) == 1:
-            self._commit("Turn", edits.place(self._board, targets))
+        elif not self._layout.has_cells:
+            self.turn_by(turns * free.STEP_DEGREES, free.STEPPED)
         else:
-            self._messages.say("These pieces would stick out of the board if turned. Move them inwards first.")
+            targets = edits.turned_as_one(sites, turns)
+            if is_whole or drops.can_hold(self._document.puzzle, targets) or len(sites) == 1:
+                self._commit("Turn", edits.place(self._board, targets))
+            else:
+                self._messages.say(WOULD_STICK_OUT)
+
+    def turn_by(self, degrees: float, snap: free.Snap = free.TURNED) -> None:
+        """Of a free cut."""
+        puzzle = self._document.puzzle
+        places = self.selected_sites()
+        targets = free.turned(puzzle, places, degrees, snap)
+        if len(targets) > 1 and not free.is_on_picture(puzzle, targets):
+            self._messages.say(WOULD_STICK_OUT)
+        elif targets != places:
+            self._commit("Turn", free.put(puzzle, targets))
 
     def turn_board(self, turns: int) -> None:
         self._commit("Turn Board", edits.turn_board(self._board, turns), solve=False)
@@ -73,7 +106,8 @@ class Corrections:
 
     def ban(self) -> None:
         """An island has no fixed cells to rule out, so a piece of one goes to the tray."""
-        on_islands = [i for i in self._selection.pieces if i in self._board.spots and self._board.spots[i].island]
+        sites = self._layout.sites
+        on_islands = [i for i in self._selection.pieces if i in sites and sites[i].island]
         self._commit("Not Here", edits.to_tray(edits.ban(self._board, self._selection.pieces), on_islands))
 
     def toggle_pins(self) -> None:
@@ -81,7 +115,8 @@ class Corrections:
         self._commit(text, edits.toggle_pins(self._board, self._selection.pieces))
 
     def forget_all(self) -> None:
-        self._commit("Forget Corrections", replace(self._board, pins=frozenset(), bans=frozenset(), parked={}))
+        board = replace(self._board, pins=frozenset(), bans=frozenset(), place_bans=frozenset(), parked={})
+        self._commit("Forget Corrections", board)
 
     def toggle_laid(self) -> None:
         freed = self._board.laid.issuperset(self._selection.pieces)

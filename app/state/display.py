@@ -1,12 +1,14 @@
 """How much is drawn: the overlays, the pieces ringed for sorting, and what is given away with no spoilers."""
 
 from enum import Enum, IntEnum, auto
+from typing import Any
 
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from app.state.document import Document
 from app.state.sorting import Pile
-from pipeline.board import Cell, Grid, Spot
+from pipeline.board import Cell
+from pipeline.core.layout import Layout, Site
 from pipeline.guidance.sets import Part, PieceSet, SortBy, sets_of
 
 
@@ -24,10 +26,11 @@ class Reveal(IntEnum):
     NEARBY = 2  # a part of the region
     CELL = 3
 
-    def further(self, spot: Spot, grid: Grid) -> "Reveal":
+    def further(self, site: Site, layout: Layout[Any]) -> "Reveal":
         """A region that is too small to divide has no step between it and the cell."""
-        zone = Part.around(spot.row_col, grid)
-        if self is Reveal.REGION and (spot.island or zone.narrowed(spot.row_col) == zone):
+        cell = layout.cell_of(site)
+        zone = Part.around(cell, layout.ruling)
+        if self is Reveal.REGION and (site.island or zone.narrowed(cell) == zone):
             return Reveal.CELL
         return Reveal(min(self + 1, Reveal.CELL))
 
@@ -98,8 +101,8 @@ class Display(QObject):
         self._forget_hints()
 
     def give_hint(self, piece_id: int, at_least: Reveal = Reveal.REGION) -> None:
-        board = self._document.shown.board
-        self._hints[piece_id] = max(self.revealed(piece_id).further(board.spots[piece_id], board.grid), at_least)
+        layout = self._document.shown.layout
+        self._hints[piece_id] = max(self.revealed(piece_id).further(layout.sites[piece_id], layout), at_least)
         self.hints_changed.emit()
         self.changed.emit()
 
@@ -120,7 +123,8 @@ class Display(QObject):
     def _sort(self) -> None:
         puzzle = self._document.shown
         board = puzzle.board
-        source = self.sort_by, puzzle.pieces, self.sort_by is SortBy.ZONE and (board.grid, board.spots, board.turn)
+        needs_board = self.sort_by is SortBy.ZONE or not puzzle.layout.has_cells
+        source = self.sort_by, puzzle.pieces, needs_board and (board.grid, puzzle.layout.sites, board.turn)
         if source == self._sorted:
             return
         self._sorted = source

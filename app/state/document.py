@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from pipeline.core.layout import is_unmoved
 from pipeline.edits import steps
 from pipeline.puzzle import Puzzle, Step
 
@@ -89,9 +90,9 @@ class Document(QObject):
 
     def amend(self, puzzle: Puzzle) -> None:
         """Complete the current revision with the result of solving it."""
-        before = self.puzzle.board.spots
-        after = puzzle.board.spots
-        differing = {i for i in before.keys() | after.keys() if before.get(i) != after.get(i)}
+        before = self.puzzle.layout.sites
+        after = puzzle.layout.sites
+        differing = {i for i in before.keys() | after.keys() if not is_unmoved(before.get(i), after.get(i))}
         self.revision.moved = frozenset(differing if puzzle.evidence is self.puzzle.evidence else ())
         self.revision.puzzle = puzzle
         self.revision.settled = True

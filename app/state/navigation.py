@@ -8,9 +8,12 @@ from app.state.messages import Messages
 from app.state.selection import Selection
 from app.state.sorting import pieces_of
 from pipeline import edits
+from pipeline.core.layout import Hole
 from pipeline.core.table import Group
+from pipeline.guidance.certainty import CANNOT_TELL, is_a_guess
 from pipeline.guidance.order import next_moves
 from pipeline.guidance.patches import patches_to_lay
+from pipeline.puzzle import Puzzle
 
 
 class Navigation:
@@ -19,7 +22,7 @@ class Navigation:
         self._selection = selection
         self._display = display
         self._messages = messages
-        self._doubt_place = (0, -1, -1)  # where the tour stopped, which a correction of that piece must not change
+        self._doubt_place = (0, -1, -1, 0)  # where the tour stopped, which a correction of that piece must not change
         self._offered: int | Group | None = None  # as the next move
         self._board = document.puzzle.board  # as of the last edit
         self.last_laid: int | None = None
@@ -67,7 +70,7 @@ class Navigation:
         board = puzzle.board
         settled = puzzle.board.pins | puzzle.board.laid | puzzle.aside.keys()
         doubtful = [i for i in puzzle.by_id if not board.is_sure(i) and i not in settled]
-        places = {board.spots[i].cell if i in board.spots else (len(puzzle.pieces) + 1, i, 0): i for i in doubtful}
+        places = {_in_reading_order(puzzle, i): i for i in doubtful}
         if not places:
             self._messages.say("No piece is in doubt.")
             return
@@ -78,11 +81,14 @@ class Navigation:
         self._messages.say(f"Doubtful piece {sorted(places).index(self._doubt_place) + 1} of {len(places)}")
 
     def next_empty_cell(self) -> None:
-        if cells := self._document.shown.empty_cells():
+        if holes := self._document.shown.layout.holes:
+            hole = holes[(_index_of(self._selection.hole, holes) + 1) % len(holes)]
+            self._selection.select_point(hole.x, hole.y)
+        elif cells := self._document.shown.empty_cells():
             current = self._selection.cell
             self._selection.select_cell(next((cell for cell in cells if current and cell > current), cells[0]))
         else:
-            self._messages.say("No cell is empty.")
+            self._messages.say("No cell is empty." if self._document.shown.layout.has_cells else "No gap is left.")
 
     def next_side(self) -> None:
         side = self._selection.side
@@ -114,7 +120,12 @@ class Navigation:
         return move is not None
 
     def _say_done(self) -> None:
-        self._messages.say(f"Every piece {'of this set ' if self._display.pile else ''}that has a place is laid.")
+        puzzle = self._document.shown
+        of_set = "of this set " if self._display.pile else ""
+        if any(is_a_guess(puzzle, piece_id) for piece_id in puzzle.board.placed):
+            self._messages.say(f"{CANNOT_TELL} where any other piece {of_set}goes. Try closer photos of those left.")
+        else:
+            self._messages.say(f"Every piece {of_set}that has a place is laid.")
 
     def _follow_ticks(self) -> None:
         """A piece or a patch whose tick is taken back is the one to look at."""
@@ -145,3 +156,15 @@ class Navigation:
             self._selection.select([ids[(ids.index(current) + by) % len(ids)]])
         elif ids:
             self._selection.select([ids[0 if by > 0 else -1]])
+
+
+def _in_reading_order(puzzle: Puzzle, piece_id: int) -> tuple[int, int, int, int]:
+    """Two pieces of a free cut may share a square, and there the number decides."""
+    layout = puzzle.layout
+    if (site := layout.sites.get(piece_id)) is None:
+        return len(puzzle.pieces) + 1, piece_id, 0, 0
+    return site.island, *layout.cell_of(site), 0 if layout.has_cells else piece_id
+
+
+def _index_of(picked: Hole | None, holes: Sequence[Hole]) -> int:
+    return next((index for index, hole in enumerate(holes) if hole == picked), -1)

@@ -2,10 +2,13 @@
 
 from app.state import changes
 from app.state.display import Reveal
+from app.state.solver import has_board
 from app.state.workspace import Workspace
+from pipeline.board import Spot
 from pipeline.core.table import Group
 from pipeline.export.phrases import counted
 from pipeline.guidance import patches
+from pipeline.guidance.certainty import is_a_guess
 
 
 class Picked:
@@ -36,7 +39,10 @@ class Picked:
         return self.is_pieces_on_board() or (self.is_group() and self._built.can_nudge())
 
     def can_turn(self) -> bool:
-        return self.is_pieces_on_board() or self.is_group()
+        return self.is_pieces_on_board() or self._is_movable_group()
+
+    def can_move(self) -> bool:
+        return (self.is_pieces() and has_board(self._workspace.document.puzzle)) or self._is_movable_group()
 
     def turn(self, turns: int) -> None:
         (self._built if self.is_group() else self._pieces).turn(turns)
@@ -64,7 +70,9 @@ class Picked:
         self._hand.not_there() if self._hand.answer else self._pieces.ban()
 
     def can_lay(self) -> bool:
-        return self.is_idle() and (bool(self._selection.pieces or self._patch()) or self._hand.can_lay())
+        """Not at a place that is a mere guess: the tick would fix it there."""
+        is_guess = is_a_guess(self._workspace.document.puzzle, self._selection.piece or 0)
+        return self.is_idle() and not is_guess and bool(self._selection.pieces or self._patch() or self._hand.can_lay())
 
     def lay(self) -> None:
         """And go on to the next. What is laid already is taken back."""
@@ -106,18 +114,25 @@ class Picked:
     def give_hint(self) -> None:
         """For a piece, its region and then its cell. For a cell, its piece."""
         if piece_id := self._hidden_piece():
-            self._workspace.display.give_hint(piece_id, Reveal.CELL if self._selection.cell else Reveal.REGION)
+            self._workspace.display.give_hint(piece_id, Reveal.REGION if self._selection.piece else Reveal.CELL)
             self._selection.select([piece_id])
         else:
             self._hand.give_hint()
 
     def _hidden_piece(self) -> int | None:
         puzzle = self._workspace.document.shown
-        if cell := self._selection.cell:
-            return None if cell in puzzle.constraints.filled else puzzle.board.occupants().get((0, *cell))
         piece_id = self._selection.piece
-        is_hidden = piece_id and piece_id in puzzle.board.spots and not self._workspace.display.shows(piece_id)
-        return piece_id if is_hidden else None
+        if cell := self._selection.cell:
+            piece_id = None if cell in puzzle.constraints.filled else puzzle.layout.occupant(Spot(*cell, 0))
+        elif hole := self._selection.hole:
+            piece_id = puzzle.layout.occupant(hole.place)
+        elif not piece_id or self._workspace.display.shows(piece_id):
+            return None
+        return piece_id if piece_id and piece_id in puzzle.board.placed and not is_a_guess(puzzle, piece_id) else None
+
+    def _is_movable_group(self) -> bool:
+        """Joined work is placed by its cells, which a free cut has not."""
+        return self.is_group() and self._workspace.document.puzzle.layout.has_cells
 
     def _patch(self) -> Group | None:
         group = self._selection.group

@@ -38,12 +38,22 @@ class Change(NamedTuple):
 
 
 def awaits_solve(puzzle: Puzzle) -> bool:
-    """Whether it has loose pieces that no solve has looked at."""
-    return bool({piece.id for piece in puzzle.on_table} - {*puzzle.evidence.ids, *puzzle.aside, *puzzle.board.spots})
+    """Whether it has loose pieces that no solve has looked at, or only a lid that none has."""
+    unseen = {piece.id for piece in puzzle.on_table} - {*puzzle.evidence.ids, *puzzle.aside, *puzzle.board.placed}
+    return bool(unseen) or (is_lid_alone(puzzle) and not puzzle.corners)
+
+
+def is_lid_alone(puzzle: Puzzle) -> bool:
+    """Not so once every photo of a begun puzzle has been removed: solving would lose the board that they left."""
+    return bool(puzzle.picture and not puzzle.photos and (puzzle.hints.grid or not puzzle.board.marks))
+
+
+def has_board(puzzle: Puzzle) -> bool:
+    return bool(puzzle.layout.ruling.rows or puzzle.board.placed)
 
 
 def is_solved(puzzle: Puzzle) -> bool:
-    return bool(puzzle.board.grid.rows or puzzle.board.spots) and not awaits_solve(puzzle)
+    return has_board(puzzle) and not awaits_solve(puzzle)
 
 
 class Solver(QObject):
@@ -93,6 +103,12 @@ class Solver(QObject):
     def solve_again(self) -> None:
         self.request(Change("Solve Again", lambda puzzle, _job: puzzle))
 
+    def solve_in_place(self) -> None:
+        """As part of the last edit, which one Undo takes back."""
+        self._solve_due = True
+        if not self._changes:
+            self._advance()
+
     def cancel(self) -> None:
         dropped = [change for change in self._changes if change.if_stopped]
         stale = self._solve_due
@@ -137,7 +153,7 @@ class Solver(QObject):
         if puzzle:
             # With a picture, even a photo with no card may be the finished puzzle, or the lid given in its place.
             has_card = bool(puzzle.pieces or puzzle.groups or puzzle.unread or (puzzle.picture and puzzle.photos))
-            self._solve_due = has_card and (self._solve_due or change.needs_solve)
+            self._solve_due = (has_card or is_lid_alone(puzzle)) and (self._solve_due or change.needs_solve)
             self._committing = True
             self._document.commit(change.text, puzzle)
             self._committing = False

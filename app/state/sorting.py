@@ -26,9 +26,11 @@ def pieces_of(puzzle: Puzzle, pile: Pile) -> set[int]:
             return False
         if isinstance(pile, PieceSet):
             return piece_id in pile.ids
+        site = puzzle.layout.sites.get(piece_id)
         if isinstance(pile, Part):
-            spot = puzzle.board.spots.get(piece_id)
-            return spot is not None and not spot.island and pile.holds(*spot.row_col)
+            return site is not None and not site.island and pile.holds(*puzzle.layout.cell_of(site))
+        if puzzle.is_free_cut:  # its flat sides were not read, and it may have no corner
+            return pile is Kind.EDGES and site is not None and bool(puzzle.layout.frame_sides(piece_id))
         flat = piece.kinds[:, FLAT] > 0.5
         return bool((flat if pile is Kind.EDGES else flat & np.roll(flat, 1)).any())
 

@@ -160,13 +160,15 @@ class WidthDialog(Question):
 class CellDialog(Question):
     """Asks for a row and column as the board is turned."""
 
-    def __init__(self, window: QWidget, title: str, shown: Grid, start: Cell, growth: int = 0) -> None:
+    def __init__(
+        self, window: QWidget, title: str, shown: Grid, start: Cell, growth: int = 0, has_cells: bool = True
+    ) -> None:
         self.row, self.col = (QSpinBox(minimum=1 - growth, maximum=most + growth) for most in shown)
         self.row.setValue(start[0] + 1)
         self.col.setValue(start[1] + 1)
         form = QFormLayout()
-        form.addRow("&Row:", self.row)
-        form.addRow("&Column:", self.col)
+        form.addRow("&Row:" if has_cells else "Pieces &down:", self.row)
+        form.addRow("&Column:" if has_cells else "Pieces &across:", self.col)
         super().__init__(window, title, "Move", form)
         self.row.selectAll()
 
@@ -200,9 +202,11 @@ def find_piece(window: QWidget, workspace: Workspace) -> None:
 def _move_piece(window: QWidget, workspace: Workspace) -> None:
     puzzle = workspace.document.puzzle
     held = workspace.selection.pieces[-1]
-    spot = puzzle.board.spots.get(held)
-    start = puzzle.layout.shown_cell(spot.row_col) if spot and not spot.island else (0, 0)
-    if cell := CellDialog(window, f"Move Piece {held}", puzzle.layout.shown_grid, start, int(may_grow(puzzle))).ask():
+    layout = puzzle.layout
+    site = layout.sites.get(held)
+    start = layout.shown_cell_of(site) if site and not site.island else (0, 0)
+    growth = int(may_grow(puzzle) or not (layout.has_cells or puzzle.corners))
+    if cell := CellDialog(window, f"Move Piece {held}", layout.shown_grid, start, growth, layout.has_cells).ask():
         workspace.corrections.move_to(held, *puzzle.layout.unturned_cell(cell))
 
 

@@ -138,7 +138,7 @@ class MainWindow(QMainWindow):
 
     def _refresh(self) -> None:
         document = self.workspace.document
-        at_work = bool(document.shown.photos) or self.workspace.solver.working
+        at_work = not document.shown.is_empty or self.workspace.solver.working
         if at_work != (self._pages.currentWidget() is self.workbench):
             self._pages.setCurrentWidget(self.workbench if at_work else self.welcome)
             self.views.board.setFocus()

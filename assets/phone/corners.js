@@ -1,6 +1,6 @@
 // The lid, with four corners to drag onto those of the puzzle's picture.
 
-import { $, make } from "./parts.js";
+import { $, make, setText } from "./parts.js";
 import { element } from "./viewer.js";
 
 const MARGIN = 0.1; // of the picture: how far outside it a corner may lie
@@ -8,8 +8,14 @@ const KEY_STEP = 0.004; // of the picture's width
 const NAMES = ["Top left", "Top right", "Bottom right", "Bottom left"];
 const ARROWS = { ArrowUp: [0, -1], ArrowRight: [1, 0], ArrowDown: [0, 1], ArrowLeft: [-1, 0] };
 
+export function closeCorners() {
+  $("lid").hidden = true;
+  $("adjusting").hidden = true;
+}
+
 // `send` is given the corners, or null to have them found. It resolves to whether they were taken.
-export function adjustCorners(lid, send) {
+// A lid that `isNew` has just had its corners found, and needs its count.
+export function adjustCorners(lid, send, isNew = false) {
   const [width, height] = lid.size;
   const corners = lid.corners.map((corner) => [...corner]);
   const viewBox = [-MARGIN * width, -MARGIN * height, (1 + 2 * MARGIN) * width, (1 + 2 * MARGIN) * height].join(" ");
@@ -57,6 +63,9 @@ export function adjustCorners(lid, send) {
 
   svg.append(element("image", { href: lid.url, width, height }), ...lines);
   $("lid").replaceChildren(svg, ...handles);
+  $("count-field").hidden = !isNew;
+  $("find-corners").hidden = isNew;
+  setText($("leave-corners"), isNew ? "Skip" : "Back");
   $("leave-corners").onclick = () => show(false);
   $("find-corners").onclick = async () => show(!(await send(null)));
   $("use-corners").onclick = async () => show(!(await send(corners)));

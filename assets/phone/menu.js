@@ -1,9 +1,11 @@
 // What lies behind More: hints, sorting, the missing pieces, the puzzle's set-up, and other puzzles.
 
-import { adjustCorners } from "./corners.js";
+import { adjustCorners, closeCorners } from "./corners.js";
 import { $, make, setChoices, setText } from "./parts.js";
 import { removeButton } from "./offer.js";
 import { onceButton } from "./taps.js";
+
+let askedAbout = null; // the lid whose corners were last put to the person
 
 export function openMenu(isOpen) {
   $("menu").hidden = !isOpen;
@@ -19,6 +21,10 @@ export function showMenu(state, act) {
   for (const button of $("sorts").children) {
     button.setAttribute("aria-pressed", button.dataset.do === `sort-by-${sorting.by}`);
   }
+
+  for (const button of $("cuts").children) button.setAttribute("aria-pressed", button.dataset.do === `cut-${setup.cut}`);
+  setText($("cuts").firstElementChild, setup.cutFound);
+  askAboutLid(setup, act);
 
   if ($("menu").hidden) $("size").value = setup.size; // or news would wipe what is being typed
   $("size").placeholder = setup.sizeFound;
@@ -52,4 +58,15 @@ export function showMenu(state, act) {
   setChoices($("missing"), missing?.places ?? [], ({ cell: [y, x], name }) =>
     make("button", { onclick: touch("cell", { x, y }) }, name),
   );
+}
+
+// Once for each lid that comes with no photo of the pieces. It may be answered at the computer too.
+function askAboutLid({ awaitsCorners, lid, size }, act) {
+  const url = awaitsCorners ? lid.url : null;
+  if (url === askedAbout) return;
+  askedAbout = url;
+  if (!url) return closeCorners();
+  openMenu(false);
+  $("count").value = size;
+  adjustCorners(lid, (corners) => act({ do: "lid", corners, item: $("count").value }), true);
 }

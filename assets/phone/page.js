@@ -3,12 +3,14 @@
 import { follow, touch, upload } from "./link.js";
 import { openMenu, showMenu } from "./menu.js";
 import { showOffer } from "./offer.js";
-import { $, make, setLines, setText } from "./parts.js";
+import { $, make, setChoices, setLines, setText } from "./parts.js";
 import { takePhotos } from "./photos.js";
 import { ignoreDoubleTaps, onceButton } from "./taps.js";
 import { Viewer } from "./viewer.js";
 
 const REMARK_MS = 3000;
+const TABLE_TIP = "Tap a gap to see its piece, or a piece to see its place.";
+const LID_TIP = "Lay one piece on a plain ground, and fill the frame with it.";
 
 let state = null;
 let view = "table";
@@ -117,7 +119,7 @@ function render() {
   $("solve").hidden = $("solve").disabled || !state.awaitsSolve;
   // The buttons to press first stand out.
   for (const button of $("jobs").querySelectorAll("button")) {
-    const isFirst = state.table ? button.matches(".large") && !state.card : button.dataset.job === "add";
+    const isFirst = state.table || state.board ? button.matches(".large") && !state.card : button.dataset.job === "add";
     button.classList.toggle("primary", isFirst);
   }
   renderViews();
@@ -127,11 +129,18 @@ function render() {
   showOffer(state.offer, Boolean(sending), act);
 }
 
+// A puzzle that has only its box has no table.
+function shownView() {
+  if (!state.table) return "board";
+  return state[view] ? view : "table";
+}
+
 function renderViews() {
-  const shown = state[view] ? view : "table";
-  $("welcome").hidden = Boolean(state.table);
+  const shown = shownView();
+  $("welcome").hidden = Boolean(state.table || state.board);
   $("welcome").lastElementChild.hidden = state.hasPicture;
-  $("views").hidden = !state.table;
+  $("views").hidden = !$("welcome").hidden;
+  $("views").firstElementChild.hidden = !state.table;
   $("turn").hidden = shown !== "table";
   for (const button of document.querySelectorAll("[data-view]")) {
     const name = button.dataset.view;
@@ -154,8 +163,10 @@ function renderWork() {
 
 function renderCard() {
   const { card, can } = state;
+  const isLidReady = !state.table && can.includes("where");
   $("card").hidden = !card || !$("work").hidden;
-  $("tip").hidden = Boolean(card || state.offer) || !$("work").hidden || !can.includes("next");
+  $("tip").hidden = Boolean(card || state.offer) || !$("work").hidden || !(can.includes("next") || isLidReady);
+  setText($("tip"), isLidReady ? LID_TIP : TABLE_TIP);
   if (!card) return;
   setText($("title"), card.title);
   const [answer, ...facts] = card.facts;
@@ -172,6 +183,7 @@ function renderCard() {
   $("laid").hidden = card.laid === null;
   for (const name of ["hint", "other", "keep", "not-there"]) $(name).hidden = !can.includes(name);
   $("not-there").hidden ||= card.laid;
+  setChoices($("rivals"), card.rivals, ({ rank, name }) => make("button", { onclick: () => act({ do: "rival", choice: rank }) }, name));
 }
 
 function renderBanners() {
@@ -223,7 +235,7 @@ $("more").onclick = () => {
   openMenu($("menu").hidden);
   render();
 };
-$("fit").onclick = () => viewers[state[view] ? view : "table"].fit();
+$("fit").onclick = () => viewers[shownView()].fit();
 $("cancel").onclick = () => (sending ? sending.stop.abort() : act({ do: "cancel" }));
 // Until the computer has a photo, the page holds the only copy.
 addEventListener("beforeunload", (event) => {

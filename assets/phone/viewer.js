@@ -6,6 +6,7 @@ const FOOT_PX = 52; // kept free for the buttons
 const SMALL_PHOTO_PX = 640;
 const SMALL_PIECE_PX = 40;
 const LEAST_RING_PX = 10;
+const LEAST_RIVAL_PX = 14;
 const LEAST_PIECE_PX = 22; // a marked piece that is smaller is zoomed in on,
 const FOCUSED_PIECE_PX = 70; // to this size at most
 const MOST_ZOOM = 60;
@@ -31,7 +32,7 @@ function boundsOf(points) {
 
 export class Viewer {
   #svg;
-  #layers = { pictures: element("g"), doubts: element("path", { class: "doubt" }), marks: element("g"), ups: element("path", { class: "up" }) };
+  #layers = { pictures: element("g"), doubts: element("path", { class: "doubt" }), marks: element("g"), rivals: element("g", { class: "rival" }), ups: element("path", { class: "up" }) };
   #scene = null;
   #marks = [];
   #view = null; // the scene's point in the middle, and pixels to its unit; null shows all of it
@@ -64,7 +65,7 @@ export class Viewer {
     this.#scene = scene;
     const marks = scene?.marks ?? [];
     const pathOf = (kind) => marks.filter((mark) => mark.kind === kind).map((mark) => outline(mark.points)).join("");
-    const ringed = marks.filter((mark) => !["doubt", "up"].includes(mark.kind));
+    const ringed = marks.filter((mark) => !["doubt", "up", "rival"].includes(mark.kind));
     this.#marks = ringed.map((mark) => ({ ...mark, box: boundsOf(mark.points) }));
     this.#layers.doubts.setAttribute("d", pathOf("doubt"));
     this.#layers.ups.setAttribute("d", pathOf("up"));
@@ -183,6 +184,20 @@ export class Viewer {
     this.#svg.setAttribute("viewBox", seen.join(" "));
     this.#scene.pictures.forEach((picture, index) => this.#drawPicture(picture, index, seen, scale));
     this.#drawMarks(scale);
+    this.#drawRivals(scale);
+  }
+
+  // The other places of a piece in doubt, each ringed and numbered.
+  #drawRivals(scale) {
+    const parts = this.#scene.marks.filter((mark) => mark.kind === "rival").flatMap(({ points, label }) => {
+      const box = boundsOf(points);
+      const [x, y] = middleOf(box);
+      const d = circle(x, y, Math.max(0.7 * box[2], LEAST_RIVAL_PX / scale));
+      const text = element("text", { x, y, "font-size": LEAST_RIVAL_PX / scale, "stroke-width": 3 / scale });
+      text.textContent = label;
+      return [element("path", { class: "halo", d }), element("path", { class: "line", d }), text];
+    });
+    this.#layers.rivals.replaceChildren(...parts);
   }
 
   // A photo is fetched in full only while it is in sight and large.

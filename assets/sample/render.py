@@ -1,16 +1,18 @@
-"""Render the bundled samples again: `python -m assets.sample.render` rewrites the three photos and case.json."""
+"""Render the bundled samples again: `python -m assets.sample.render` rewrites the four photos and case.json."""
 
 import json
 from pathlib import Path
 
 from PIL import Image
 
-from assets import SAMPLE_LATER_PHOTO, SAMPLE_PHOTO, SAMPLE_PICTURE, SAMPLE_PROGRESS_PHOTO
+from assets import SAMPLE_FREE_CUT_PHOTO, SAMPLE_LATER_PHOTO, SAMPLE_PHOTO, SAMPLE_PICTURE, SAMPLE_PROGRESS_PHOTO
 from models.scenes import render_scene
 from models.scenes.progress import render_progress
+from models.scenes.puzzles import render_honeycomb
 from pipeline.images import load_pixels
 
 GRID = (5, 5)
+COURSES = (6, 5)  # of the free cut, and the pieces in each
 # A puzzle of 6x6 in progress: A is the main built work, B a pair that lies apart, and a dot a loose piece.
 HALF_BUILT = ("AAAAAA", "AA...A", "A....A", "A.BB..", "A.....", "AAA...")
 LATER = ("AAAAAA", "AAA..A", "AAA..A", "AAAA.A", "AA...A", "AAAAAA")
@@ -44,7 +46,13 @@ def render_in_progress(plan: tuple[str, ...], path: Path) -> None:
     Image.fromarray(progress.scene.photo).save(path, quality=85)
 
 
+def render_free_cut() -> None:
+    scene, _ = render_honeycomb(load_pixels(SAMPLE_PICTURE), COURSES, seed=7, piece_px=105)
+    Image.fromarray(scene.photo).save(SAMPLE_FREE_CUT_PHOTO, quality=82)
+
+
 if __name__ == "__main__":
     render_scattered()
+    render_free_cut()
     render_in_progress(HALF_BUILT, SAMPLE_PROGRESS_PHOTO)
     render_in_progress(LATER, SAMPLE_LATER_PHOTO)

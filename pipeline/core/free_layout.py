@@ -20,7 +20,6 @@ MAP_PX = 24  # to a unit
 FINE_MAP_PX = 160  # for the shape of one hole
 FRAMED_SHARE = 0.75  # of the edge that pieces must line, to show that it is the edge
 WIDE_HOLE = 4  # pieces, from which a hole has no shape worth showing
-WIDE_HOLE_RADIUS = 0.65  # of the part of one that is shown instead
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,16 +106,14 @@ class FreeLayout(Layout[Place]):
         hole = self._cover.hole_at(x, y, self._piece_area)
         if hole is None or hole not in self.holes:
             return None
-        if hole.pieces < WIDE_HOLE:
-            return hole if hole.pieces == 1 else replace(hole, x=x, y=y)
-        angles = np.linspace(0, 2 * np.pi, 48, endpoint=False)
-        circle = WIDE_HOLE_RADIUS * np.column_stack([np.cos(angles), np.sin(angles)])
-        return Hole(x, y, hole.pieces, circle + np.array([x, y]))
+        if hole.pieces >= WIDE_HOLE:
+            return Hole.about(x, y, hole.pieces)
+        return hole if hole.pieces == 1 else replace(hole, x=x, y=y)
 
     def traced(self, hole: Hole) -> Points:
         """Its outline, finely enough to cut by."""
         if hole.pieces >= WIDE_HOLE:
-            return hole.outline
+            return Hole.about(hole.x, hole.y).outline
         cover = CoverMap(self.outlines, self.edge, _around(hole.outline), FINE_MAP_PX)
         return (cover.hole_at(hole.x, hole.y, self._piece_area) or hole).outline
 

@@ -17,6 +17,9 @@ from pipeline.board import Board, Cell, Grid, Place, Spot
 from pipeline.core.table import Group
 from pipeline.piece import Piece
 
+HOLE_RADIUS = 0.6  # board units
+NUDGE = 0.08  # board units, or radians
+
 Area = tuple[float, float, float, float]  # left, top, right and bottom, in board units
 Site = Spot | Place  # where a piece goes, whatever the cut
 OwnSite = TypeVar("OwnSite", Spot, Place)
@@ -50,6 +53,16 @@ class Hole:
     y: float
     pieces: int  # about how many would fill it
     outline: Points = field(compare=False)
+
+    @classmethod
+    def about(cls, x: float, y: float, pieces: int = 1) -> "Hole":
+        """Only a circle round the point, where its shape is of no use or must stay hidden."""
+        angles = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+        return cls(x, y, pieces, HOLE_RADIUS * np.column_stack([np.cos(angles), np.sin(angles)]) + np.array([x, y]))
+
+    @property
+    def place(self) -> Place:
+        return Place(self.x, self.y, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,3 +196,11 @@ def bounding(areas: Sequence[Area]) -> Area:
 def middle_of(area: Area) -> tuple[float, float]:
     left, top, right, bottom = area
     return (left + right) / 2, (top + bottom) / 2
+
+
+def is_unmoved(before: Site | None, after: Site | None) -> bool:
+    """Each solve nudges the pieces of a free cut a little, which is no move."""
+    if not (isinstance(before, Place) and isinstance(after, Place)):
+        return before == after
+    is_near = abs(before.at - after.at) < NUDGE and abs(before.spin - after.spin) < NUDGE
+    return is_near and before.island == after.island

@@ -39,22 +39,30 @@ def place(board: Board, targets: Mapping[int, Spot]) -> Board:
 
 
 def to_tray(board: Board, piece_ids: Collection[int]) -> Board:
-    return replace(_lift(board, piece_ids), pins=board.pins.union(piece_ids))
+    return replace(lift(board, piece_ids), pins=board.pins.union(piece_ids))
 
 
 def ban(board: Board, piece_ids: Collection[int]) -> Board:
-    """ "Not here": lift pieces off the main board, and leave assembly to find them another cell."""
+    """ "Not here": lift pieces off the main board, and leave assembly to find them another place."""
     cells = {(i, spot.row, spot.col) for i, spot in board.spots.items() if i in piece_ids and not spot.island}
-    banned = {piece_id for piece_id, _, _ in cells}
-    return replace(_lift(board, banned), pins=board.pins - banned, laid=board.laid - banned, bans=board.bans | cells)
+    points = {(i, place.x, place.y) for i, place in board.places.items() if i in piece_ids and not place.island}
+    banned = {piece_id for piece_id, _, _ in (*cells, *points)}
+    return replace(
+        lift(board, banned),
+        pins=board.pins - banned,
+        laid=board.laid - banned,
+        bans=board.bans | cells,
+        place_bans=board.place_bans | points,
+    )
 
 
 def toggle_pins(board: Board, piece_ids: Collection[int]) -> Board:
     """Pin pieces where they are. If all are pinned already, forget what was said of them instead."""
     if board.pins.issuperset(piece_ids):
         bans = frozenset(entry for entry in board.bans if entry[0] not in piece_ids)
-        return replace(board, pins=board.pins.difference(piece_ids), bans=bans)
-    sure = {piece_id: 1.0 for piece_id in piece_ids if piece_id in board.spots}
+        place_bans = frozenset(entry for entry in board.place_bans if entry[0] not in piece_ids)
+        return replace(board, pins=board.pins.difference(piece_ids), bans=bans, place_bans=place_bans)
+    sure = {piece_id: 1.0 for piece_id in piece_ids if piece_id in board.placed}
     return replace(board, pins=board.pins.union(piece_ids), confidence={**board.confidence, **sure})
 
 
@@ -75,8 +83,8 @@ def park(board: Board, piece_id: int, row: int, col: int) -> Board:
 
 
 def island_of(board: Board, piece_id: int) -> set[int]:
-    island = board.spots[piece_id].island
-    return {i for i, spot in board.spots.items() if spot.island == island}
+    sites = board.spots or board.places
+    return {i for i, site in sites.items() if site.island == sites[piece_id].island}
 
 
 def turned_as_one(spots: Mapping[int, Spot], turns: int) -> dict[int, Spot]:
@@ -93,10 +101,12 @@ def turned_as_one(spots: Mapping[int, Spot], turns: int) -> dict[int, Spot]:
     return turned
 
 
-def _lift(board: Board, piece_ids: Collection[int]) -> Board:
+def lift(board: Board, piece_ids: Collection[int]) -> Board:
+    """Off the board, with nothing else changed."""
     return replace(
         board,
         spots={i: spot for i, spot in board.spots.items() if i not in piece_ids},
+        places={i: place for i, place in board.places.items() if i not in piece_ids},
         confidence={i: chance for i, chance in board.confidence.items() if i not in piece_ids},
     )
 

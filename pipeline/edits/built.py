@@ -12,6 +12,8 @@ def place_group(puzzle: Puzzle, group_id: int, top_left: Cell, turns: int = 0) -
     """Turn a group clockwise, and pin it on the main board with its top-left bound at a cell."""
     group = _group(puzzle, group_id)
     grid = puzzle.board.grid
+    if not puzzle.layout.has_cells:
+        raise InputError("Joined work needs rows and columns to be put on the board. Tick off its pieces instead.")
     lattice = group.lattice.moved(top_left, turns)
     if not all(grid.holds(*cell) for cell in lattice.cells):
         raise InputError("That group would stick out of the board there. Turn it, or put it further in.")

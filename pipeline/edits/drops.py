@@ -1,20 +1,49 @@
 """What it means to let go of pieces over a place on the board, or beside it."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from pipeline import edits
-from pipeline.board import STEPS, Board, Spot
+from pipeline.board import STEPS, Board, Place, Spot
 from pipeline.core.grid_layout import GridLayout
+from pipeline.core.layout import Site
+from pipeline.edits import free
 from pipeline.puzzle import Puzzle
 
 
 class Drop(NamedTuple):
-    places: Mapping[int, Spot]  # where the pieces land, counted from the main board's corner as it is shown
+    places: Mapping[int, Site]  # where the pieces land; spots are counted from the main board's corner as it is shown
     board: Board  # the result
     is_correction: bool  # False where an island is only put down elsewhere
+    displaced: int = 0  # how many pieces were in the way
+
+
+def put(puzzle: Puzzle, piece_id: int, site: Site) -> Board:
+    """Pin a piece at a site, whatever the cut."""
+    return (
+        free.put(puzzle, {piece_id: site}) if isinstance(site, Place) else edits.place(puzzle.board, {piece_id: site})
+    )
+
+
+def drop_at(
+    puzzle: Puzzle, piece_ids: Collection[int], held: int, x: float, y: float, snap: free.Snap = free.DROPPED
+) -> Drop | None:
+    """As `drop`, at a point in board units and for any cut."""
+    if puzzle.layout.has_cells:
+        return drop(puzzle, piece_ids, held, *puzzle.layout.cell_at(x, y))
+    board = puzzle.board
+    carried = free.carried_to(puzzle, piece_ids, held, x, y)
+    if targets := free.landed(puzzle, carried, snap):
+        return Drop(targets, free.put(puzzle, targets), True, len(free.in_the_way(puzzle, targets)))
+    start = board.places.get(held)
+    if start and start.island and set(carried) == edits.island_of(board, held):
+        parked = edits.park(board, held, round(y), round(x))
+        if replace(puzzle, board=parked).layout.offset(start.island) == (round(x) - start.x, round(y) - start.y):
+            return Drop(free.carried_to(puzzle, piece_ids, held, round(x), round(y)), parked, is_correction=False)
+    return None
 
 
 def drop(puzzle: Puzzle, piece_ids: Collection[int], held: int, row: int, col: int) -> Drop | None:
@@ -37,7 +66,8 @@ def drop(puzzle: Puzzle, piece_ids: Collection[int], held: int, row: int, col: i
             if not start:
                 targets[held] = targets[held]._replace(turn=best_turn(puzzle, held, targets[held]))
                 places[held] = places[held]._replace(turn=targets[held].turn)
-            return Drop(places, edits.place(board, targets), is_correction=True)
+            in_the_way = {puzzle.layout.occupant(spot) for spot in targets.values()} - {None, *targets}
+            return Drop(places, edits.place(board, targets), True, len(in_the_way))
     if start and start.island and set(places) == edits.island_of(board, held):
         parked = edits.park(board, held, row, col)
         if GridLayout(parked).origins[start.island] == (row - start.row, col - start.col):
@@ -47,7 +77,8 @@ def drop(puzzle: Puzzle, piece_ids: Collection[int], held: int, row: int, col: i
 
 def may_grow(puzzle: Puzzle) -> bool:
     """Whether the main board's grid is only a guess, which the person may overrule by adding to it."""
-    return puzzle.evidence.placement is None and not puzzle.hints.grid and not puzzle.is_sheet
+    is_guessed = puzzle.layout.has_cells and puzzle.evidence.placement is None
+    return is_guessed and not puzzle.hints.grid and not puzzle.is_sheet
 
 
 def can_hold(puzzle: Puzzle, targets: Mapping[int, Spot]) -> bool:

@@ -28,7 +28,7 @@ def places(project: Puzzle, found: Puzzle) -> str:
     project = _with_room(project, found)
     sites = _sites(project, found)
     lines = [_answer(project, found, piece, sites.get(piece.id)) for piece in found.on_table]
-    no_grid = [f"{NO_GRID_YET}."] if found.corners and not (found.is_free_cut or found.has_sure_grid) else []
+    no_grid = [f"{NO_GRID_YET}."] if certainty.lacks_grid(found) else []
     return "\n".join([*lines, *no_grid, *found.notes])
 
 
@@ -82,7 +82,7 @@ def _answer(project: Puzzle, found: Puzzle, piece: Piece, site: Site | None) -> 
         return f"{name}: {f'the same as piece {shown}' if shown else found.aside.get(piece.id, 'no place found')}."
     chance = certainty.chance_of(found, piece.id)
     if certainty.is_a_guess(found, piece.id):
-        why = " ".join(certainty.why_unknown(found, piece, certainty.is_blurred(found, piece)))
+        why = " ".join(certainty.why_unknown(found, piece))
         return f"{name}: {certainty.CANNOT_TELL}. {why}"
     answer = f"{_name(project, found, site)}; {_turn(short_way(found.layout.rotation(piece, site)))}"
     if certainty.Certainty.of(chance) is certainty.Certainty.FACT:
@@ -96,7 +96,7 @@ def _answer(project: Puzzle, found: Puzzle, piece: Piece, site: Site | None) -> 
 
 
 def _name(project: Puzzle, found: Puzzle, site: Site) -> str:
-    if found.corners and not (found.is_free_cut or found.has_sure_grid):
+    if certainty.lacks_grid(found):
         return ninth_name(project, site)
     return site_name(project, site) + f" of island {site.island}" * bool(site.island)
 

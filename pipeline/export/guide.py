@@ -27,9 +27,12 @@ STEPS = (
     "1.  Go down the list of what to lay. Wherever it can, each piece touches those before it.",
     "2.  Find the piece by its number on the photos. C4 is square C4, and 2: C4 is that square of photo 2.",
     "3.  Turn it until it looks like its second picture: ↻ is clockwise and ↺ anticlockwise.",
-    "4.  Lay it at its row and column, which count from 1 at the top left.",
-    "A question mark means that Jigsight is not sure. Those pieces come last.",
 )
+IN_ITS_CELL = "4.  Lay it at its row and column, which count from 1 at the top left."
+BY_THE_MAP = (
+    "4.  Lay it where the pages of the board show its number. Down and Across count piece widths from the top left."
+)
+IN_DOUBT = "A question mark means that Jigsight is not sure. Those pieces come last."
 CELLS_ON_PAGE = (22, 16)  # along a page's longer and shorter side
 MOST_BOARD_PX = 6000
 ABOUT_THE_LID = (Kind.TAKEN_AS_PICTURE, Kind.LID_LEFT_OUT, Kind.MIRRORED, Kind.TURNED_GRID)
@@ -43,20 +46,20 @@ def write_guide(puzzle: Puzzle, path: Path) -> None:
     paper = Paper([*(photo.name for photo in puzzle.photos), *puzzle.notes])
     paper.set_title(GUIDE_TITLE)
     main = main_board(puzzle)
-    image = _render(main, 200) if main.board.spots or main.groups else None
+    image = _render(main, 200) if main.board.placed or main.groups else None
     _cover(paper, puzzle, image)
     list_steps(paper, puzzle, order)
     zone_pages(paper, unturned, puzzle, sets_of(unturned, SortBy.ZONE))
     photo_pages(paper, puzzle)
     if image:
         _board_pages(paper, main, image)
-    islands = sorted({spot.island for spot in puzzle.board.spots.values()} - {0})
+    islands = sorted(puzzle.layout.islands)
     slots = paper.slots("Islands", "The pieces of each fit together, but where it goes is unknown.", 3, 2)
     for number, slot in zip(islands, slots, strict=False):
         paper.caption(f"Island {number}", slot)
         image = _render(island := _island(puzzle, number), slot.width)
         mark_board(image, island, dials=False)
-        _ruled(paper, island, image, range(island.board.grid.rows), range(island.board.grid.cols), slot)
+        _ruled(paper, island, image, range(island.layout.ruling.rows), range(island.layout.ruling.cols), slot)
     with replacing(path) as file:
         file.write(paper.output())
 
@@ -73,8 +76,11 @@ def _island(puzzle: Puzzle, number: int) -> Puzzle:
     """That island alone, as a main board."""
     spots = {i: spot._replace(island=0) for i, spot in puzzle.board.spots.items() if spot.island == number}
     grid = Grid.holding(spot.row_col for spot in spots.values())
-    board = replace(puzzle.board, grid=grid, spots=spots, parked={}, marks={})
-    return replace(puzzle, board=board, groups=(), corners=None)
+    places = {i: place._replace(island=0) for i, place in puzzle.board.places.items() if place.island == number}
+    board = replace(puzzle.board, grid=grid, spots=spots, places=places, parked={}, marks={})
+    cut = puzzle.evidence.free
+    evidence = replace(puzzle.evidence, free=cut and replace(cut, picture=None))
+    return replace(puzzle, board=board, evidence=evidence, groups=(), corners=None)
 
 
 def _render(puzzle: Puzzle, millimetres: float) -> Image.Image:
@@ -90,7 +96,8 @@ def _cover(paper: Paper, puzzle: Puzzle, board: Image.Image | None) -> None:
     if board and not puzzle.no_spoilers:
         small = board.reduce(max(1, board.width // 1500))
         paper.set_y(room.y + paper.place(small, room._replace(height=150)).height + 8)
-    for title, lines in (("How to use it", STEPS), ("Worth knowing", findings(puzzle))):
+    steps = (*STEPS, IN_ITS_CELL if puzzle.layout.has_cells else BY_THE_MAP, IN_DOUBT)
+    for title, lines in (("How to use it", steps), ("Worth knowing", findings(puzzle))):
         if lines:
             paper.paragraph(title, 11, BLUE, bold=True)
             for line in lines:
@@ -101,13 +108,14 @@ def _cover(paper: Paper, puzzle: Puzzle, board: Image.Image | None) -> None:
 def _board_pages(paper: Paper, puzzle: Puzzle, image: Image.Image) -> None:
     """In as many parts as keep the numbers legible, less those where nothing is left to lay."""
     mark_board(image, puzzle, dials=False)
-    board = puzzle.board
+    layout = puzzle.layout
     wide = image.width > image.height
     chapter = "The board"
-    to_lay = {spot.row_col for piece_id, spot in board.spots.items() if piece_id not in board.laid}
-    for rows, cols in product(*map(parts, board.grid, CELLS_ON_PAGE[::-1] if wide else CELLS_ON_PAGE)):
+    to_lay = {layout.cell_of(site) for piece_id, site in layout.sites.items() if piece_id not in puzzle.board.laid}
+    for rows, cols in product(*map(parts, layout.ruling, CELLS_ON_PAGE[::-1] if wide else CELLS_ON_PAGE)):
         if to_lay.intersection(product(rows, cols)):
-            part = f"Rows {rows[0] + 1} to {rows[-1] + 1}, columns {cols[0] + 1} to {cols[-1] + 1}"
+            down, across = (f"{span[0] + 1} to {span[-1] + 1}" for span in (rows, cols))
+            part = f"Rows {down}, columns {across}" if layout.has_cells else f"{down} down, {across} across"
             _ruled(paper, puzzle, image, rows, cols, paper.begin("The board", part, wide, chapter))
             chapter = ""
 

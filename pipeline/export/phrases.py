@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pipeline.board import Cell, Place
+from pipeline.board import Cell
 from pipeline.core.layout import Hole, Site, middle_of
 from pipeline.puzzle import Puzzle
 
@@ -45,7 +45,7 @@ def site_name(puzzle: Puzzle, site: Site) -> str:
 
 
 def hole_name(puzzle: Puzzle, hole: Hole) -> str:
-    return site_name(puzzle, Place(hole.x, hole.y, 0))
+    return site_name(puzzle, hole.place)
 
 
 def ninth_name(puzzle: Puzzle, site: Site) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -10,18 +11,19 @@ from PIL import Image
 
 from models.arrays import Pixels, Points
 from pipeline.board import STEPS, Cell, moved
+from pipeline.core.free_layout import FreeLayout
 from pipeline.errors import InputError
 from pipeline.export.kinds import REPLACEMENTS_TITLE
 from pipeline.export.marks import INK
 from pipeline.export.paper import BLUE, CAPTION_MM, GREY, MARGIN_MM, Area, Paper
-from pipeline.export.phrases import cell_name, spelled
+from pipeline.export.phrases import cell_name, hole_name, spelled
 from pipeline.export.progress import completeness
 from pipeline.export.shown import as_shown
 from pipeline.geometry.poses import fit_poses
 from pipeline.guidance.stock import take_stock
 from pipeline.images import with_alpha
 from pipeline.puzzle import Puzzle
-from pipeline.rendering.holes import hole_outline, unclear_sides, view_round
+from pipeline.rendering.holes import hole_outline, unclear_sides, view_of
 from pipeline.rendering.view import picture_in
 from pipeline.system.disk import replacing
 
@@ -39,27 +41,72 @@ SIDE_NAMES = ("top", "right", "bottom", "left")
 NO_PICTURE = "There is no picture to print them from, so they are blank for you to colour."
 
 
+class Cutout(NamedTuple):
+    """Points are in cells, x first."""
+
+    name: str
+    middle: Points
+    outline: Points
+    unclear_sides: list[int]
+
+
 def write_replacements(puzzle: Puzzle, path: Path, width_mm: float | None) -> None:
     verdict = completeness(puzzle)
     puzzle = as_shown(puzzle)
-    cells = _missing_cells(puzzle)
+    cutouts = _cutouts(puzzle)
     paper = Paper([])
     paper.set_title(TITLE)
-    room = paper.begin(TITLE, spelled(len(cells), "piece to cut out", "pieces to cut out").capitalize())
+    room = paper.begin(TITLE, spelled(len(cutouts), "piece to cut out", "pieces to cut out").capitalize())
     paper.set_y(room.y)
     paper.paragraph(verdict, 9.5)
-    if left_out := len(puzzle.empty_cells()) - len(cells):
-        cause = f"at most {MOST_PIECES} are printed" if len(cells) == MOST_PIECES else "too little lies round them"
-        paper.paragraph(f"{spelled(left_out, 'empty cell is', 'empty cells are').capitalize()} left out: {cause}.", 9.5)
-    if cells:
+    _say_left_out(paper, puzzle, len(cutouts))
+    if cutouts:
         across_mm = _scale(paper, puzzle, width_mm)
         paper.paragraph(HOW if puzzle.corners else f"{HOW} {NO_PICTURE}", 9.5)
         if puzzle.constraints.filled:
             paper.paragraph(CHECK, 9.5)
         _ruler(paper)
-        _lay_out(paper, puzzle, cells, np.array([across_mm, across_mm / puzzle.cell_aspect]))
+        _lay_out(paper, puzzle, cutouts, np.array([across_mm, across_mm / puzzle.layout.cell_aspect]))
     with replacing(path) as file:
         file.write(paper.output())
+
+
+def _cutouts(puzzle: Puzzle) -> list[Cutout]:
+    """There are none while every piece has been seen, wherever it lies."""
+    layout = puzzle.layout
+    if not take_stock(puzzle).lacks_pieces:
+        return []
+    if isinstance(layout, FreeLayout):
+        holes = [hole for hole in layout.holes if hole.pieces == 1][:MOST_PIECES]
+        rings = map(layout.traced, holes)
+        return [
+            Cutout(hole_name(puzzle, hole), (ring.min(axis=0) + ring.max(axis=0)) / 2, ring, [])
+            for hole, ring in zip(holes, rings, strict=True)
+        ]
+    poses = fit_poses(puzzle)
+    outlines = {cell: hole_outline(puzzle, cell, poses) for cell in _missing_cells(puzzle)}
+    return [
+        Cutout(cell_name(cell), np.add(cell[::-1], 0.5), ring, unclear_sides(puzzle, cell, ring))
+        for cell, ring in outlines.items()
+    ]
+
+
+def _say_left_out(paper: Paper, puzzle: Puzzle, printed: int) -> None:
+    stock = take_stock(puzzle)
+    if not (left_out := len(stock.empty or stock.holes) - printed):
+        return
+    if not stock.lacks_pieces:
+        cause = "the pieces with no place yet should fill the board"
+    elif printed == MOST_PIECES:
+        cause = f"at most {MOST_PIECES} are printed"
+    else:
+        cause = "only a gap for one piece shows its shape" if stock.holes else "too little lies round them"
+    what = (
+        spelled(left_out, "gap is", "gaps are")
+        if stock.holes
+        else spelled(left_out, "empty cell is", "empty cells are")
+    )
+    paper.paragraph(f"{what.capitalize()} left out: {cause}.", 9.5)
 
 
 def _missing_cells(puzzle: Puzzle) -> list[Cell]:
@@ -79,8 +126,8 @@ def _missing_cells(puzzle: Puzzle) -> list[Cell]:
 
 def _scale(paper: Paper, puzzle: Puzzle, width_mm: float | None) -> float:
     """Say how to print the page, and return a cell's width on it."""
-    cols = puzzle.board.grid.cols
-    longer = max(1, 1 / puzzle.cell_aspect)
+    cols = puzzle.layout.size[0] / puzzle.layout.cell_aspect
+    longer = max(1, 1 / puzzle.layout.cell_aspect)
     if width_mm is None:
         cm = max(1, math.floor(NOMINAL_CELL_MM * cols / longer / 10))
         example = max(1, round(0.55 * cm))
@@ -112,30 +159,31 @@ def _ruler(paper: Paper) -> None:
     paper.set_y(y + 6)
 
 
-def _lay_out(paper: Paper, puzzle: Puzzle, cells: list[Cell], cell_mm: Points) -> None:
-    poses = fit_poses(puzzle)
-    width, height = np.maximum(1.9 * cell_mm + (0, CAPTION_MM), (32, 0)).tolist()
+def _lay_out(paper: Paper, puzzle: Puzzle, cutouts: list[Cutout], cell_mm: Points) -> None:
+    span = np.max([(1.9, 1.9), *(np.ptp(cutout.outline, axis=0) + 0.1 for cutout in cutouts)], axis=0)
+    width, height = np.maximum(span * cell_mm + (0, CAPTION_MM), (32, 0)).tolist()
     x = float(MARGIN_MM)
     y = paper.y
-    for cell in cells:
+    for cutout in cutouts:
         if x > MARGIN_MM and x + width > MARGIN_MM + paper.epw:
             x = MARGIN_MM
             y = y + height
         if y + height > paper.h - MARGIN_MM:
             y = paper.begin(TITLE, "Continued").y
-        paper.put(cell_name(cell).capitalize(), Area(x, y, width, CAPTION_MM), 8, GREY, Align.C)
+        paper.put(cutout.name.capitalize(), Area(x, y, width, CAPTION_MM), 8, GREY, Align.C)
         middle = np.array([x + width / 2, y + (height + CAPTION_MM) / 2])
-        _draw(paper, puzzle, cell, outline := hole_outline(puzzle, cell, poses), middle, cell_mm)
-        if sides := ", ".join(SIDE_NAMES[side] for side in unclear_sides(puzzle, cell, outline)):
+        _draw(paper, puzzle, cutout, middle, cell_mm)
+        if sides := ", ".join(SIDE_NAMES[side] for side in cutout.unclear_sides):
             paper.put(f"Check: {sides}", Area(x, y + CAPTION_MM - 1.5, width, 3), 7, INK, Align.C, bold=True)
         x += width
 
 
-def _draw(paper: Paper, puzzle: Puzzle, cell: Cell, outline: Points, middle: Points, cell_mm: Points) -> None:
+def _draw(paper: Paper, puzzle: Puzzle, cutout: Cutout, middle: Points, cell_mm: Points) -> None:
     def on_page(points: Points) -> Points:
-        return middle + (points - cell[::-1] - 0.5) * cell_mm
+        return middle + (points - cutout.middle) * cell_mm
 
-    view = view_round(puzzle, cell, CELL_PX)
+    outline = cutout.outline
+    view = view_of(puzzle, outline, CELL_PX)
     if (picture := picture_in(puzzle, view)) is not None:
         outside = cv2.distanceTransform((~view.filled([outline])).view(np.uint8), cv2.DIST_L2, 5)
         kept = outside <= BLEED_MM * CELL_PX / cell_mm[1]

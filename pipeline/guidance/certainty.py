@@ -36,12 +36,23 @@ def is_a_guess(puzzle: Puzzle, piece_id: int) -> bool:
     return is_ours and Certainty.of(chance_of(puzzle, piece_id)) is Certainty.UNKNOWN
 
 
+def lacks_grid(puzzle: Puzzle) -> bool:
+    """Whether its places are known in the picture, but not the rows and columns that they may well have."""
+    return bool(puzzle.corners) and not (puzzle.is_free_cut or puzzle.has_sure_grid)
+
+
 def hedged(claim: str, chance: float) -> str:
     """Such as "Perhaps row 2, column 3". The claim starts with a capital."""
-    lowered = claim[0].lower() + claim[1:]
-    return {Certainty.FACT: claim, Certainty.PERHAPS: f"Perhaps {lowered}", Certainty.UNKNOWN: f"A guess: {lowered}"}[
-        Certainty.of(chance)
-    ]
+    match Certainty.of(chance):
+        case Certainty.FACT:
+            return claim
+        case Certainty.PERHAPS:
+            return perhaps(claim)
+    return f"A guess: {claim[0].lower()}{claim[1:]}"
+
+
+def perhaps(claim: str) -> str:
+    return f"Perhaps {claim[0].lower()}{claim[1:]}"
 
 
 def percent(chance: float) -> str:
@@ -53,12 +64,12 @@ def how_likely(chance: float) -> str:
     return f"Sure: {percent(chance)}" if Certainty.of(chance) is Certainty.FACT else f"{percent(chance)} likely"
 
 
-def why_unknown(puzzle: Puzzle, piece: Piece, is_blurred: bool = False) -> list[str]:
-    """The likeliest cause, and the one thing most worth trying."""
+def why_unknown(puzzle: Puzzle, piece: Piece) -> list[str]:
+    """The likeliest cause, and the one thing most worth trying. `puzzle` has the piece's photo."""
     face = piece.crop[..., :3][piece.crop[..., 3] > 127]
     if piece.face[1] < SMALL_PX**2:
         return ["It is small in its photo.", "Try a closer photo."]
-    if is_blurred:
+    if _is_blurred(puzzle, piece):
         return ["Its photo is blurred.", "Try again in more light, holding still."]
     if not puzzle.corners:
         return ["No neighbour suits it clearly.", "Try a photo of the box."]
@@ -71,7 +82,6 @@ def why_unknown(puzzle: Puzzle, piece: Piece, is_blurred: bool = False) -> list[
     return ["No place suits it clearly.", "Try a closer photo, from straight above."]
 
 
-def is_blurred(puzzle: Puzzle, piece: Piece) -> bool:
-    """`puzzle` is the one whose photos the piece is in."""
+def _is_blurred(puzzle: Puzzle, piece: Piece) -> bool:
     photo_id = puzzle.photos[piece.photo].id
     return any(note.kind is Kind.BLURRED and note.photo_id == photo_id for note in puzzle.advice)

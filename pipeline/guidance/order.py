@@ -4,20 +4,21 @@ import heapq
 import math
 
 from pipeline.board import SURE, beside
-from pipeline.core.layout import Layout, Pose
+from pipeline.core.layout import Pose
 from pipeline.core.table import Group
+from pipeline.guidance.certainty import is_a_guess
 from pipeline.guidance.patches import patches_to_lay
 from pipeline.guidance.standing import laid_cells
 from pipeline.puzzle import Puzzle
 
 
 def laying_order(puzzle: Puzzle) -> list[int]:
-    """The ids of the pieces that have a spot and are still to lay, each touching what is there wherever one can.
+    """The ids of the pieces that are placed and are still to lay, each touching what is there wherever one can.
 
     The frame comes first, clockwise, and then the snuggest gaps. Pieces that are doubtful, or that the latest photos
     do not show, come last. Laying the first leaves the order of the rest as it was.
     """
-    layout: Layout = puzzle.layout
+    layout = puzzle.layout
     unseen = set(puzzle.unseen)
     touches = {i: layout.covered_sides(i) for i in puzzle.placements.keys() - puzzle.board.laid}  # of those to lay
 
@@ -41,9 +42,12 @@ def laying_order(puzzle: Puzzle) -> list[int]:
 
 
 def next_moves(puzzle: Puzzle, last: int | None = None) -> list[int | Group]:
-    """The pieces and patches still to lay. Of those that can go in now, patches come first, then pieces near `last`."""
-    layout: Layout = puzzle.layout
-    order = laying_order(puzzle)
+    """The pieces and patches still to lay. Of those that can go in now, patches come first, then pieces near `last`.
+
+    A piece whose place is a mere guess is no move to make.
+    """
+    layout = puzzle.layout
+    order = [piece_id for piece_id in laying_order(puzzle) if not is_a_guess(puzzle, piece_id)]
     unseen = set(puzzle.unseen)
     if start := puzzle.placements.get(last or 0):
 

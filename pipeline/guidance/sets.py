@@ -36,7 +36,7 @@ class SortBy(StrEnum):
 
 
 class Part(NamedTuple):
-    """A rectangle of the main board's cells."""
+    """A rectangle of the main board's ruling."""
 
     top_left: Cell
     rows: int
@@ -79,12 +79,21 @@ def ground_colour(piece: Piece) -> Array:
     return np.median(piece.crop[[0, 0, -1, -1], [0, -1, 0, -1], :3], axis=0)
 
 
+def can_sort(puzzle: Puzzle, by: SortBy) -> bool:
+    """A free cut's pieces have no four sides to tell by, so there only its board shows which lie on the edge."""
+    if by is SortBy.ZONE:
+        return puzzle.layout.ruling.rows > 0
+    return not puzzle.is_free_cut or by is SortBy.COLOUR or (by is SortBy.EDGE and bool(puzzle.board.placed))
+
+
 def sets_of(puzzle: Puzzle, by: SortBy) -> list[PieceSet]:
     if by is SortBy.ZONE:
         return _zones(puzzle)
     pieces = [piece for piece in puzzle.in_play if not puzzle.same_as(piece.id)]
     if by is SortBy.COLOUR:
         named = _by_colour(pieces)
+    elif puzzle.is_free_cut:
+        named = _by_frame(puzzle, pieces) if by is SortBy.EDGE else []
     else:
         named = _by_rule(pieces, EDGE_NAMES, _edge) if by is SortBy.EDGE else _by_rule(pieces, SHAPE_NAMES, _shape)
     filled = [(name, ids) for name, ids in named if ids]
@@ -101,12 +110,12 @@ def _spans(start: int, length: int) -> list[range]:
 def _zones(puzzle: Puzzle) -> list[PieceSet]:
     """In reading order, as the board is turned."""
     layout = puzzle.layout
-    if not puzzle.board.grid.cell_count:
+    if not layout.ruling.cell_count:
         return []
-    parts = sorted(Part((0, 0), *puzzle.board.grid).split(), key=lambda part: layout.shown_cell(part.top_left))
+    parts = sorted(Part((0, 0), *layout.ruling).split(), key=lambda part: layout.shown_cell(part.top_left))
     down, across = (len(_spans(0, length)) for length in layout.shown_grid)
     names = [f"{row} {col}".strip().capitalize() or "All" for row in ROW_NAMES[down] for col in COLUMN_NAMES[across]]
-    cells = {i: spot.row_col for i, spot in puzzle.board.spots.items() if not spot.island}
+    cells = {i: layout.cell_of(site) for i, site in layout.sites.items() if not site.island}
     return [
         PieceSet(letter, name, frozenset(i for i, cell in cells.items() if part.holds(*cell)), part)
         for letter, name, part in zip(ascii_uppercase, names, parts, strict=False)
@@ -119,6 +128,14 @@ def _by_rule(
     """The rule gives the index of a name, from the kinds of a piece's sides."""
     found = {piece.id: rule(piece.kinds.argmax(axis=1)) for piece in pieces}
     return [(name, [i for i in found if found[i] == index]) for index, name in enumerate(names)]
+
+
+def _by_frame(puzzle: Puzzle, pieces: Sequence[Piece]) -> list[tuple[str, list[int]]]:
+    layout = puzzle.layout
+    on_main = [piece.id for piece in pieces if (site := layout.sites.get(piece.id)) and not site.island]
+    edges = [piece_id for piece_id in on_main if layout.frame_sides(piece_id)]
+    inner = sorted(set(on_main).difference(edges))
+    return [("Edges", edges), ("Inner", inner), ("Not known", sorted({piece.id for piece in pieces} - set(on_main)))]
 
 
 def _edge(kinds: Array) -> int:

@@ -23,6 +23,11 @@ def view_round(puzzle: Puzzle, cell: Cell, cell_px: float) -> View:
     return View.between(low - MARGIN, low + 1 + MARGIN, cell_px, puzzle.cell_aspect)
 
 
+def view_of(puzzle: Puzzle, outline: Points, cell_px: float) -> View:
+    """Round a hole's outline, whatever the cut."""
+    return View.between(outline.min(axis=0) - MARGIN, outline.max(axis=0) + MARGIN, cell_px, puzzle.layout.cell_aspect)
+
+
 def hole_outline(puzzle: Puzzle, cell: Cell, poses: dict[int, Array]) -> Points:
     """In cells, x first. It runs straight along the frame, and beside a cell whose shape is unknown."""
     view = view_round(puzzle, cell, CELL_PX)

@@ -6,6 +6,7 @@ from scipy.special import softmax
 
 from models.upright.network import SIDE, load_upright
 from pipeline import lazy
+from pipeline.guidance.stock import take_stock
 from pipeline.puzzle import Puzzle
 from pipeline.rendering import board_extent, main_board, render_board
 from pipeline.review.settings import REVIEW
@@ -16,8 +17,8 @@ from pipeline.system.loading import loaded
 def upright_turn(puzzle: Puzzle, job: Job | None = None, with_puzlm: bool = False) -> int | None:
     """The `Board.turn` that shows the main board the right way up; None where it is too bare or too hard to tell."""
     job = job or Job()
-    rows, cols = puzzle.board.grid
-    if not rows or len(puzzle.empty_cells()) > (1 - REVIEW.least_covered) * rows * cols:
+    rows, cols = puzzle.layout.ruling
+    if not rows or take_stock(puzzle).covered < REVIEW.least_covered * rows * cols:
         return None
     main = main_board(puzzle)
     left, top, right, bottom = board_extent(main)

@@ -40,7 +40,7 @@ class Workspace(QObject):
         self.corrections = Corrections(self.document, self.selection, self.messages)
         self.built = BuiltCorrections(self.document, self.selection, self.messages)
         self.navigation = Navigation(self.document, self.selection, self.display, self.messages)
-        self.hand = Hand(self.document, self.selection, self.messages)
+        self.hand = Hand(self.document, self.selection, self.solver, self.messages)
         self.advisor = Advisor(self.document, self.selection, self.display)
         self.document.step_crossed.connect(self._say_step_crossed)
         self.solver.solved.connect(self.lead)

@@ -17,7 +17,7 @@ from app.state.messages import Button, Notice
 from app.state.workspace import Workspace
 from app.window.commands.file_dialogs import IMAGES, PROJECT, ask_to_open
 from app.window.commands.projects import Projects
-from assets import SAMPLE_LATER_PHOTO, SAMPLE_PHOTO, SAMPLE_PICTURE, SAMPLE_PROGRESS_PHOTO
+from assets import SAMPLE_FREE_CUT_PHOTO, SAMPLE_LATER_PHOTO, SAMPLE_PHOTO, SAMPLE_PICTURE, SAMPLE_PROGRESS_PHOTO
 from pipeline.core.table import Photo
 from pipeline.errors import InputError
 from pipeline.images import photo_from_pixels
@@ -118,6 +118,9 @@ class Inputs(QObject):
 
     def open_sample(self) -> None:
         self._projects.new(lambda: self.take([SAMPLE_PHOTO], SAMPLE_PICTURE))
+
+    def open_sample_free_cut(self) -> None:
+        self._projects.new(lambda: self.take([SAMPLE_FREE_CUT_PHOTO], SAMPLE_PICTURE))
 
     def open_sample_in_progress(self) -> None:
         def start() -> None:

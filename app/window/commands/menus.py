@@ -68,6 +68,7 @@ FILE: Entries = [
     Item("open-sheet", "Open a Sheet of &Tiles…"),
     Item("sample", "Open the Sa&mple"),
     Item("sample-in-progress", "Open the Sample in Pro&gress"),
+    Item("sample-free-cut", "Open the Sample of a &Free Cut"),
     None,
     Item("open", "&Open Project…", "Ctrl+Shift+O"),
     Menu("recent", "Open &Recent", []),
@@ -149,7 +150,7 @@ PIECE: Entries = [
     Item("move-to-cell", "&Move to Cell…", "M"),
     Menu("nudge", "Move by &One", NUDGE),
     Item("to-tray", "Move to &Tray", "T", "inbox", "Take it off the board", "To Tray"),
-    Item("not-there", "&Not Here", "X", "ban", "Find this piece another cell"),
+    Item("not-there", "&Not Here", "X", "ban", "Find this piece another place"),
     None,
     Item("pin", "&Pin", "P", "pin", "Pin: this is right"),
     Item("laid", "&Laid", "L", "check", "Tick off as laid, and go on to the next", repeats=False),
@@ -159,11 +160,17 @@ PIECE: Entries = [
     Item("add-piece", "Add a Missed P&iece", "A", "square-plus"),
     Item("delete", "&Delete", ("Del", "Backspace"), "trash", "Delete a false find"),
 ]
+CUT = [
+    Item("cut-auto", "&Work It Out"),
+    Item("cut-grid", "&Rows and Columns"),
+    Item("cut-free", "A &Free Cut", tip="Any other cut, such as hexagons, bricks or random shapes"),
+]
 PUZZLE: Entries = [
     Item("solve", "&Solve Again", "F5"),
     Item("cancel", "&Cancel", "Ctrl+."),
     Item("forget-corrections", "&Forget Corrections"),
     Item("all-i-have", "That Is All I Ha&ve", tip="List the missing pieces, and mark their places"),
+    Menu("cut", "C&ut", CUT),
     Item("stages", "&How It Was Solved"),
     Menu("device", "&Device", [Item(f"device-{name}", DEVICES[name]) for name in OFFERED]),
     None,

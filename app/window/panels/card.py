@@ -55,7 +55,7 @@ class Picture(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         selection = self._selection
-        if self.card and self.card.sprite and selection.piece and not self._index:
+        if self.card and self.card.sprite and selection.piece and not self._index and self.card.sprite.level is None:
             side = side_near(self.card.sprite.piece, self.pose.inverted()[0].map(event.position()))
             selection.select(selection.pieces, None if side == selection.side else side)
 

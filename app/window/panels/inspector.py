@@ -14,6 +14,7 @@ from app.window.commands.actions import Actions
 from app.window.look.parts import action_button, button, column, holding, label, picture_list, row, tool
 from app.window.panels.card import CardView
 from app.window.views.views import Views
+from pipeline.guidance.certainty import percent
 
 THUMBNAIL_PX = 60
 THUMBNAIL_ROWS = 2.0  # of the board, round a suggested place
@@ -100,7 +101,7 @@ class Inspector(QWidget):
         if advisor.trial:
             self.choices.setCurrentRow(advisor.suggestions.index(advisor.trial))
         self.choices.blockSignals(False)
-        if selection.cell:
+        if selection.cell or selection.hole:
             self._list_title.setText("Pieces that might fit")
         else:
             self._list_title.setText("Other places" if selection.side is None else "Best mates for this side")
@@ -109,11 +110,11 @@ class Inspector(QWidget):
         self.accept.setVisible(bool(advisor.trial and advisor.trial.spot))
 
     def _item(self, letter: str, suggestion: Suggestion) -> QListWidgetItem:
-        board = self._workspace.document.shown.board
+        layout = self._workspace.document.shown.layout
         piece_id, spot, chance, _ = suggestion
-        detail = wording.percent(chance)
-        now = board.spots.get(piece_id)
-        if spot and now and spot.cell == now.cell:
+        detail = percent(chance)
+        now = layout.sites.get(piece_id)
+        if spot and layout.occupant(spot) == piece_id:
             detail += ", as it is now" if spot == now else ", turned another way"
         if spot and piece_id == self._workspace.selection.piece:
             name = wording.place(self._workspace.document.shown, spot)

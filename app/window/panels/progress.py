@@ -17,7 +17,9 @@ from app.window.look.parts import Page, action_button, column, holding, label, p
 from app.window.panels.card import CardView
 from app.window.views.views import Views
 from pipeline import export
+from pipeline.core.layout import Hole
 from pipeline.export.words import out_of_play
+from pipeline.guidance.stock import take_stock
 
 ROW_PX = 26
 MOST_ROWS = 5
@@ -73,7 +75,7 @@ class ProgressPanel(Page):
         else:
             self.completeness.setText(wording.whats_missing(puzzle) if display.is_all else export.completeness(puzzle))
         self.is_all.setChecked(display.is_all)
-        self._replacements.setVisible(display.is_all and bool(puzzle.empty_cells()))
+        self._replacements.setVisible(display.is_all and take_stock(puzzle).lacks_pieces)
         in_banners = [notice.cause for notice in self._banners.shown.values()]
         notes = dict.fromkeys(note.text for note in puzzle.advice if note not in in_banners)
         self.findings.setText("\n\n".join([*out_of_play(puzzle), *notes]))
@@ -94,7 +96,11 @@ class ProgressPanel(Page):
         places = wording.missing_places(puzzle) if self._workspace.display.is_all else {}
         rows = {f"Piece {i}, not seen again": partial(selection.select, [i]) for i in puzzle.unseen}
         empty = set(puzzle.empty_cells())
-        rows |= {place: partial(selection.select_cell, cell) for cell, place in places.items() if cell in empty}
+        for gap, place in places.items():
+            if isinstance(gap, Hole):
+                rows[place] = partial(selection.select_point, gap.x, gap.y)
+            elif gap in empty:
+                rows[place] = partial(selection.select_cell, gap)
         if list(rows) != list(self._rows):
             self.missing.clear()
             self.missing.addItems(list(rows))

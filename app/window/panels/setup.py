@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QPainter, QPaintEvent, QPixmap
-from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidgetItem, QSizePolicy, QWidget
 
 from app.drawing.icons import untinted
 from app.state import changes, wording
@@ -18,6 +18,7 @@ from pipeline.errors import InputError
 PICTURE_PX = 130
 ROW_PX = 34
 MOST_ROWS = 4
+CUT_COMMANDS = ("cut-auto", "cut-grid", "cut-free")
 
 
 class PicturePreview(QWidget):
@@ -44,7 +45,7 @@ class PicturePreview(QWidget):
             painter.setBrush(QColor(colours.canvas))
             painter.drawRoundedRect(self.rect(), 8, 8)
             if picture and self._workspace.display.shows_picture:
-                has_board = puzzle.corners and puzzle.board.grid.rows
+                has_board = puzzle.corners and puzzle.layout.ruling.rows
                 shape = QSizeF(*puzzle.layout.size) if has_board else QSizeF(picture.size())
                 room = QSizeF(self.size() - QSize(12, 12))
                 rect = QRectF(QPointF(), shape.scaled(room, Qt.AspectRatioMode.KeepAspectRatio))
@@ -79,6 +80,10 @@ class Setup(Page):
         self.use_as_picture.setToolTip("This photo shows the box, not the pieces")
         self.size_field = named(QLineEdit(), "Grid or piece count")
         self.size_error = label(role="error")
+        self.cut = named(QComboBox(), "Cut")
+        self.cut.addItems(["", "Rows and columns", "A free cut: any other"])
+        self.cut.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.cut.activated.connect(lambda index: actions[CUT_COMMANDS[index]].trigger())
         corners = action_button("Corners…", actions["corners"])
         remove = action_button("Remove", actions["remove-picture"])
         content = column(
@@ -89,6 +94,7 @@ class Setup(Page):
             label("Rows × columns, or piece count", "strong"),
             self.size_field,
             self.size_error,
+            row(label("Cut", "strong"), self.cut),
             8,
             label("Photos", "strong"),
             self.photos,
@@ -116,8 +122,12 @@ class Setup(Page):
             self.photos.setCurrentRow(len(names) - 1)
             self.photos.setFixedHeight(ROW_PX * min(max(len(names), 1), MOST_ROWS) + 2)
             self._show_thumbnails()
-        for widget in (self.remove_photo, self.use_as_picture, self.size_field):
-            widget.setEnabled(bool(names) and not puzzle.is_sheet)
+        for each in (self.remove_photo, self.use_as_picture):
+            each.setEnabled(bool(names) and not puzzle.is_sheet)
+        for widget in (self.size_field, self.cut):
+            widget.setEnabled(not (puzzle.is_empty or puzzle.is_sheet))
+        self.cut.setItemText(0, wording.cut_found(puzzle))
+        self.cut.setCurrentIndex((None, "grid", "free").index(puzzle.hints.cut))
         if not self.size_field.isModified():
             self.size_field.setText(wording.size_given(puzzle))
             self.size_error.hide()

@@ -10,7 +10,7 @@ from app.drawing.icons import ICON_PX, icon
 from app.state.workspace import Workspace, library
 from app.window.commands.actions import Actions
 from app.window.commands.projects import Projects
-from app.window.look.parts import Page, action_button, button, column, holding, label, literal, row
+from app.window.look.parts import Page, action_button, button, column, holding, label, row
 from app.window.look.theme import Theme
 from assets import ICON
 
@@ -34,7 +34,9 @@ class Welcome(Page):
         self._theme = theme
         self._projects = projects
         self._tip_icons = {name: QLabel() for name, _, _ in TIPS}
-        self._picture = action_button("", actions["choose-picture"], "link")
+        self._picture = action_button(
+            "Only the box and a piece? Start from its picture…", actions["choose-picture"], "link"
+        )
         self._recent = row(spacing=2)
         self.no_spoilers = QCheckBox("No spoilers: hide the finished picture, and give me hints")
         self.no_spoilers.clicked.connect(actions["no-spoilers"].trigger)
@@ -50,6 +52,7 @@ class Welcome(Page):
         others = row(
             None,
             action_button("Try a half-built sample", actions["sample-in-progress"], "link"),
+            action_button("Try a free cut", actions["sample-free-cut"], "link"),
             action_button("Use my phone…", actions["phone"], "link"),
             action_button("Open a project…", actions["open"], "link"),
             action_button("Open a sheet of tiles…", actions["open-sheet"], "link"),
@@ -86,9 +89,6 @@ class Welcome(Page):
         return holding(content, "drop-zone")
 
     def _refresh(self) -> None:
-        picture = self._workspace.document.shown.picture
-        text = f"Box picture: {self._short(picture.name)}" if picture else "Add the picture on the box, if you have it…"
-        self._picture.setText(literal(text))
         self.no_spoilers.setChecked(self._workspace.display.no_spoilers)
         for name, holder in self._tip_icons.items():
             holder.setPixmap(icon(name, self._theme.colours).pixmap(ICON_PX))

@@ -8,14 +8,17 @@ from PySide6.QtWidgets import QProgressBar, QSplitter, QStackedWidget, QTabWidge
 
 from app.drawing.icons import icon
 from app.state import wording
+from app.state.changes import awaits_corners
 from app.state.noticeboard import Noticeboard
 from app.state.solver import awaits_solve
+from app.state.table import table_photos
 from app.state.workspace import Workspace
 from app.window.commands.actions import Actions
 from app.window.commands.inputs import Inputs
 from app.window.look.parts import Item, Line, action_button, column, holding, named, row, tool
 from app.window.panels.in_hand import InHand
 from app.window.panels.inspector import Inspector
+from app.window.panels.lid import LidPanel
 from app.window.panels.progress import ProgressPanel
 from app.window.panels.sets import SetKey
 from app.window.panels.setup import Setup
@@ -32,6 +35,8 @@ WORK_PER_SIDE = 4  # in width
 BAR_MS = 50
 PHOTO_SHARE = 0.445  # of the width
 BUILT_PHOTO_SHARE = 0.57  # with built work, the photo is where one looks
+LID_SHARE = 0.62  # while its corners are to be confirmed
+ASKING_SHARE = 0.28  # afterwards, when the board has the answers
 PIECE_MENU = (
     *("turn-right", "turn-left", "move-to-cell", "to-tray", "not-there", None),
     *("pin", "laid", "filled", "select-island", None, "add-piece", "delete"),
@@ -76,7 +81,11 @@ class Workbench(QWidget):
         self.sets = SetKey(workspace)
         photo = _pane([self.piece_count, *photo_tools], views.photo, self.sets)
         board = _pane([self.headline, self._bar, 8, self._cancel, self._solve, self._board_tools], views.board)
-        self._pair = _split(Qt.Orientation.Horizontal, {photo: 1, board: 1})
+        self.lid = LidPanel(workspace, views.theme, actions)
+        self._left = QStackedWidget()
+        self._left.addWidget(photo)
+        self._left.addWidget(self.lid)
+        self._pair = _split(Qt.Orientation.Horizontal, {self._left: 1, board: 1})
         self._photo_share = 0.0
         self._tray = _pane([self.tray_count], views.tray, height=TRAY_HEADER_PX)
         self._work = _split(Qt.Orientation.Vertical, {self._pair: 1, self._tray: 0})
@@ -110,7 +119,12 @@ class Workbench(QWidget):
         self.piece_count.setText(wording.whats_ringed(puzzle, pile) if pile else wording.whats_on_the_table(puzzle))
         self.tray_count.setText(wording.whats_in_the_tray(puzzle))
         self._open_tray(bool(wording.in_the_tray(puzzle)))
-        if (share := BUILT_PHOTO_SHARE if puzzle.groups else PHOTO_SHARE) != self._photo_share:
+        has_only_lid = puzzle.picture is not None and not table_photos(puzzle)
+        self._left.setCurrentIndex(int(has_only_lid))
+        share = BUILT_PHOTO_SHARE if puzzle.groups else PHOTO_SHARE
+        if has_only_lid:
+            share = LID_SHARE if awaits_corners(self._workspace.document.puzzle) else ASKING_SHARE
+        if share != self._photo_share:
             self._photo_share = share
             self._pair.setSizes([round(2000 * share), round(2000 * (1 - share))])
         if working and self._bar.isHidden():

@@ -36,6 +36,12 @@ class CornersView(Canvas):
         self.corners = corners
         self.current = 0
 
+    def start(self, size: tuple[int, int]) -> None:
+        """On another picture, whose image is still to come."""
+        self._frame = QRectF(0, 0, *size)
+        self._image = QImage()
+        self.fit()
+
     def set_image(self, image: QImage) -> None:
         self._image = image
         self.invalidate()

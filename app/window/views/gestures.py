@@ -8,11 +8,14 @@ from PySide6.QtGui import QPainter
 
 from app.drawing import badges, board_parts, palette
 from app.drawing.board_layout import BoardLayout
+from app.drawing.board_scene import BoardScene
 from app.state.corrections import hindrance
 from app.window.views.canvas import Gesture, Pan
 from app.window.views.piece_view import PieceView
-from pipeline.board import Cell
+from pipeline.board import Cell, Place
 from pipeline.core.table import Group
+from pipeline.edits import free
+from pipeline.export.shown import short_way
 
 CARRIED_OPACITY = 0.8
 TURN_NAMES = ("", "Turn right", "Turn round", "Turn left")  # by quarter turns clockwise
@@ -90,6 +93,42 @@ class TurnHandle(Gesture):
             badges.draw_label(painter, self._middle, TURN_NAMES[self._turns], height=22)
 
 
+class FreeTurnHandle(Gesture):
+    """A click turns the selection by a step. A drag turns it to any angle, and it snaps where it fits."""
+
+    def __init__(self, view: PieceView, middle: QPointF, start: QPointF) -> None:
+        self._view = view
+        self._middle = middle
+        self._start = start
+        self._degrees = 0
+        self._landing: dict[int, Place] = {}
+
+    def move(self, point: QPointF) -> None:
+        now, before = (degrees(atan2(p.y(), p.x())) for p in (point - self._middle, self._start - self._middle))
+        if (turn := short_way(now - before)) != self._degrees:
+            self._degrees = turn
+            workspace = self._view.workspace
+            places = workspace.corrections.selected_sites()
+            self._landing = free.turned(workspace.document.puzzle, places, turn, free.TURNED)
+
+    def finish(self, point: QPointF) -> None:
+        self._view.workspace.corrections.turn_by(self._degrees)
+
+    def click(self) -> None:
+        self._view.workspace.corrections.turn(1)
+
+    def paint(self, painter: QPainter) -> None:
+        scene = self._view.scene
+        assert isinstance(scene, BoardScene)
+        for piece_id in self._landing.keys() & scene.placed.keys():
+            placed = scene.placed_at(scene.placed[piece_id].sprite, self._landing[piece_id])
+            placed.draw(painter, self._view.view)
+            placed.highlight(painter, self._view.view, palette.SELECTED, 2)
+        if self._degrees:
+            way = "right" if self._degrees > 0 else "left"
+            badges.draw_label(painter, self._start, f"{abs(self._degrees)}° {way}", height=22)
+
+
 class GroupDrag(Gesture):
     """It snaps from cell to cell. Let go wholly off the board, it is taken off."""
 
@@ -108,7 +147,7 @@ class GroupDrag(Gesture):
             self._view.workspace.selection.select_group(self._group)
         start = self._middle_of(self._cells.cell_at(self._view.to_scene(self._start)))
         now = self._middle_of(self._cells.cell_at(self._view.to_scene(point)))
-        corner = self._middle_of(self._cells.layout.top_left_of(self._group))
+        corner = self._middle_of(self._cells.grid.top_left_of(self._group))
         self._top_left = self._cells.cell_at(corner + now - start)
 
     def finish(self, point: QPointF) -> None:

@@ -186,7 +186,7 @@ class PieceView(Canvas):
         board = puzzle.board
         px = self._typical_size * view.m11()
         middle = view.map(placed.middle)
-        known = piece_id in board.spots and display.shows(piece_id)
+        known = piece_id in board.placed and display.shows(piece_id)
         sign = round(min(max(0.3 * px, 5), 20))
         corner = middle - QPointF(0.3, 0.3) * px
         if piece_id in board.pins:
@@ -200,7 +200,7 @@ class PieceView(Canvas):
         if known and px >= SIGNED_PX and Overlay.CONFIDENCE in display.overlays and self.scene.is_in_doubt(piece_id):
             text = f"? {int(100 * board.confidence.get(piece_id, 0))}%" if px > 70 else "?"
             badges.draw_label(painter, middle + offset, text, palette.DOUBTFUL, height=14)
-        elif aside and piece_id not in board.spots and badges.label_width(aside.value, 14) < 2 * px:
+        elif aside and piece_id not in board.placed and badges.label_width(aside.value, 14) < 2 * px:
             badges.draw_label(painter, middle + offset, aside.value, height=14)
 
     def _offer_zoom(self) -> None:
