@@ -71,9 +71,14 @@ def draw_box(painter: QPainter, rect: QRectF) -> None:
     draw_halo(painter, QPolygonF(rect), palette.SELECTED, 1.5)
 
 
+def ring_radius(piece_px: float) -> float:
+    """Clear of a piece of this size, and never a speck."""
+    return max(RING_SIZES * piece_px, LEAST_RING_PX)
+
+
 def draw_ring(painter: QPainter, middle: QPointF, piece_px: float, colour: QColor) -> float:
-    """Clear of a piece of this size, and never a speck. Returns its radius."""
-    radius = max(RING_SIZES * piece_px, LEAST_RING_PX)
+    """Returns its radius."""
+    radius = ring_radius(piece_px)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for pen in (_pen(palette.INK, 5), _pen(colour, 3)):
         painter.setPen(pen)

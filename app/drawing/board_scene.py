@@ -108,8 +108,8 @@ class BoardScene(Scene):
         board_parts.draw_groups(painter, view, self.cells, built, self.art.groups)
         board_parts.draw_marked_cells(painter, view, self.cells, puzzle, colours)
         draw_pieces(painter, view, (placed for placed in seen if placed.piece.id in laid))
-        if self.is_mostly_picture:  # or they would be lost in it
-            fill_pieces(painter, view, seen, badges.WHITE, None)
+        for placed in seen if self.is_mostly_picture else ():  # or they would be lost in it
+            placed.highlight(painter, view, badges.WHITE, 1.5)
 
     def draw_under_pieces(self, painter: QPainter, view: QTransform, colours: Colours, picture_opacity: float) -> None:
         """The picture where nothing lies yet, and the built work."""

@@ -184,7 +184,7 @@ def facts(puzzle: Puzzle, piece_id: int, table_turn: int) -> list[str]:
     piece = puzzle.by_id[piece_id]
     if (site := puzzle.layout.sites.get(piece_id)) is None:
         if piece_id in puzzle.aside:
-            return [SET_ASIDE, WHY_ASIDE[puzzle.aside[piece_id]], *unseen]
+            return [SET_ASIDE, why_aside(puzzle, puzzle.aside[piece_id]), *unseen]
         return [SET_ASIDE, "You set it aside.", *unseen] if piece_id in board.pins else [NO_PLACE, *unseen]
     if piece_id in board.laid:
         return [place(puzzle, site), "Laid"]
@@ -199,6 +199,11 @@ def facts(puzzle: Puzzle, piece_id: int, table_turn: int) -> list[str]:
     if puzzle.is_sure_in_picture(piece_id) and not board.is_sure(piece_id):
         return [perhaps(place(puzzle, site)), turn, ONLY_NUMBERS_UNSURE]
     return [hedged(place(puzzle, site), chance), turn, how_likely(chance)]
+
+
+def why_aside(puzzle: Puzzle, reason: Aside) -> str:
+    is_unproven = reason is Aside.STRAY and not take_stock(puzzle).can_tell_strays
+    return "Perhaps a stray: no place suits it so far." if is_unproven else WHY_ASIDE[reason]
 
 
 def cannot_tell(puzzle: Puzzle, piece: Piece) -> list[str]:
@@ -227,7 +232,7 @@ def hand_facts(hand: Hand) -> list[str]:
     assert answer
     if (option := hand.option) is None:
         if aside := answer.found.aside.get(answer.piece.id):
-            return [SET_ASIDE, WHY_ASIDE[aside]]
+            return [SET_ASIDE, why_aside(hand.puzzle, aside)]
         return cannot_tell(answer.found, answer.piece)
     if hand.is_place_hidden:
         return [hedged(REGION_MARKED, option.chance)]
@@ -236,7 +241,7 @@ def hand_facts(hand: Hand) -> list[str]:
         return [name, "Laid"]
     turn = _turn(hand.puzzle.layout.rotation(answer.piece, option.site))
     if hand.rank:
-        return [perhaps(name), turn, f"Next best: place {hand.rank + 1} of {len(answer.options)}"]
+        return [perhaps(name), turn, f"Next best place: {hand.rank + 1} of {len(answer.options)}"]
     is_pinned = answer.known and answer.piece.id in hand.puzzle.board.pins
     no_grid = [NO_GRID_YET] if certainty.lacks_grid(answer.found) else []
     return [hedged(name, option.chance), turn, "Pinned by you" if is_pinned else how_likely(option.chance), *no_grid]

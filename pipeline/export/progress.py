@@ -46,7 +46,7 @@ def completeness(puzzle: Puzzle) -> str:
     stock = take_stock(puzzle)
     clauses = _count(puzzle, stock)
     if stock.strays:
-        perhaps = "" if stock.total and not stock.is_partial else "perhaps "  # with much room, it may yet belong
+        perhaps = "" if stock.can_tell_strays else "perhaps "
         clauses.append(f"{spelled(stock.strays, 'piece is', 'pieces are')} {perhaps}from another puzzle")
     if puzzle.unseen:
         clauses.append(f"{spelled(len(puzzle.unseen), 'piece was', 'pieces were')} seen only in earlier photos")

@@ -37,6 +37,11 @@ class Stock:
         return self.room > self.unplaced
 
     @property
+    def can_tell_strays(self) -> bool:
+        """While much of the puzzle is unseen, a piece that suits no place may yet belong."""
+        return self.total is not None and not self.is_partial
+
+    @property
     def is_partial(self) -> bool:
         """So many are absent that the photos must show only a part of the puzzle."""
         return self.total is not None and self.total - self.seen > max(FEW_LOST, MOST_LOST * self.total)

@@ -9,6 +9,7 @@ from app.drawing.icons import untinted
 from app.drawing.portraits import portrait
 from app.state import wording
 from app.state.advisor import LETTERS, Suggestion
+from app.state.table import table_photos
 from app.state.workspace import Workspace
 from app.window.commands.actions import Actions
 from app.window.look.parts import action_button, button, column, holding, label, picture_list, row, tool
@@ -24,6 +25,7 @@ NOTHING_PICKED = Card(
     "Nothing selected",
     ["What next?", "Click a piece or a gap. Or drop a photo of one piece, to see where it goes."],
 )
+ONLY_THE_BOX = Card("", "Nothing in your hand", ["Which piece?", "Drop or paste a photo of one piece, to see where it goes."])
 HOW_HINTS_WORK = Card(
     "",
     "Hints",
@@ -77,7 +79,10 @@ class Inspector(QWidget):
         selection = self._workspace.selection
         no_spoilers = self._workspace.display.no_spoilers
         card = None if selection.is_empty else card_of(self._workspace, self._views.art)
-        card = card or (HOW_HINTS_WORK if no_spoilers else NOTHING_PICKED)
+        puzzle = self._workspace.document.shown
+        has_only_lid = bool(puzzle.picture) and not table_photos(puzzle)
+        card = card or (ONLY_THE_BOX if has_only_lid else HOW_HINTS_WORK if no_spoilers else NOTHING_PICKED)
+        self._next.setVisible(not has_only_lid)
         self.title.setText(card.title)
         self.card.show_card(card)
         self._tools.setVisible(bool(selection.pieces) and not no_spoilers)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QBrush, QColor, QKeyEvent, QMouseEvent, QPainter, QPixmap, QPolygonF, QTransform
+from PySide6.QtGui import QBrush, QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPixmap, QPolygonF, QTransform
 
 from app.drawing import badges, board_parts, palette
 from app.drawing.board_layout import BoardLayout
@@ -32,6 +32,8 @@ GHOST_OPACITY = 0.45
 STEP_REACH_CELLS = 8  # how far an arrow key looks for the next piece
 LEAST_STEP = 0.3  # board units that it goes at least, in a free cut
 RIVAL_LABEL_PX = 18
+RIVAL_SIZE = 0.7  # of the ring round another place, beside the answer's
+DIMMING = QColor(10, 12, 18, 110)
 MAX_LANDING_PIECES = 12  # a larger drag shows only the cells that it would land on
 
 
@@ -153,9 +155,11 @@ class BoardView(PieceView):
     def _paint_answer(self, painter: QPainter) -> None:
         """The piece in the hand, ringed, and its other places. Lines lead to its row and column, if those are sure."""
         hand = self.workspace.hand
+        if self.scene.is_mostly_picture:
+            self._dim_picture(painter)
         for rank, option in hand.rivals.items():
             middle = self.view.map(self.cells.site_rect(option.site).center())
-            radius = badges.draw_ring(painter, middle, 0.7 * self.view.m11(), palette.DOUBTFUL)
+            radius = badges.draw_ring(painter, middle, RIVAL_SIZE * self.view.m11(), palette.DOUBTFUL)
             badges.draw_label(painter, middle - QPointF(0, radius), f"{rank + 1}?", palette.DOUBTFUL, RIVAL_LABEL_PX)
         if hand.answer and hand.shown_spot:
             placed = self.scene.placed_at(self.scene.art.pieces.in_hand(hand.answer), hand.shown_spot)
@@ -171,6 +175,21 @@ class BoardView(PieceView):
             badges.draw_halo_lines(painter, lines if has_numbers else [], palette.SELECTED, 1)
         elif hand.option:
             self._paint_region(painter, hand.option.site, hand.revealed, hand.option.chance)
+
+    def _dim_picture(self, painter: QPainter) -> None:
+        """All but the ringed places, which would be hard to find in its full colours."""
+        hand = self.workspace.hand
+        sizes = [(option.site, RIVAL_SIZE) for option in hand.rivals.values()]
+        sizes += [(hand.shown_spot, 1.0)] if hand.shown_spot else []
+        shade = QPainterPath()
+        shade.addPolygon(self.view.map(self.cells.edge))
+        for site, size in sizes:
+            ring = QPainterPath()
+            radius = badges.ring_radius(size * self.view.m11())
+            ring.addEllipse(self.view.map(self.cells.site_rect(site).center()), radius, radius)
+            shade -= ring
+        if sizes:
+            painter.fillPath(shade, DIMMING)
 
     def _paint_region(self, painter: QPainter, site: Site, revealed: Reveal, chance: float) -> None:
         region = self.view.mapRect(self.cells.region(site, revealed))
@@ -292,7 +311,7 @@ class BoardView(PieceView):
             if not here:
                 costs[site] = abs(away)
             elif away.real > max(abs(away.imag) / 2, LEAST_STEP):
-                costs[site] = away.real + 2 * abs(away.imag)
+                costs[site] = abs(away) + abs(away.imag)
         if not costs:
             return
         site = min(costs, key=costs.__getitem__)
