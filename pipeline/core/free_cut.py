@@ -56,6 +56,7 @@ class FreeCut:
     tracing: float  # how far the outlines of true mates stray from each other
     picture: InPicture | None = None
     awaits_grid: bool = False  # the pieces are a grid's after all, but too few to number its rows and columns
+    chance_odds: float = 0.0  # for a unit of length: how much better than by chance wrong mates fit in this puzzle
 
     @staticmethod
     def of_no_piece(picture: InPicture, awaits_grid: bool) -> "FreeCut":

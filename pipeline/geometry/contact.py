@@ -1,6 +1,7 @@
 """Outlines that meet: how well they do, and the small moves that close the gaps. A point is a complex number."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import cv2
@@ -9,12 +10,13 @@ from scipy.spatial import KDTree
 
 from models.arrays import Array
 from pipeline.board import Place
-from pipeline.core.free_cut import RIM_POINTS, Poses
+from pipeline.core.free_cut import RIM_POINTS, FreeCut, Poses
 from pipeline.geometry.outlines import normals_of
 from pipeline.geometry.settings import CONTACT
 
 MAP_PX = 96  # along a piece's map of its nearest rim points
 CONTACTS_AT_ONCE = 512
+STRANGERS = 64  # colours that stand for those of the whole puzzle
 GLANCE = 16  # points of an outline
 
 
@@ -39,15 +41,24 @@ class Gaps(NamedTuple):
 
 
 class Rims:
-    def __init__(self, outlines: Array, colours: Array, tracing: float) -> None:
-        self.outlines = outlines
-        self.colours = colours
-        self.tracing = tracing
+    def __init__(self, cut: FreeCut) -> None:
+        self.outlines = outlines = cut.outlines
+        self.colours = cut.colours
+        self.tracing = cut.tracing
+        self._chance_odds = cut.chance_odds
         self.normals = normals_of(outlines)
         self.lengths = np.abs(outlines - np.roll(outlines, 1, axis=1)).sum(axis=1)
         self.radii = np.abs(outlines).max(axis=1, initial=0)
         self._zooms = MAP_PX / 2 / (self.radii + CONTACT.reach)
         self._maps = np.array([_nearest_map(*each) for each in zip(outlines, self._zooms, strict=True)], np.uint8)
+
+    @cached_property
+    def _rarity(self) -> Array:
+        """(pieces, RIM_POINTS): the typical squared distance from each colour to the others in the puzzle."""
+        every = self.colours.reshape(-1, 3)
+        some = every[:: max(1, len(every) // STRANGERS) | 1]
+        logs = [np.log(_squares(own[::4, None] - some) + CONTACT.colour_noise**2).mean(axis=1) for own in self.colours]
+        return (np.exp(logs) - CONTACT.colour_noise**2).repeat(4, axis=1)
 
     def gaps(self, poses: Poses, contacts: Contacts, stride: int) -> Gaps:
         own = poses.take(contacts.mover)
@@ -128,13 +139,15 @@ class Rims:
         own = self.colours[pieces, ::stride]
         theirs = self.colours.reshape(-1, 3)[gaps.nearest]
         misses = _squares(own - theirs)
-        colour = (shares * _nearer(misses, CONTACT.stranger_colour**2)).sum(axis=1)
+        colour = (shares * _nearer(misses, self._rarity[pieces, ::stride])).sum(axis=1)
         own = own - shares[:, None] @ own
         theirs = theirs - shares[:, None] @ theirs
         by_chance = (shares * (_squares(own) + _squares(theirs))).sum(axis=1)
         pattern = _nearer((shares * _squares(own - theirs)).sum(axis=1), by_chance + CONTACT.plain_stranger)
         colour = CONTACT.colour_odds * length * colour
-        return np.column_stack([fit, overlap, colour, CONTACT.pattern_odds * length * pattern, length])
+        return np.column_stack(
+            [fit - self._chance_odds * length, overlap, colour, CONTACT.pattern_odds * length * pattern, length]
+        )
 
 
 def poses_on(island: int, places: Mapping[int, Place], ids: Sequence[int]) -> Poses:

@@ -33,7 +33,6 @@ class ContactSettings:
     colour_odds: float = 3.0  # for each e-fold by which the colours are nearer than a stranger's
     pattern_odds: float = 4.0  # likewise, less their means
     colour_noise: float = 3.0  # Lab units
-    stranger_colour: float = 16.0  # Lab units
     plain_stranger: float = 9.0  # squared Lab units, for the pattern along a stretch that shows none
 
 

@@ -46,6 +46,7 @@ class StoredFreeCut(Struct):
     tracing: float
     picture: StoredInPicture | None = None
     awaits_grid: bool = False
+    chance_odds: float = 0.0
 
     @classmethod
     def of(cls, cut: FreeCut, store: Store) -> Self:
@@ -56,6 +57,7 @@ class StoredFreeCut(Struct):
             tracing=cut.tracing,
             picture=StoredInPicture.of(cut.picture, store) if cut.picture else None,
             awaits_grid=cut.awaits_grid,
+            chance_odds=cut.chance_odds,
         )
 
     def value(self, load: Load) -> FreeCut:
@@ -66,6 +68,7 @@ class StoredFreeCut(Struct):
             tracing=self.tracing,
             picture=self.picture.value(load) if self.picture else None,
             awaits_grid=self.awaits_grid,
+            chance_odds=self.chance_odds,
         )
 
 

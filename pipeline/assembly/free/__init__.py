@@ -62,5 +62,3 @@ def _starts(
         _, depths = judge.rims.near(others, firm)
         starts[island] = Poses.joined(firm, others.take(depths < FREE.deep))
     return starts
-
-

@@ -1,8 +1,8 @@
-"""How sure each place is. A piece is as sure as the weakest link of its best chain to what holds the island."""
+"""How sure each place is: as sure as the weakest cut that would part it from what holds its island."""
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
+from scipy.sparse.csgraph import maximum_flow
 from scipy.special import expit, logsumexp
 
 from models.arrays import Array
@@ -10,33 +10,33 @@ from pipeline.assembly.free.odds import Judge, are_same
 from pipeline.assembly.free.settings import FREE
 from pipeline.core.free_cut import Poses
 
-SUREST = 1e3  # log-odds
+STEPS = 16  # to a unit of log-odds: flows are whole numbers
+SUREST = 100  # log-odds
 
 
 def chances(judge: Judge, placed: Poses, held: Array) -> Array:
     """(placed,). What holds the island is the picture, or else its firmest piece."""
     count = len(placed.piece)
     contacts, _ = judge.rims.near(placed, placed)
-    row_of = dict(zip(placed.piece.tolist(), range(count), strict=True))
-    joins: list[dict[int, float]] = [{} for _ in range(count)]
-    for own, piece, odds in zip(contacts.mover, contacts.others.piece, judge.by_contact(placed, contacts), strict=True):
-        for a, b in ((own, row_of[piece]), (row_of[piece], own)):
-            joins[a][b] = joins[a].get(b, 0) + odds / 2
-    by_picture = judge.by_picture(placed)
-    needed = _rival_odds(judge, placed)
-    support = np.array([sum(own.values()) for own in joins]) + by_picture - needed
+    order = np.argsort(placed.piece)
+    others = order[placed.piece.searchsorted(contacts.others.piece, sorter=order)]
+    joins = coo_array((judge.by_contact(placed, contacts) / 2, (contacts.mover, others)), (count + 1, count + 1))
+    joins = (joins + joins.T).tocsr()
+    alone = judge.by_picture(placed) - _rival_odds(judge, placed)
+    support = alone + joins.sum(axis=1)[:count]
 
-    # A join is as strong as itself and the loops that it closes.
-    links = {}
-    for a, own in enumerate(joins):
-        for b, odds in own.items():
-            if a < b and odds > 0:
-                links[a, b] = odds + _loops(joins, a, b) - judge.by_chance - FREE.doubt_odds
-                links[a, b] += max(min(by_picture[a], by_picture[b]), 0)
-    roots = by_picture - needed if judge.picture else np.where(support == support.max(), support, -SUREST)
-    roots[np.isin(placed.piece, held) & bool(judge.picture)] = SUREST
-    links |= {(a, count): odds for a, odds in enumerate(roots.tolist())}
-    return np.where(np.isin(placed.piece, held), 1.0, expit(np.minimum(_weakest_links(links, count), support)))
+    needed = judge.by_chance + FREE.doubt_odds
+    is_held = np.isin(placed.piece, held)
+    if judge.picture:
+        holds = np.where(is_held, SUREST, (alone + needed) * (alone > 0))
+    else:
+        holds = SUREST * (np.arange(count) == support.argmax())
+    source = coo_array((holds, (np.full(count, count), np.arange(count))), joins.shape)
+    capacities = ((joins.maximum(0) + source) * STEPS).astype(np.int32).tocsr()
+    flows = np.array([maximum_flow(capacities, count, row).flow_value / STEPS for row in range(count)])
+    if not judge.picture:  # the firmest piece is only as sure as another that it holds
+        flows[support.argmax()] = np.delete(flows, support.argmax()).max(initial=0)
+    return np.where(is_held, 1.0, expit(np.minimum(flows - needed, support)))
 
 
 def are_embedded(judge: Judge, placed: Poses) -> Array:
@@ -44,16 +44,6 @@ def are_embedded(judge: Judge, placed: Poses) -> Array:
     contacts, _ = judge.rims.near(placed, placed)
     odds = np.bincount(contacts.mover, judge.by_contact(placed, contacts), len(placed.piece))
     return odds >= FREE.embedded_share * max(np.median(odds), 0) if len(odds) else odds > 0
-
-
-def _loops(joins: list[dict[int, float]], a: int, b: int) -> float:
-    """The weakest join of each of the best two other ways from a to b, through one piece or two."""
-    ways = []
-    for c, first in joins[a].items():
-        if c != b:
-            onward = (min(odds, joins[d].get(b, 0)) for d, odds in joins[c].items() if d not in (a, b))
-            ways.append(min(first, max([joins[c].get(b, 0), *onward])))
-    return sum(sorted([0, 0, *ways])[-2:])
 
 
 def _rival_odds(judge: Judge, placed: Poses) -> Array:
@@ -67,15 +57,3 @@ def _rival_odds(judge: Judge, placed: Poses) -> Array:
         others = listed.take(~are_same(listed, own)[:, 0])
         odds[row] = logsumexp([odds[row], *others.odds])
     return odds
-
-
-def _weakest_links(links: dict[tuple[int, int], float], root: int) -> Array:
-    """For each node but the root, which is the last, the weakest link on its strongest path there."""
-    costs = 2 * SUREST - np.clip(list(links.values()), -SUREST, SUREST)
-    tree = minimum_spanning_tree(coo_array((costs, np.transpose(list(links))), (root + 1, root + 1)))
-    order, parents = breadth_first_order(tree, root, directed=False)
-    weakest = np.full(root + 1, SUREST)
-    for node in order[1:].tolist():
-        parent = int(parents[node])
-        weakest[node] = min(weakest[parent], links[min(node, parent), max(node, parent)])
-    return weakest[:root]

@@ -9,7 +9,7 @@ from models.arrays import Array
 from pipeline.assembly.free.odds import Judge, are_same
 from pipeline.assembly.free.settings import FREE
 from pipeline.assembly.free.tightening import tightened
-from pipeline.core.free_cut import RIM_POINTS, Poses
+from pipeline.core.free_cut import Poses
 from pipeline.geometry.stretches import MateFinder, distinct, open_rims
 
 Allowed = Callable[[Poses], Array]

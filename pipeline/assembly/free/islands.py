@@ -77,12 +77,16 @@ class Builder:
         failed = Poses.none()
 
         def allowed(poses: Poses) -> Array:
-            return self._allowed(poses) & ((poses.odds > 2 * self._judge.by_chance) | ~are_same(poses, failed).any(axis=1))
+            return self._allowed(poses) & (
+                (poses.odds > 2 * self._judge.by_chance) | ~are_same(poses, failed).any(axis=1)
+            )
 
         growth = Growth(self._judge, self._finder, allowed, self._report)
         for _ in range(FREE.passes):
             grown = self._judged(growth.grown(start, loose, self._held, FREE.patience))
-            is_firm = ((grown.odds >= FREE.kept_chance) & are_embedded(self._judge, grown)) | np.isin(grown.piece, self._held)
+            is_firm = ((grown.odds >= FREE.kept_chance) & are_embedded(self._judge, grown)) | np.isin(
+                grown.piece, self._held
+            )
             failed = Poses.joined(failed, grown.take(~is_firm))
             has_gained = is_firm.sum() > len(start.piece)
             start = grown.take(is_firm)

@@ -12,7 +12,7 @@ def neighbours_of(evidence: Evidence, board: Board) -> dict[int, set[int]]:
     """By id, for each placed piece: those that share a stretch of outline with it."""
     cut = evidence.free
     assert cut is not None
-    rims = Rims(cut.outlines, cut.colours, cut.tracing)
+    rims = Rims(cut)
     neighbours: dict[int, set[int]] = {piece_id: set() for piece_id in board.places}
     for island in {place.island for place in board.places.values()}:
         placed = poses_on(island, board.places, evidence.ids)

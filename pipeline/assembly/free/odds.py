@@ -26,7 +26,7 @@ class Judge:
     """Its odds are log-odds against chance."""
 
     def __init__(self, cut: FreeCut) -> None:
-        self.rims = Rims(cut.outlines, cut.colours, cut.tracing)
+        self.rims = Rims(cut)
         self.picture = picture = cut.picture
         places = picture.size[0] * picture.size[1] if picture else len(cut.outlines)
         self.by_chance = float(np.log(POSES_PER_PLACE * places))

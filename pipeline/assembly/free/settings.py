@@ -8,7 +8,7 @@ class FreeSettings:
     # Offers: the poses that loose pieces might take
     mates_kept: int = 8  # for each open stretch of a placed piece
     deep: float = 0.02  # the mean depth in placed pieces from which an offer is not looked at
-    least_offer: float = 0.0  # odds
+    least_offer: float = 1.5  # odds
     same_shift: float = 0.25  # within which two poses of a piece are one
     same_turn: float = 0.4  # radians, likewise
     rivals_shift: float = 0.7  # within which two pieces want the same spot
@@ -37,7 +37,7 @@ class FreeSettings:
 
     # Confidence
     stranger_odds: float = -7.0  # that a piece is no part of this puzzle
-    doubt_odds: float = 10.0  # that joins must earn beyond chance, since the best of many was chosen
+    doubt_odds: float = 6.0  # that joins must earn beyond chance, since the best of many was chosen
 
     # Telling a free cut from a grid
     shortest_join: float = 0.2  # along which two pieces touch, to be neighbours

@@ -91,7 +91,13 @@ def match_freely(queries: FreeQueries, picture: Picture, frame: Frame, count: in
     poses = Poses(np.nonzero(is_listed)[0], at[is_listed].astype(np.complex64), spins[is_listed], odds[is_listed])
     edge = edge_of(picture, frame, at[is_clear], count)
     size = float(frame.size[0]), float(frame.size[1])
-    return FreeMatch(InPicture(size, edge, poses, (unlisted - total).astype(np.float32)), levels, poses.take(is_clear[is_listed]), stages, notes)
+    return FreeMatch(
+        InPicture(size, edge, poses, (unlisted - total).astype(np.float32)),
+        levels,
+        poses.take(is_clear[is_listed]),
+        stages,
+        notes,
+    )
 
 
 def _scores(found: Sought, patches: Patches, photos: Array) -> Array:
@@ -99,7 +105,11 @@ def _scores(found: Sought, patches: Patches, photos: Array) -> Array:
     fits = found.fits
     stretches = np.linalg.svd(fits.poses[..., :2], compute_uv=False)
     strain = -np.log1p(np.square((stretches - 1) / MATCHING.usual_strain).sum(axis=2))
-    printed = FREE_MATCHING.whole_weight * fits.whole + FREE_MATCHING.detail_weight * fits.detail + FREE_MATCHING.hue_weight * fits.hue
+    printed = (
+        FREE_MATCHING.whole_weight * fits.whole
+        + FREE_MATCHING.detail_weight * fits.detail
+        + FREE_MATCHING.hue_weight * fits.hue
+    )
     # A simple print, such as one straight line, fits very well in many places, and a little more says little.
     usual = np.sort(fits.strength, axis=1)[:, -FREE_MATCHING.usual_rank, None]
     scores = printed / np.maximum(usual / FREE_MATCHING.usual_strength, 1) + FREE_MATCHING.strain_weight * strain

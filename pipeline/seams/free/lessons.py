@@ -1,104 +1,111 @@
-"""What joins that are surely true say of the photos: each one's scale and light, and how well outlines were traced."""
+"""What true joins say of the photos: each one's scale, slant and light, and how well outlines were traced."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from models.arrays import Array
-from pipeline.core.free_cut import RIM_POINTS, Poses
-from pipeline.geometry.contact import Contacts, Rims, gap_slopes, gap_weights
+from pipeline.geometry.contact import Rims, gap_slopes, gap_weights
+from pipeline.geometry.least_squares import Equations, solve_sparse
+from pipeline.geometry.outlines import matrices_of
 from pipeline.geometry.settings import CONTACT
-from pipeline.geometry.stretches import MateFinder
 from pipeline.seams.free.settings import RIMS
+from pipeline.seams.free.teaching import Joins
 
 
-class Lesson(NamedTuple):
-    scales: Array  # (photos,): factors that make mates the same size
-    casts: Array  # (photos, 2, 3): what the light took from any colour, and from a light one more than from a dark one
+class Sightings(NamedTuple):
+    photos: Array  # (pieces,): numbered from 0
+    offsets: Array  # (pieces,): where each lies in its photo, up to 1 from the middle of them all
+
+
+class ShapeLesson(NamedTuple):
+    maps: Array  # (pieces, 2, 2) that make mates fit
     gap: float  # between mates, since an outline is traced a little inside or outside its cut
     tracing: float
 
-    def recoloured(self, colours: Array, photos: Array) -> Array:
-        return (colours + _light_terms(colours) @ self.casts[photos]).astype(np.float32)
+
+def shape_lesson(rims: Rims, joins: Joins, seen: Sightings, is_anchored: bool) -> ShapeLesson:
+    """Each photo has a size, a lean and a squash, and each join may move. One that the picture anchors moves less."""
+    poses = rims.settled(joins.poses, joins.contacts)
+    others = joins.others
+    gaps = rims.gaps(poses, joins.contacts, stride=2)
+
+    def stretching(piece: Array, spin: Array, arms: Array) -> Array:
+        """(joins, samples, 5): how the numbers of this piece's photo move its outline along the normals."""
+        swelling = (arms * gaps.normals.conj()).real
+        squashing = spin[:, None] ** 2 * arms.conj() * gaps.normals.conj()
+        offsets = seen.offsets[piece, None]
+        return np.stack(
+            [swelling, swelling * offsets.real, swelling * offsets.imag, squashing.real, -squashing.imag], 2
+        )
+
+    by_photo = np.arange(5 * (seen.photos.max() + 1)).reshape(-1, 5)
+    gap = by_photo.size
+    by_join = gap + 1 + np.arange(3 * len(poses.piece)).reshape(-1, 3)
+    unknowns = [
+        by_photo[seen.photos[poses.piece]],
+        by_photo[seen.photos[others.piece]],
+        by_join,
+        by_join[:, :1] * 0 + gap,
+    ]
+    terms = [
+        stretching(poses.piece, poses.spin, gaps.arms),
+        -stretching(others.piece, others.spin, gaps.arms + (poses.at - others.at)[:, None]),
+        gap_slopes(gaps).swapaxes(1, 2),
+        -np.ones_like(gaps.widths)[..., None],
+    ]
+    meeting = Equations(np.hstack(unknowns), np.dstack(terms), -gaps.widths)
+    back = (joins.poses.at - poses.at) * is_anchored
+    shift_spread = RIMS.anchored_spread if is_anchored else CONTACT.shift_spread
+    priors = [
+        _near(by_photo, np.zeros(by_photo.shape), np.array(RIMS.photo_spreads)),
+        _near(
+            by_join, np.column_stack([back.real, back.imag, 0 * back.real]), np.array([shift_spread, shift_spread, 0.1])
+        ),
+        _near(np.array([[gap]]), np.zeros((1, 1)), np.array([RIMS.first_tracing])),
+    ]
+    misfits = gaps.widths
+    tracing = rims.tracing
+    for _ in range(RIMS.refits):
+        weights = gap_weights(gaps._replace(widths=misfits), 3 * tracing)
+        scales = np.sqrt(weights) / (RIMS.samples_alike**0.5 * tracing)
+        weighted = meeting._replace(terms=meeting.terms * scales[..., None], targets=meeting.targets * scales)
+        solved = solve_sparse(gap + 1 + by_join.size, weighted, *priors)
+        misfits = gaps.widths + (meeting.terms @ solved[meeting.unknowns, None])[..., 0]
+        tracing = float(np.clip(RIMS.tracing_per_misfit * np.median(np.abs(misfits[gaps.facing])), *RIMS.tracing_range))
+
+    size, across, down, *squash = solved[by_photo[seen.photos]].T
+    sizes = size + across * seen.offsets.real + down * seen.offsets.imag
+    maps = matrices_of(np.exp(sizes) + 0j) + matrices_of(squash[0] + 1j * squash[1]) * [1, -1]
+    return ShapeLesson(maps, float(solved[gap]), tracing)
 
 
-def joins_among(rims: Rims, placed: Poses) -> tuple[Poses, Contacts]:
-    """Pieces that touch, where the picture has them."""
-    near, _ = rims.near(placed, placed)
-    poses = placed.take(near.mover)
-    contacts = near._replace(mover=np.arange(len(near.mover)))
-    touch = rims.measures(rims.settled(poses, contacts), contacts)[:, 4] > RIMS.shortest_join
-    return poses.take(touch), Contacts(np.arange(touch.sum()), near.others.take(touch))
-
-
-def best_joins(rims: Rims, photos: Array, report: Callable[[], None]) -> tuple[Poses, Contacts]:
-    """The best mate of each of a few pieces of every photo."""
-    finder = MateFinder(rims)
-    everyone = np.arange(len(photos))
-    mates = []
-    askers = []
-    for photo in np.unique(photos):
-        for index in np.flatnonzero(photos == photo)[: RIMS.teaching_pieces]:
-            report()
-            asker = Poses.at_origin(index)
-            poses, contacts = finder.mates(asker, np.ones((1, RIM_POINTS), bool), everyone, RIMS.mates_kept)
-            poses = rims.settled(poses, contacts)
-            odds = rims.odds(poses, contacts)
-            if odds.max(initial=0) > 0:
-                mates.append(poses.take(odds.argmax(axis=0, keepdims=True)))
-                askers.append(asker)
-    return Poses.joined(*mates), Contacts(np.arange(len(mates)), Poses.joined(*askers))
-
-
-def lesson_of(rims: Rims, poses: Poses, contacts: Contacts, photos: Array, is_anchored: bool) -> Lesson:
-    """`photos` numbers each piece's photo from 0. Poses that are anchored in the picture give its scale too."""
-    apart = np.abs(poses.at - contacts.others.at)
-    poses = rims.settled(poses, contacts)
-    gaps = rims.gaps(poses, contacts, stride=1)
-    weights = gap_weights(gaps, 3 * rims.tracing)
-    swelling = (gaps.arms * gaps.normals.conj()).real
-    slopes = np.concatenate([gap_slopes(gaps), swelling[:, None], -np.ones_like(swelling)[:, None]], axis=1)
-    weighted = slopes * weights[:, None]
-    normal = weighted @ slopes.swapaxes(1, 2) + np.eye(5) * (rims.tracing / CONTACT.shift_spread) ** 2
-    moves = np.linalg.solve(normal, -weighted @ gaps.widths[..., None])
-    misfits = np.abs(gaps.widths + (moves * slopes).sum(axis=1))
-    misfit = np.median(misfits[weights > 0.5]) * 1.48  # as a standard deviation
+def recoloured(rims: Rims, joins: Joins, photos: Array) -> Array:
+    """The rims' colours under one light. A photo's cast may be stronger in light colours than in dark ones."""
+    poses = rims.settled(joins.poses, joins.contacts)
+    gaps = rims.gaps(poses, joins.contacts, stride=1)
+    weights = gap_weights(gaps, 3 * rims.tracing) + 1e-9
     shares = (weights / weights.sum(axis=1, keepdims=True))[:, None]
-    own_colours = (shares @ rims.colours[poses.piece])[:, 0]
-    their_colours = (shares @ rims.colours.reshape(-1, 3)[gaps.nearest])[:, 0]
+    own = (shares @ rims.colours[poses.piece])[:, 0]
+    theirs = (shares @ rims.colours.reshape(-1, 3)[gaps.nearest])[:, 0]
+    by_photo = np.arange(2 * (photos.max() + 1)).reshape(-1, 2)
+    unknowns = np.hstack([by_photo[photos[poses.piece]], by_photo[photos[joins.others.piece]]])
+    terms = _light_terms((own + theirs) / 2)
+    terms = np.hstack([terms, -terms])[:, None]
+    prior = _near(by_photo, np.zeros(by_photo.shape), np.full(2, RIMS.colour_prior**-0.5))
+    trust = np.ones(len(own))
+    for _ in range(RIMS.refits):
+        steps = (Equations(unknowns, terms, step[:, None]).weighted(trust) for step in (theirs - own).T)
+        casts = np.column_stack([solve_sparse(by_photo.size, each, prior) for each in steps])
+        misses = np.square((terms @ casts[unknowns])[:, 0] - (theirs - own)).sum(axis=1)
+        trust = (1 + misses / (2 * np.median(misses) + 1e-9)) ** -0.5
+    return (rims.colours + _light_terms(rims.colours) @ casts[by_photo[photos]]).astype(np.float32)
 
-    each = np.eye(photos.max() + 1)
-    own = each[photos[poses.piece]]
-    theirs = each[photos[contacts.others.piece]]
-    across = own - theirs
-    if is_anchored:
-        growth = np.log(apart / np.abs(poses.at - contacts.others.at))
-        sizes = _by_photo((own + theirs) / 2, growth[:, None], RIMS.scale_prior)[:, 0]
-    else:
-        sizes = _by_photo(across, moves[:, 3], RIMS.scale_prior)[:, 0]
-        sizes -= sizes[photos].mean()
-    terms = _light_terms((own_colours + their_colours) / 2)
-    casts = _by_photo(np.hstack([across * term[:, None] for term in terms.T]), their_colours - own_colours, RIMS.colour_prior)
-    return Lesson(
-        np.exp(sizes),
-        casts.reshape(2, -1, 3).swapaxes(0, 1),
-        float(np.median(moves[:, 4])),
-        float(np.clip(RIMS.tracing_per_misfit * misfit, *RIMS.tracing_range)),
-    )
+
+def _near(unknowns: Array, values: Array, spreads: Array) -> Equations:
+    return Equations(unknowns, np.tile(np.diag(1 / spreads), (len(unknowns), 1, 1)), values / spreads)
 
 
 def _light_terms(colours: Array) -> Array:
     lightness = colours[..., 0] / CONTACT.lightness_weight
     return np.stack([np.ones_like(lightness), (lightness - 50) / 25], axis=-1)
-
-
-def _by_photo(across: Array, steps: Array, prior: float) -> Array:
-    """(photos, k) values whose differences `across` the joins best give their (joins, k) `steps`. Some are false."""
-    weights = np.ones(len(steps))
-    for _ in range(4):
-        weighted = across.T * weights
-        values = np.linalg.solve(weighted @ across + prior * np.eye(across.shape[1]), weighted @ steps)
-        misses = np.square(across @ values - steps).sum(axis=1)
-        weights = 1 / (1 + misses / (2 * np.median(misses) + 1e-12))
-    return values
