@@ -10,7 +10,7 @@ from app.drawing.art import Art
 from app.drawing.board_layout import BoardLayout
 from app.drawing.palette import Colours
 from app.drawing.piece_art import Sprite
-from app.drawing.scene import Placed, Scene, draw_pieces, fill_pieces
+from app.drawing.scene import Placed, Scene, draw_pieces
 from app.state.table import table_photos
 from app.state.workspace import Workspace
 from pipeline.board import Cell

@@ -12,7 +12,7 @@ from models.scenes.puzzles import render_honeycomb
 from pipeline.images import load_pixels
 
 GRID = (5, 5)
-COURSES = (6, 5)  # of the free cut, and the pieces in each
+COURSES = (6, 6)  # of the free cut, and the pieces in each
 # A puzzle of 6x6 in progress: A is the main built work, B a pair that lies apart, and a dot a loose piece.
 HALF_BUILT = ("AAAAAA", "AA...A", "A....A", "A.BB..", "A.....", "AAA...")
 LATER = ("AAAAAA", "AAA..A", "AAA..A", "AAAA.A", "AA...A", "AAAAAA")
@@ -47,7 +47,7 @@ def render_in_progress(plan: tuple[str, ...], path: Path) -> None:
 
 
 def render_free_cut() -> None:
-    scene, _ = render_honeycomb(load_pixels(SAMPLE_PICTURE), COURSES, seed=7, piece_px=105)
+    scene, _ = render_honeycomb(load_pixels(SAMPLE_PICTURE), COURSES, seed=14, piece_px=100, zigzag=0.1)
     Image.fromarray(scene.photo).save(SAMPLE_FREE_CUT_PHOTO, quality=82)
 
 

@@ -96,7 +96,7 @@ def _say_left_out(paper: Paper, puzzle: Puzzle, printed: int) -> None:
     if not (left_out := len(stock.empty or stock.holes) - printed):
         return
     if not stock.lacks_pieces:
-        cause = "the pieces with no place yet should fill the board"
+        cause = "the pieces with no place yet may belong there"
     elif printed == MOST_PIECES:
         cause = f"at most {MOST_PIECES} are printed"
     else:

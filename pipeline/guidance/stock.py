@@ -33,8 +33,8 @@ class Stock:
 
     @property
     def lacks_pieces(self) -> bool:
-        """Whether it has more room than the pieces with no place could fill."""
-        return self.room > self.unplaced
+        """Whether it has more room than the pieces with no place could fill. If its size is not sure, any might."""
+        return self.room > self.unplaced and (self.total is not None or not self.unplaced)
 
     @property
     def can_tell_strays(self) -> bool:

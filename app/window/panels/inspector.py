@@ -25,7 +25,9 @@ NOTHING_PICKED = Card(
     "Nothing selected",
     ["What next?", "Click a piece or a gap. Or drop a photo of one piece, to see where it goes."],
 )
-ONLY_THE_BOX = Card("", "Nothing in your hand", ["Which piece?", "Drop or paste a photo of one piece, to see where it goes."])
+ONLY_THE_BOX = Card(
+    "", "Nothing in your hand", ["Which piece?", "Drop or paste a photo of one piece, to see where it goes."]
+)
 HOW_HINTS_WORK = Card(
     "",
     "Hints",

@@ -6,10 +6,12 @@ import pytest
 from assets import SAMPLE_PICTURE
 from models.training import Budget
 from pipeline import Board, Hints, Job, solve_puzzle
+from pipeline.export.shown import as_shown
 from pipeline.images import load_pixels
 from pipeline.review import stood_upright
 from pipeline.review.upright import upright_turn
 from pipeline.training import train
+from tests.free_boards import turned, whole
 
 
 @pytest.fixture(scope="module")
@@ -50,3 +52,9 @@ def test_a_mostly_bare_board_is_not_judged(blind):
 def test_training_goes_on_from_the_shipped_weights(blind, tmp_path):
     weights = train("upright", [load_pixels(SAMPLE_PICTURE)], tmp_path, Budget(steps=1, batch=4))
     assert upright_turn(blind(2), Job(models=weights.parent)) == 2
+
+
+@pytest.mark.parametrize("turns", [0, 1])
+def test_a_free_cut_is_shown_upright_too(turns):
+    askew = as_shown(turned(whole(with_picture=False), -turns))
+    assert stood_upright(askew, Job()).board.turn == turns
