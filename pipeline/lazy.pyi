@@ -1,4 +1,6 @@
 from .assembly import alternatives as alternatives
+from .assembly.free_rivals import pieces_for_hole as pieces_for_hole
+from .assembly.free_rivals import snapped as snapped
 from .assembly.sequence import assemble_sequence as assemble_sequence
 from .export.guide import write_guide as write_guide
 from .export.marks import INK as INK
@@ -15,6 +17,7 @@ from .identity.removal import link_second_shots as link_second_shots
 from .images.pdf import count_pages as count_pages
 from .images.pdf import render_page as render_page
 from .matching.cells.rerank import rerank as rerank
+from .matching.free.rerank import rerank_poses as rerank_poses
 from .review.upright import upright_turn as upright_turn
 from .seams.tiles.learnt import learnt_seams as learnt_seams
 from .seams.tiles.opinion import with_opinion as with_opinion

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from pipeline.assembly import assemble, assemble_within
 from pipeline.assembly.parts import puzlm_grid
-from pipeline.board import Board
+from pipeline.board import Board, Grid
 from pipeline.core.constraints import Constraints
+from pipeline.edits.carrying import carried_over
 from pipeline.errors import InputError
 from pipeline.gather import PHOTOS, SHEET, SHEET_BY_TOKENS, Earlier, Mode, gather
 from pipeline.geometry.poses import board_aspect
@@ -34,10 +35,13 @@ def solve_from(given: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Puzzle:
     gathered = gather(given, mode, earlier, job)
     puzzle = gathered.applied_to(given)
     if not gathered.has_card:
-        return replace(puzzle, board=Board())
+        grid = puzzle.evidence.grid or Grid(0, 0)
+        marks = given.board.marks if grid == given.board.grid else {}  # where pieces in the hand were laid
+        return replace(puzzle, board=Board(grid, marks=marks))
 
     job.report("Assembling")
     trim_heap()
+    puzzle = replace(puzzle, board=carried_over(given, puzzle, gathered.start))
     if gathered.fit:
         board = laid_between_photos(puzzle.board, puzzle.evidence, puzzle.table, earlier.constraints, job)
         puzzle = replace(puzzle, board=board)
@@ -54,7 +58,7 @@ def solve_from(given: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Puzzle:
         if verdict.board is not None:
             break
 
-    was_shown = given.board.turn or given.board.spots or given.evidence.ids  # then its turn is the person's to choose
+    was_shown = given.board.turn or given.board.placed or given.evidence.ids  # then its turn is the person's to choose
     puzzle = _with_cell_aspect(puzzle)
     return puzzle if was_shown else stood_upright(puzzle, job)
 
@@ -62,12 +66,15 @@ def solve_from(given: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Puzzle:
 def solve(
     photos: Sequence[File], picture: File | None = None, hints: Hints | None = None, job: Job | None = None
 ) -> Puzzle:
-    """Find the pieces in the photos and put them together, by the box picture if there is one."""
+    """Find the pieces in the photos and put them together, by the box picture if there is one.
+
+    With a picture and no photo, the puzzle is ready for `find`.
+    """
     job = job or Job()
     puzzle = Puzzle(picture=load_photo(Path(picture)) if picture else None, hints=hints or Hints())
     check_hints(puzzle.hints, puzzle.picture)  # before the slow part
     files = photo_files(map(Path, photos), Path(picture) if picture else None)
-    return solve_puzzle(_with_photos(puzzle, files, job), job)
+    return solve_puzzle(_with_photos(puzzle, files, job) if files or not picture else puzzle, job)
 
 
 def detect(photos: Sequence[File], job: Job | None = None) -> Puzzle:
@@ -110,7 +117,7 @@ def reassemble(puzzle: Puzzle, job: Job | None = None) -> Puzzle:
 
 
 def _with_cell_aspect(puzzle: Puzzle) -> Puzzle:
-    if puzzle.evidence.placement is not None:  # the picture gave it
+    if puzzle.evidence.placement is not None or puzzle.evidence.free:  # the picture gave it, or there is no cell
         return puzzle
     return replace(puzzle, cell_aspect=board_aspect(puzzle.board, puzzle.by_id))
 

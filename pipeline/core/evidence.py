@@ -10,6 +10,7 @@ import numpy as np
 
 from models.arrays import Array
 from pipeline.board import Cell, Grid, Spot, side_facing
+from pipeline.core.free_cut import FreeCut
 from pipeline.core.shortlists import Seams, Shortlists
 
 STEPS_PER_ODDS = 16
@@ -48,6 +49,7 @@ class Evidence:
     source: str = ""  # a digest of the picture and hints that `placement` was made from
     grid_chance: float = 1.0  # that the rows and columns are numbered rightly; no confidence is higher
     stray: Array | None = None  # (pieces,): that a piece has no cell at all, by the picture
+    free: FreeCut | None = None  # in place of the grid, `placement` and `seams`, where the cut has no grid
 
     @property
     def is_bare(self) -> bool:
@@ -79,6 +81,7 @@ class Evidence:
             tokens=None if self.tokens is None else self.tokens[kept],
             features=None if self.features is None else self.features[kept],
             stray=None if self.stray is None else self.stray[kept],
+            free=self.free and self.free.take(kept),
         )
 
 

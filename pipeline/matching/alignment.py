@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from models.arrays import Array, Points
+from pipeline.geometry.outlines import matrices_of
 from pipeline.matching.correlation import strength
 from pipeline.matching.patches import FINE
 from pipeline.matching.picture import PAD
@@ -28,8 +29,8 @@ class Fits(NamedTuple):
         return (self.whole + self.detail) / 2
 
 
-def align(lab: Array, mask: Array, picture: Array, places: Points, turns: Array) -> Fits:
-    """`lab` and `mask` are one patch, and `picture` is flattened at FINE pixels to a unit."""
+def align(lab: Array, mask: Array, picture: Array, places: Points, turns: Array, zooms: Array | float = 1) -> Fits:
+    """`lab` and `mask` are one patch, and `picture` is flattened at FINE pixels to a unit. Turns need not be whole."""
     inside = np.flatnonzero(mask > 0.5)
     terms = _cubic_terms(len(mask))[:, inside]
     points = terms[:3].astype(np.float32)
@@ -52,7 +53,7 @@ def align(lab: Array, mask: Array, picture: Array, places: Points, turns: Array)
     energy = target @ target + floor
     solvers = {reach: _gauss_newton(lab, mask, inside, points, reach, energy) for reach in set(STEP_RADII)}
     offsets = np.zeros((len(places), 2, 3))
-    rotations = TURNS[turns]
+    rotations = matrices_of(zooms * 1j ** turns.astype(float))
     start = np.concatenate([rotations, places[..., None]], axis=2)
     for reach in STEP_RADII:
         found = seen(start + rotations @ offsets).reshape(len(places), -1)
