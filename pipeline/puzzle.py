@@ -72,9 +72,12 @@ class Puzzle:
         photo_ids = {photo.id for photo in self.photos}
         with_unread = {card.photo_id for card in self.unread}
         with_pieces = {self.photos[index].id for index in {piece.photo for piece in self.pieces}}
+        may_be_lid = any(note.kind in (Kind.SWAPPED, Kind.MAY_BE_PICTURE) for note in self.advice)
 
         def has_cause(note: Note) -> bool:
             match note.kind:
+                case Kind.HEAP | Kind.ONLY_JOINED | Kind.ONLY_UNREAD if may_be_lid and note.photo_id not in with_pieces:
+                    return False
                 case Kind.HEAP | Kind.CUT_OFF:
                     return note.photo_id in with_unread
                 case Kind.NO_CARD | Kind.ONLY_JOINED | Kind.ONLY_UNREAD if note.photo_id in with_pieces:

@@ -189,6 +189,15 @@ class Seating:
         chances[seated] = weight / (weight + elsewhere + turned)
         return np.where(self.movable, chances, 1)
 
+    def against_stray(self, stray: Array) -> Array:
+        """The most that each piece's chance can be. One die cuts many puzzles, so shape must not outvote the print."""
+        seated = np.flatnonzero(self.cell >= 0)
+        _, place, facing = self._sides_facing(self.cell[seated])
+        beside_hidden = np.zeros(len(stray))
+        np.maximum.at(beside_hidden, seated[place], expit(stray[facing // 4]))
+        odds = ASSEMBLY.most_against_stray + ASSEMBLY.beside_hidden_odds * beside_hidden - stray
+        return np.where(self.movable, expit(odds), 1)
+
     def _seams_of(self, seated: Array) -> tuple[Array, Array, Array]:
         """For each side of these pieces that has a neighbour: the piece, the side facing it, and their log-odds."""
         assert self.seams is not None
@@ -225,6 +234,8 @@ def assemble_cells(evidence: Evidence, board: Board, constraints: Constraints, j
         seating.chance = np.minimum(seating.chance, held)
         excess = (seating.chance - seating.against_elsewhere()).clip(0)
         seating.chance -= (1 - ASSEMBLY.board_trust) * excess
+    if evidence.stray is not None:
+        seating.chance = np.minimum(seating.chance, seating.against_stray(evidence.stray))
     seats = zip(evidence.ids, seating.cell.tolist(), seating.turn.tolist(), strict=True)
     spots = {i: Spot(cell // grid.cols, cell % grid.cols, turn) for i, cell, turn in seats if cell >= 0}
     chances = zip(evidence.ids, (seating.chance * evidence.grid_chance).tolist(), strict=True)

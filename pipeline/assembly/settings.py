@@ -16,6 +16,8 @@ class AssemblySettings:
     seam_range: tuple[float, float] = (-5.0, 7.0)  # one poor outline must not outvote the picture
     seam_weight: float = 0.8  # against 1 for the picture
     most_by_seams: float = 12.0  # odds that all of a piece's seams are worth against a print that fits elsewhere
+    most_against_stray: float = 4.5  # and against its being a stray, which the same die may have cut
+    beside_hidden_odds: float = 3.0  # more, where the picture hides a neighbour too: a logo covers several cells
     board_trust: float = 0.5  # the share of its chance that a piece keeps, even if its print would rather lie elsewhere
     growth_share: float = 0.15  # of the loose pieces, seated in a round however unsure
     revisions: int = 3  # passes over both colours of the chequerboard
@@ -68,6 +70,8 @@ class AssemblySettings:
     missing_piece_odds: float = 0.0  # of the seams that the right piece would have, were it lost
     swap_rivals: int = 8  # mates of each neighbour's side that are tried in a cell
     swap_margin: float = 8.0  # log-odds by which one of them may fit worse than the cell's own piece
+    contested_lead: float = 4.0  # odds over a side's next best mate, below which that may be a twin from the same die
+    twins_tried: int = 2  # places, for each block that only such seams hold
 
     # Tiles of several pictures
     most_pictures: int = 6

@@ -45,9 +45,14 @@ def print_odds(signals: Signals, texture: Array) -> Array:
     return print_features(signals, texture) @ MATCHING.print_weights
 
 
-def own_odds(shown: Array) -> Array:
+def palette_odds(signals: Signals) -> Array:
+    """(pieces,) log-odds, at most 0. What a logo hides seldom has a colour that is nowhere else in the picture."""
+    return np.interp(signals.broad.colour.max(axis=1), MATCHING.foreign_colours, (MATCHING.foreign_colour_odds, 0))
+
+
+def own_odds(shown: Array, palette: Array | float = 0.0) -> Array:
     """From `print_odds`: the log-odds of such a fit for a piece of this puzzle, hidden or not, against a stray."""
-    return np.logaddexp(np.log(MATCHING.hidden_share), np.log1p(-MATCHING.hidden_share) + shown)
+    return np.logaddexp(np.log(MATCHING.hidden_share) + palette, np.log1p(-MATCHING.hidden_share) + shown)
 
 
 def hidden_chances(shown: Array) -> Array:
@@ -80,7 +85,7 @@ def belonging_of(queries: Queries, chosen: Array, picture: Picture, where: Regis
     patches = queries.patches.take(chosen)
     photos = queries.photos[chosen]
     signals = measure(patches, queries.flat[chosen], photos, picture, where, job)
-    own = own_odds(print_odds(signals, patches.texture))
+    own = own_odds(print_odds(signals, patches.texture), palette_odds(signals))
     # Plain pieces agree by colour alone, which a change of light can give all of them at once.
     by_detail = np.minimum(own, own * clarity(patches.texture))
     return Belonging(weigh_rivals(own, photos).stray, weigh_rivals(by_detail, photos).other_picture)

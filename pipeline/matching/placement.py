@@ -13,7 +13,7 @@ from pipeline import lazy
 from pipeline.core.evidence import Evidence, rounded
 from pipeline.core.shortlists import Shortlists, batches, list_length
 from pipeline.matching.axes import piece_axes
-from pipeline.matching.belonging import hidden_chances, own_odds, print_odds, weigh_rivals
+from pipeline.matching.belonging import hidden_chances, own_odds, palette_odds, print_odds, weigh_rivals
 from pipeline.matching.built.votes import Votes
 from pipeline.matching.cells.outlines import shape_odds
 from pipeline.matching.cells.signals import Signals, listed_odds, measure
@@ -56,7 +56,7 @@ def match_picture(
     shown = print_odds(signals, patches.texture)
     hidden = hidden_chances(shown)
     own = np.full(len(pieces), MATCHING.settled_own_odds)
-    own[fresh] = own_odds(shown[: len(asked)])
+    own[fresh] = own_odds(shown, palette_odds(signals))[: len(asked)]
     stray = rounded(weigh_rivals(own, queries.photos[: len(pieces)]).stray).astype(np.float32)
     width = signals.odds.shape[1]
     prior = np.zeros((*where.grid, 4), np.float32)

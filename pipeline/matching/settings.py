@@ -146,6 +146,8 @@ class MatchingSettings:
     print_weights: tuple[float, ...] = (4.9, -5.6, 0.77, 1.0, 0.86, 6.9)
     clear_texture: float = 2.0  # Lab units, at which a print is half way from plain to clear
     hidden_share: float = 0.03  # of a puzzle's pieces, whose cells a logo or glare makes look like any other
+    foreign_colours: tuple[float, float] = (-16.0, -6.0)  # a piece's best colour odds: surely foreign, and not yet
+    foreign_colour_odds: float = -4.0  # that such a piece is hidden, against one of the picture's own colours
     least_hidden_chance: float = 2e-4  # however well a piece fits elsewhere: a picture repeats itself
     settled_own_odds: float = 8.0  # of a piece that an earlier solve was sure of
     stray_shares: tuple[float, ...] = (0.001, 0.01, 0.05, 0.25, 0.5, 0.75, 0.9, 0.999)  # that one photo may have
@@ -158,6 +160,7 @@ class MatchingSettings:
     fewest_to_deny: int = 8  # pieces, from which a failed search speaks against the picture
     mixed_share: float = 0.2  # of strays, from which the grid is fitted again without them
     stray_share_slack: float = 0.05  # by which that grid may leave more of them
+    unshown_share: float = 0.25  # of the pieces: those that fit worst have no say in where an inset ends
     batches_tried: int = 2  # photos, each sought alone
     fewest_in_batch: int = 3  # pieces
     colour_quantile: float = 0.05  # of the picture, that is as near a piece's colour as its distance says

@@ -9,8 +9,11 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from models.arrays import Array
+from pipeline.core.lattice import warped
+from pipeline.geometry.warps import SQUARE
 from pipeline.hints import Corners, Hints
-from pipeline.matching.belonging import Belonging, belonging_of, probes_of
+from pipeline.matching.belonging import Belonging, belonging_of, print_odds, probes_of
+from pipeline.matching.cells.signals import listed_odds, measure
 from pipeline.matching.frame import Registration
 from pipeline.matching.grid.registration import register
 from pipeline.matching.patches import to_lab
@@ -54,7 +57,8 @@ def located_among_strays(
         # The puzzle's picture may be a small part of the lid, so the count says nothing of the scale.
         anywhere = located(queries, picture, replace(hints, grid=None, piece_count=None), None, None, job)
         if anywhere.chance > 0.5:
-            return by(queries, _corners_of(anywhere.where, picture))
+            inset = by(queries, _corners_round(queries, picture, anywhere.where, job))
+            return inset if inset.chance > 0.5 else anywhere
     if best.chance > 0.5:  # the strays have skewed the count, and with it the grid
         own = _belonging(queries, picture, best.where, job).stray < 0
         if 0 < own.sum() < len(own):
@@ -82,10 +86,16 @@ def _better(first: Located, second: Located) -> Located:
     return min(first, second, key=lambda each: (each.chance <= 0.5, each.stray_share))
 
 
-def _corners_of(where: Registration, picture: Picture) -> Corners:
-    """Clockwise, as a person would mark them."""
-    frame = where.frame.mirrored() if where.frame.is_mirrored else where.frame
-    return tuple((x, y) for x, y in (frame.corners * picture.pixels.shape[1::-1]).tolist())
+def _corners_round(queries: Queries, picture: Picture, where: Registration, job: Job) -> Corners:
+    """Of the cells that show these pieces; clockwise, as a person would mark them."""
+    signals = measure(queries.patches, queries.flat, queries.photos, picture, where, job)
+    shown = print_odds(signals, queries.patches.texture)
+    choices = signals.shortlist[np.arange(len(shown)), listed_odds(signals).argmax(axis=1)]
+    clear = choices[shown >= np.quantile(shown, MATCHING.unshown_share)]
+    _, rows, cols = np.unravel_index(clear, (4, *where.grid))
+    cells = np.array([cols.min(), rows.min()]) + SQUARE * (np.ptp([cols, rows], axis=1) + 1)
+    corners = warped(where.cells_to_picture, cells) * picture.pixels.shape[1::-1]
+    return tuple((x, y) for x, y in corners[[1, 0, 3, 2] if where.frame.is_mirrored else np.s_[:]].tolist())
 
 
 def _likeliest_photos(queries: Queries, picture: Picture) -> Iterator[Array]:

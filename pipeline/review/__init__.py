@@ -3,19 +3,17 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from models.errors import BackboneError
 from pipeline import lazy
 from pipeline.board import SURE, Board
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
 from pipeline.core.table import Group, Table
-from pipeline.geometry.poses import is_framed
 from pipeline.matching.fit import PictureFit
 from pipeline.notes import Kind, Note
 from pipeline.puzzle import Aside, Puzzle
 from pipeline.review.built import plain_groups_placed
+from pipeline.review.proof import proves_grid
 from pipeline.review.settings import REVIEW
 from pipeline.review.strays import left_over, likely_strays
 from pipeline.system.job import Job
@@ -73,23 +71,10 @@ def with_backs_judged(puzzle: Puzzle, board: Board, constraints: Constraints) ->
     if not suspects:
         return None
     on_trial = replace(puzzle, board=board)
-    cleared = {i for i in suspects if on_trial.is_sure_in_picture(i) and not board.spots[i].island}
+    on_board = {i for i, each in (*board.spots.items(), *board.places.items()) if not each.island}
+    cleared = set(filter(on_trial.is_sure_in_picture, suspects & on_board))
     aside = {i: why for i, why in puzzle.aside.items() if i not in cleared}
     return replace(puzzle, evidence=puzzle.evidence.without(suspects - cleared), aside=aside)
-
-
-def proves_grid(board: Board, evidence: Evidence, table: Table) -> bool:
-    """The grid is fitted to a sample of the pieces. Where that left it in doubt, the finished board may prove it.
-
-    A line too many would be nearly empty, and one too few would leave its pieces over or the frame open.
-    """
-    sure = np.zeros(board.grid, bool)
-    for piece_id, spot in board.spots.items():
-        if not spot.island:
-            sure[spot.row_col] = board.confidence[piece_id] >= SURE * evidence.grid_chance
-    is_full = min(sure.mean(axis=0).min(), sure.mean(axis=1).min()) >= REVIEW.filled_share
-    unplaced = set(evidence.ids) - board.spots.keys()
-    return bool(is_full and len(unplaced) < min(board.grid) / 2 and is_framed(board, table.by_id))
 
 
 def stood_upright(puzzle: Puzzle, job: Job) -> Puzzle:

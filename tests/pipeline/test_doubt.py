@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 
 from assets import SAMPLE_PICTURE
-from pipeline import Hints, InputError, find, project, reassemble, solve_puzzle
+from pipeline import Grid, Hints, InputError, find, reassemble, solve_puzzle
 from pipeline.core.table import UnreadCard
 from pipeline.images import decode, load_pixels, photo_from_pixels
 from pipeline.matching.belonging import own_odds, weigh_rivals
 from pipeline.notes import Kind, Note, given_in
+from pipeline.project import open_project, save_project
 from pipeline.puzzle import Aside
+from pipeline.review import proves_grid
 from tests.conftest import ring, with_photo_turned
 from tests.half_built import as_found, half_built
 from tests.pipeline.test_mistakes import cured, other_picture, sure, unsolved
@@ -80,8 +82,8 @@ def test_a_grid_that_is_too_small_makes_no_strays(truth):
 
 def test_the_odds_of_a_stray_outlast_saving(truth, tmp_path):
     solved = solve_puzzle(unsolved(truth))
-    project.save(solved, tmp_path / "saved.jigsight")
-    assert reassemble(project.load(tmp_path / "saved.jigsight")).board == reassemble(solved).board
+    save_project(solved, tmp_path / "saved.jigsight")
+    assert reassemble(open_project(tmp_path / "saved.jigsight")).board == reassemble(solved).board
 
 
 @pytest.mark.parametrize("has_picture", [True, False])
@@ -122,9 +124,12 @@ def test_a_picture_that_is_a_small_inset_is_found(truth):
     assert (solved.board.spots, solved.notes) == (truth.board.spots, ())
 
 
-def test_two_pieces_do_not_make_the_picture_another_puzzles(make_true_puzzle):
-    two = make_true_puzzle(GRID, cells=[(1, 1), (3, 4)], picture=other_picture())
-    assert kinds(solve_puzzle(unsolved(two, load_pixels(SAMPLE_PICTURE)))) == [Kind.TOO_FEW]
+@pytest.mark.parametrize(("count", "notes"), [(2, []), (5, [Kind.TOO_FEW])])
+def test_a_few_pieces_do_not_make_the_picture_another_puzzles(make_true_puzzle, count, notes):
+    few = make_true_puzzle(GRID, cells=CELLS[7::4][:count], picture=other_picture())
+    solved = solve_puzzle(unsolved(few, load_pixels(SAMPLE_PICTURE)))
+    assert kinds(solved) == notes
+    assert not any(map(solved.board.is_sure, solved.by_id))
 
 
 def test_a_lid_beside_its_box_of_pieces_is_recognised(truth, make_true_puzzle):
@@ -167,3 +172,21 @@ def test_one_unread_piece_is_not_called_a_heap(truth):
 def test_a_finished_puzzle_and_a_half_built_table_the_wrong_way_round():
     solved = solve_puzzle(replace(as_found([CELLS]), picture=half_built().photos[0]))
     assert Kind.SWAPPED in kinds(solved)
+
+
+def test_nothing_is_said_of_a_photo_that_may_be_the_lid(no_loose_pieces):
+    (photo,) = no_loose_pieces.photos
+    about = Note.about(photo, Kind.ONLY_JOINED), Note.about(photo, Kind.HEAP, count=9)
+    assert kinds(replace(no_loose_pieces, advice=about)) == [Kind.ONLY_JOINED, Kind.HEAP]
+    assert kinds(replace(no_loose_pieces, advice=(*about, Note(Kind.SWAPPED, {"picture": "a"})))) == [Kind.SWAPPED]
+
+
+@pytest.mark.parametrize(("rows", "is_proven"), [(4, False), (5, True), (6, False)])
+def test_a_built_frame_proves_the_grid_that_ends_where_its_card_does(rows, is_proven):
+    """Six rows are as when a bare table passes for one more row of a plain picture."""
+    puzzle = half_built()
+    frame, pair = puzzle.groups
+    cells = {*frame.cells, *((5, col) for col in range(6))}
+    frame = frame.with_cells(cell for cell in cells if cell[0] < rows)
+    board = replace(puzzle.board, grid=Grid(rows, 6))
+    assert proves_grid(board, puzzle.evidence, replace(puzzle.table, groups=(frame, pair))) == is_proven

@@ -6,13 +6,15 @@ from scipy.special import expit
 from models.arrays import Array
 from pipeline.assembly.clusters.blocks import Blocks, fit_in, fits_in
 from pipeline.assembly.clusters.state import NEVER, Clusters, Problem
+from pipeline.assembly.clusters.twins import twin_rivals
 from pipeline.assembly.settings import ASSEMBLY
 
 
 def confidence(clusters: Clusters, problem: Problem) -> Array:
     """(pieces,): the chance that each piece lies right, relative to the bulk of its cluster."""
     holding = _block_odds(clusters, problem) + ASSEMBLY.unmated_odds * _unmated_share(clusters, problem)
-    return np.minimum(_against_swaps(clusters, problem), expit(holding))
+    against_twins = 1 / (1 + twin_rivals(clusters, problem))
+    return np.minimum.reduce([_against_swaps(clusters, problem), against_twins, expit(holding)])
 
 
 def _unmated_share(clusters: Clusters, problem: Problem) -> float:
