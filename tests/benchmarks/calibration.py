@@ -1,44 +1,40 @@
-"""How often pieces of each confidence are right: python -m tests.benchmarks.calibration CASE...
+"""How often answers of each confidence are right: python -m tests.benchmarks.calibration [--refit] CASE...
 
-Each case is solved with its picture and count. The last three columns fit a temperature on the
-other puzzles, and apply it to each puzzle in turn.
+Each case is solved with its picture and count. Then each piece is placed by its print alone, as one in the hand is.
 """
 
-import sys
+import argparse
+from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
+from unittest import mock
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import expit, logit
 
 import pipeline
-from pipeline.training.labelled import read_case
+from pipeline.assembly import assemble
+from pipeline.core.evidence import Evidence
+from pipeline.matching import belonging
+from pipeline.matching.settings import MATCHING
+from tests.benchmarks.belonging import fits_without_each, puzzles_in, studies_of
 
-BANDS = (0, 0.5, 0.7, 0.9, 0.99, 1.001)
+BANDS = (0, 0.2, 0.4, 0.6, 0.8, 0.95, 0.995, 1.001)
+
+
+def alone(evidence, piece_id):
+    row = np.array([evidence.ids.index(piece_id)])
+    own = Evidence((piece_id,), evidence.grid, evidence.placement.take(row), stray=evidence.stray[row])
+    return assemble(replace(own, grid_chance=evidence.grid_chance))
 
 
 def outcomes(case):
-    """The confidence of each labelled piece on the board, and whether it is right."""
+    """For each answer: whether the piece was alone, its confidence, and whether it is right."""
     cells = case.grid.rows * case.grid.cols
     puzzle = pipeline.solve(case.photos, case.picture, pipeline.Hints(piece_count=round(cells, -2 * (cells >= 200))))
-    board = puzzle.board
-    return np.array(
-        [
-            (board.confidence[p.id], board.spots[p.id] == spot)
-            for p, spot in case.answers(puzzle.pieces)
-            if p.id in board.spots
-        ]
-    )
-
-
-def tempered(own, others):
-    def loss(slope):
-        odds = [slope * logit(each[:, 0].clip(1e-4, 1 - 1e-4)) * (2 * each[:, 1] - 1) for each in others]
-        return sum(np.logaddexp(0, -each).sum() for each in odds)
-
-    slope = minimize_scalar(loss, bounds=(0.2, 5)).x
-    return np.column_stack([expit(slope * logit(own[:, 0].clip(1e-4, 1 - 1e-4))), own[:, 1]])
+    for piece, spot in case.answers(puzzle.pieces):
+        if piece.id in puzzle.board.spots:
+            for is_alone, board in enumerate([puzzle.board, alone(puzzle.evidence, piece.id)]):
+                if piece.id in board.spots:
+                    yield is_alone, board.confidence[piece.id], board.spots[piece.id] == spot
 
 
 def band(table, low, high):
@@ -48,16 +44,23 @@ def band(table, low, high):
     )
 
 
-if __name__ == "__main__":
-    puzzles = {}
-    for case in filter(None, map(read_case, map(Path, sys.argv[1:]))):
-        puzzles.setdefault(case.picture.read_bytes(), []).append(outcomes(case))
-    tables = [np.concatenate(each) for each in puzzles.values()]
-    left_out = [tempered(own, [other for other in tables if other is not own]) for own in tables]
-    print("band | pieces | mean confidence | right | the same, tempered without that puzzle")
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--refit", action="store_true", help="fit the odds of a stray without each puzzle in turn")
+    parser.add_argument("cases", nargs="+")
+    options = parser.parse_args()
+    puzzles = puzzles_in(options.cases)
+    fits = fits_without_each(studies_of(puzzles)) if options.refit else [MATCHING.print_weights] * len(puzzles)
+    answers = []
+    for cases, weights in zip(puzzles, fits, strict=True):
+        with mock.patch.object(belonging, "MATCHING", replace(MATCHING, print_weights=tuple(weights))):
+            answers += (answer for case in cases for answer in outcomes(case))
+    table = np.array(answers, float)
+    print("band | on the table: answers | mean confidence | right | alone: answers | mean confidence | right")
     for low, high in pairwise(BANDS):
-        print(
-            f"{low} to {min(high, 1)}",
-            *(band(np.concatenate(each), low, high) for each in (tables, left_out)),
-            sep=" | ",
-        )
+        bands = (band(table[table[:, 0] == is_alone, 1:], low, high) for is_alone in (0, 1))
+        print(f"{low} to {min(high, 1)}", *bands, sep=" | ")
+
+
+if __name__ == "__main__":
+    main()
