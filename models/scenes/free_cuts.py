@@ -36,7 +36,7 @@ class FreeCut:
             corners=(4,) if is_four_sided else [(6,), (3, 4, 5, 5, 6, 6, 7, 8)][int(rng.random() < 0.8)],
             sides=sides,
             tabs=CutStyle.random(rng),
-            tab_size=rng.uniform(0.45, 1),
+            tab_size=log_uniform(rng, 0.3, 1),
             waviness=log_uniform(rng, 0.02, 0.13),
             disorder=rng.uniform(0, 0.1 if is_four_sided else 0.35),
             stretch=rng.choice([1.15, 1.6, 3], p=[0.45, 0.4, 0.15]),

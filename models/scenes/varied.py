@@ -31,7 +31,7 @@ SLANTED = 0.38  # share of the scenes
 # Shares of the scenes that have no built puzzle. The first two need real photos.
 PHOTOGRAPHED = 0.14
 PASTED = 0.14
-FREELY_CUT = 0.22
+FREELY_CUT = 0.3
 TILED = 0.3
 
 

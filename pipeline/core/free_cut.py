@@ -53,17 +53,16 @@ class FreeCut:
     levels: Array  # (pieces, 2, 2): from a photo's pixels to board units, as seen from straight above
     outlines: Array  # (pieces, RIM_POINTS): clockwise in even steps about the centroid, turned as in the photo
     colours: Array  # (pieces, RIM_POINTS, 3): Lab, just inside the outline
+    chance_odds: Array  # (pieces, RIM_POINTS), for a unit of length: how much too well wrong mates fit there
     tracing: float  # how far the outlines of true mates stray from each other
     picture: InPicture | None = None
     awaits_grid: bool = False  # the pieces are a grid's after all, but too few to number its rows and columns
-    chance_odds: float = 0.0  # for a unit of length: how much better than by chance wrong mates fit in this puzzle
 
     @staticmethod
     def of_no_piece(picture: InPicture, awaits_grid: bool) -> "FreeCut":
         outlines = np.zeros((0, RIM_POINTS), np.complex64)
-        return FreeCut(
-            np.zeros((0, 2, 2)), outlines, np.zeros((0, RIM_POINTS, 3), np.float32), 0.01, picture, awaits_grid
-        )
+        colours = np.zeros((0, RIM_POINTS, 3), np.float32)
+        return FreeCut(np.zeros((0, 2, 2)), outlines, colours, outlines.real, 0.01, picture, awaits_grid)
 
     def followed_by(self, more: "FreeCut") -> "FreeCut":
         """With more pieces, that were sought in the same frame; or in any, if there were none so far."""
@@ -78,6 +77,7 @@ class FreeCut:
             levels=np.concatenate([self.levels, more.levels]),
             outlines=np.concatenate([self.outlines, more.outlines]),
             colours=np.concatenate([self.colours, more.colours]),
+            chance_odds=np.concatenate([self.chance_odds, more.chance_odds]),
             picture=picture,
         )
 
@@ -93,5 +93,6 @@ class FreeCut:
             levels=self.levels[kept],
             outlines=self.outlines[kept],
             colours=self.colours[kept],
+            chance_odds=self.chance_odds[kept],
             picture=picture,
         )

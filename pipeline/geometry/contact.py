@@ -133,6 +133,8 @@ class Rims:
         fit = (gaps.facing * (CONTACT.fit_odds * closeness + CONTACT.near_odds)).sum(axis=1) * steps
         # Any two straight edges fit, as those of the frame do.
         fit = np.minimum(fit, fit * np.minimum(_bend(gaps.arms, shares) / CONTACT.straight, 1))
+        by_chance = self._chance_odds[pieces, ::stride] + self._chance_odds.take(gaps.nearest)
+        fit -= (touching * by_chance).sum(axis=1) * steps / 2
         depths = (-gaps.widths - CONTACT.touching * self.tracing).clip(0, CONTACT.deepest)
         overlap = CONTACT.overlap_odds * depths.sum(axis=1) * steps
 
@@ -145,9 +147,7 @@ class Rims:
         by_chance = (shares * (_squares(own) + _squares(theirs))).sum(axis=1)
         pattern = _nearer((shares * _squares(own - theirs)).sum(axis=1), by_chance + CONTACT.plain_stranger)
         colour = CONTACT.colour_odds * length * colour
-        return np.column_stack(
-            [fit - self._chance_odds * length, overlap, colour, CONTACT.pattern_odds * length * pattern, length]
-        )
+        return np.column_stack([fit, overlap, colour, CONTACT.pattern_odds * length * pattern, length])
 
 
 def poses_on(island: int, places: Mapping[int, Place], ids: Sequence[int]) -> Poses:

@@ -9,7 +9,7 @@ class ContactSettings:
     lightness_weight: float = 0.55  # light changes it more than it does hue
 
     # The rough look
-    stretch_lengths: tuple[float, ...] = (0.55, 1.1)
+    stretch_lengths: tuple[float, ...] = (0.4, 0.8)
     asking_stride: int = 8  # rim points between the stretches that look for mates
     least_bend: float = 0.006  # from a line, below which a stretch fits any straight edge
     colour_length: float = 0.003  # as far as one Lab unit

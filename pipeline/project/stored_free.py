@@ -43,10 +43,10 @@ class StoredFreeCut(Struct):
     levels: StoredArray
     outlines: StoredArray
     colours: StoredArray
+    chance_odds: StoredArray
     tracing: float
     picture: StoredInPicture | None = None
     awaits_grid: bool = False
-    chance_odds: float = 0.0
 
     @classmethod
     def of(cls, cut: FreeCut, store: Store) -> Self:
@@ -54,10 +54,10 @@ class StoredFreeCut(Struct):
             levels=store(f"{FOLDER}/levels", cut.levels),
             outlines=store(f"{FOLDER}/outlines", _pairs(cut.outlines)),
             colours=store(f"{FOLDER}/colours", cut.colours),
+            chance_odds=store(f"{FOLDER}/chance_odds", cut.chance_odds),
             tracing=cut.tracing,
             picture=StoredInPicture.of(cut.picture, store) if cut.picture else None,
             awaits_grid=cut.awaits_grid,
-            chance_odds=cut.chance_odds,
         )
 
     def value(self, load: Load) -> FreeCut:
@@ -65,10 +65,10 @@ class StoredFreeCut(Struct):
             levels=load(self.levels),
             outlines=_complex(load(self.outlines)),
             colours=load(self.colours),
+            chance_odds=load(self.chance_odds),
             tracing=self.tracing,
             picture=self.picture.value(load) if self.picture else None,
             awaits_grid=self.awaits_grid,
-            chance_odds=self.chance_odds,
         )
 
 

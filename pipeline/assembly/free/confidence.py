@@ -20,7 +20,9 @@ def chances(judge: Judge, placed: Poses, held: Array) -> Array:
     contacts, _ = judge.rims.near(placed, placed)
     order = np.argsort(placed.piece)
     others = order[placed.piece.searchsorted(contacts.others.piece, sorter=order)]
-    joins = coo_array((judge.by_contact(placed, contacts) / 2, (contacts.mover, others)), (count + 1, count + 1))
+    odds = judge.by_contact(placed, contacts)
+    odds -= odds.clip(0, FREE.toll_odds)
+    joins = coo_array((odds / 2, (contacts.mover, others)), (count + 1, count + 1))
     joins = (joins + joins.T).tocsr()
     alone = judge.by_picture(placed) - _rival_odds(judge, placed)
     support = alone + joins.sum(axis=1)[:count]

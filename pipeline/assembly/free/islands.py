@@ -1,4 +1,4 @@
-"""All the islands of a free cut: each is grown, rid of its doubtful pieces and grown again, and merged where it can be."""
+"""All the islands of a free cut: each is grown, rid of its doubtful pieces, grown again and merged."""
 
 import math
 from collections.abc import Callable

@@ -37,7 +37,8 @@ class FreeSettings:
 
     # Confidence
     stranger_odds: float = -7.0  # that a piece is no part of this puzzle
-    doubt_odds: float = 6.0  # that joins must earn beyond chance, since the best of many was chosen
+    toll_odds: float = 2.0  # of each join: once a wrong piece fits at one side of a regular cut, it earns this at all
+    doubt_odds: float = 3.0  # that joins must earn beyond chance, since the best of many was chosen
 
     # Telling a free cut from a grid
     shortest_join: float = 0.2  # along which two pieces touch, to be neighbours

@@ -14,7 +14,7 @@ from pipeline.geometry.rim import rim_colours
 from pipeline.piece import Piece
 from pipeline.seams.free.lessons import Sightings, recoloured, shape_lesson
 from pipeline.seams.free.settings import RIMS
-from pipeline.seams.free.teaching import best_joins, joins_among
+from pipeline.seams.free.teaching import Joins, best_joins, chance_odds, joins_among
 from pipeline.system.job import Job
 
 STAGE = "Comparing outlines"
@@ -26,36 +26,28 @@ def read_rims(pieces: Sequence[Piece], levels: Array, in_picture: Poses, job: Jo
     report()
     outlines = levelled_outlines(pieces, levels)
     colours = np.array([rim_colours(*each) for each in zip(pieces, levels, outlines, strict=True)])
-    cut = FreeCut(levels, outlines, colours, RIMS.first_tracing)
+    cut = FreeCut(levels, outlines, colours, np.zeros(outlines.shape, np.float32), RIMS.first_tracing)
     if len(pieces) < RIMS.fewest_joins:
         return cut
     seen = _sightings(pieces)
     teaching = [_some(np.flatnonzero(seen.photos == photo), RIMS.teaching_pieces) for photo in np.unique(seen.photos)]
-    for _ in range(RIMS.lessons):
+    has_picture = len(joins_among(Rims(cut), in_picture).poses.piece) >= RIMS.fewest_joins
+    for number in range(RIMS.lessons + has_picture):
         rims = Rims(cut)
-        joins = joins_among(rims, in_picture)
-        is_anchored = len(joins.poses.piece) >= RIMS.fewest_joins
-        if not is_anchored:
-            joins, _ = best_joins(rims, np.concatenate(teaching), report)
-            joins = joins.take(np.arange(round(RIMS.trusted_share * len(joins.poses.piece))))
+        joins = joins_among(rims, in_picture) if has_picture else best_joins(rims, np.concatenate(teaching), report)
         if len(joins.poses.piece) < RIMS.fewest_joins:
             break
-        lesson = shape_lesson(rims, joins, seen, is_anchored)
-        outlines = np.array([mapped(*each) for each in zip(lesson.maps, cut.outlines, strict=True)])
-        outlines = (outlines + normals_of(outlines) * lesson.gap / 2).astype(np.complex64)
-        cut = FreeCut(lesson.maps @ cut.levels, outlines, recoloured(rims, joins, seen.photos), lesson.tracing)
-    return replace(cut, chance_odds=_chance_odds(Rims(cut), report))
+        # The picture gives the scale, but is too coarse for the last word on how outlines meet.
+        cut = _taught(cut, rims, joins, seen, is_anchored=has_picture and number < RIMS.lessons)
+    return replace(cut, chance_odds=chance_odds(Rims(cut), report))
 
 
-def _chance_odds(rims: Rims, report: Callable[[], None]) -> float:
-    """Where a die cuts all its tabs alike, or a print is all one colour, a wrong mate fits nearly as well."""
-    count = len(rims.outlines)
-    _, wrong = best_joins(rims, _some(np.arange(count), RIMS.gauging_pieces), report)
-    if not len(wrong.poses.piece):
-        return 0.0
-    lengths = rims.measures(wrong.poses, wrong.contacts)[:, 4]
-    excess = wrong.poses.odds - (np.log(POSES_PER_PLACE * count) + RIMS.runner_up_odds)
-    return max(float(np.median(excess / np.maximum(lengths, RIMS.shortest_join))), 0)
+def _taught(cut: FreeCut, rims: Rims, joins: Joins, seen: Sightings, is_anchored: bool) -> FreeCut:
+    lesson = shape_lesson(rims, joins, seen, is_anchored)
+    outlines = np.array([mapped(*each) for each in zip(lesson.maps, cut.outlines, strict=True)])
+    outlines = (outlines + normals_of(outlines) * lesson.gap / 2).astype(np.complex64)
+    colours = recoloured(rims, joins, seen)
+    return replace(cut, levels=lesson.maps @ cut.levels, outlines=outlines, colours=colours, tracing=lesson.tracing)
 
 
 def _sightings(pieces: Sequence[Piece]) -> Sightings:

@@ -76,36 +76,43 @@ def shape_lesson(rims: Rims, joins: Joins, seen: Sightings, is_anchored: bool) -
 
     size, across, down, *squash = solved[by_photo[seen.photos]].T
     sizes = size + across * seen.offsets.real + down * seen.offsets.imag
+    if not is_anchored:  # joins alone cannot tell the scale of the whole
+        sizes -= sizes.mean()
     maps = matrices_of(np.exp(sizes) + 0j) + matrices_of(squash[0] + 1j * squash[1]) * [1, -1]
     return ShapeLesson(maps, float(solved[gap]), tracing)
 
 
-def recoloured(rims: Rims, joins: Joins, photos: Array) -> Array:
-    """The rims' colours under one light. A photo's cast may be stronger in light colours than in dark ones."""
+def recoloured(rims: Rims, joins: Joins, seen: Sightings) -> Array:
+    """The rims' colours under one light. A photo's cast varies across it, and is stronger in light colours."""
     poses = rims.settled(joins.poses, joins.contacts)
     gaps = rims.gaps(poses, joins.contacts, stride=1)
     weights = gap_weights(gaps, 3 * rims.tracing) + 1e-9
     shares = (weights / weights.sum(axis=1, keepdims=True))[:, None]
     own = (shares @ rims.colours[poses.piece])[:, 0]
     theirs = (shares @ rims.colours.reshape(-1, 3)[gaps.nearest])[:, 0]
-    by_photo = np.arange(2 * (photos.max() + 1)).reshape(-1, 2)
-    unknowns = np.hstack([by_photo[photos[poses.piece]], by_photo[photos[joins.others.piece]]])
-    terms = _light_terms((own + theirs) / 2)
-    terms = np.hstack([terms, -terms])[:, None]
-    prior = _near(by_photo, np.zeros(by_photo.shape), np.full(2, RIMS.colour_prior**-0.5))
+    middle = (own + theirs) / 2
+    both = poses.piece, joins.others.piece
+    own_terms, their_terms = (_light_terms(middle, seen.offsets[piece]) for piece in both)
+    terms = np.hstack([own_terms, -their_terms])[:, None]
+    by_photo = np.arange((seen.photos.max() + 1) * own_terms.shape[1]).reshape(-1, own_terms.shape[1])
+    unknowns = np.hstack([by_photo[seen.photos[piece]] for piece in both])
+    prior = _near(by_photo, np.zeros(by_photo.shape), np.full(by_photo.shape[1], RIMS.colour_prior**-0.5))
     trust = np.ones(len(own))
     for _ in range(RIMS.refits):
         steps = (Equations(unknowns, terms, step[:, None]).weighted(trust) for step in (theirs - own).T)
         casts = np.column_stack([solve_sparse(by_photo.size, each, prior) for each in steps])
         misses = np.square((terms @ casts[unknowns])[:, 0] - (theirs - own)).sum(axis=1)
         trust = (1 + misses / (2 * np.median(misses) + 1e-9)) ** -0.5
-    return (rims.colours + _light_terms(rims.colours) @ casts[by_photo[photos]]).astype(np.float32)
+    return (rims.colours + _light_terms(rims.colours, seen.offsets[:, None]) @ casts[by_photo[seen.photos]]).astype(
+        np.float32
+    )
 
 
 def _near(unknowns: Array, values: Array, spreads: Array) -> Equations:
     return Equations(unknowns, np.tile(np.diag(1 / spreads), (len(unknowns), 1, 1)), values / spreads)
 
 
-def _light_terms(colours: Array) -> Array:
-    lightness = colours[..., 0] / CONTACT.lightness_weight
-    return np.stack([np.ones_like(lightness), (lightness - 50) / 25], axis=-1)
+def _light_terms(colours: Array, offsets: Array) -> Array:
+    lightness = colours[..., 0] / CONTACT.lightness_weight / 50
+    across = [offsets.real, offsets.imag, np.abs(offsets) ** 2, (offsets**2).real, (offsets**2).imag]
+    return np.stack([np.ones_like(lightness), 2 * lightness - 2, *(lightness * part for part in across)], axis=-1)
