@@ -143,7 +143,7 @@ class MatchingSettings:
 
     # Whether a piece is in the picture at all
     # Log-odds for detail, clarity, colour, contrast, pose and 1, as `python -m tests.benchmarks.belonging` fits them
-    print_weights: tuple[float, ...] = (4.9, -5.6, 0.77, 1.0, 0.86, 6.9)
+    print_weights: tuple[float, ...] = (5.5, -6.3, 0.5, 0.85, 1.06, 6.5)
     clear_texture: float = 2.0  # Lab units, at which a print is half way from plain to clear
     hidden_share: float = 0.03  # of a puzzle's pieces, whose cells a logo or glare makes look like any other
     foreign_colours: tuple[float, float] = (-16.0, -6.0)  # a piece's best colour odds: surely foreign, and not yet
