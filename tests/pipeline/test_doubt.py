@@ -69,6 +69,15 @@ def test_a_plain_stranger_is_not_sure_of_the_last_hole(make_true_puzzle, colour,
     assert sure(solved) == holed.board.spots
 
 
+@pytest.mark.parametrize("first", [0, 1], ids=["beside a whole picture", "for its last hole"])
+def test_a_stray_tile_of_like_colours_is_not_sure(make_true_puzzle, first):
+    own = make_true_puzzle((3, 4), piece_px=90, tiles=True)
+    stray = make_true_puzzle((3, 4), piece_px=90, tiles=True, cells=[(1, 1)], picture=decode(own.picture)[::-1])
+    solved = solve_puzzle(replace(together(replace(own, pieces=own.pieces[first:]), stray), picture=None))
+    assert sure(solved)
+    assert 101 not in sure(solved)
+
+
 def test_pieces_under_a_large_logo_are_no_strays(truth):
     lid = decode(truth.picture)
     lid[60:180, :240] = other_picture((240, 120))

@@ -36,12 +36,14 @@ def anchored(to_photo: Array, cells: Points, seen: Points) -> tuple[Array, Array
         to_photo = refitted(start, cells[agreed], seen[agreed])
 
 
-def true_extent(start: Lattice, cover: Cover, compare: CompareCells, free: Array) -> tuple[Lattice, set[Cell]]:
+def true_extent(
+    start: Lattice, cover: Cover, compare: CompareCells, free: Array, centres: Points | None = None
+) -> tuple[Lattice, set[Cell]]:
     """Grown from the cells of `start` and cleared of holes; and those of its cells that show their print.
 
-    `free` is as for `voted`.
+    `free` is as for `voted`. `centres` are those of the pieces whose cuts show, in the photo.
     """
-    growth = _Growth(start, cover, compare, free)
+    growth = _Growth(start, cover, compare, free, np.zeros((0, 2)) if centres is None else centres)
     for _ in range(MATCHING.growth_passes):
         growth.restart()
     # Plain card that the detector missed shows only by its colour, and leads on to more.
@@ -59,7 +61,9 @@ def true_extent(start: Lattice, cover: Cover, compare: CompareCells, free: Array
 class _Growth:
     """Ring by ring, over the cells that show their print or lie on the card map."""
 
-    def __init__(self, start: Lattice, cover: Cover, compare: CompareCells, free: Array) -> None:
+    def __init__(self, start: Lattice, cover: Cover, compare: CompareCells, free: Array, centres: Points) -> None:
+        self._centres = centres
+        self._centre_in: dict[Cell, int] = {}  # an index into those
         self._start = start
         self._cover = cover
         self._compare = compare
@@ -84,8 +88,9 @@ class _Growth:
 
     def spread(self, cells: set[Cell]) -> None:
         while frontier := sorted(cells - self.fits.keys()):
-            centres = centres_of(frontier)
-            fits = self._compare(self.to_photo, frontier)
+            bends = np.array([self._bend_at(cell) for cell in frontier])
+            centres = centres_of(frontier) + bends
+            fits = self._fits_at(frontier, bends)
             shares = self._cover.of_cells(self.to_photo, centres)
             for cell, fit, seen, share in zip(frontier, fits, warped(self.to_photo, centres), shares, strict=True):
                 self.fits[cell] = fit
@@ -96,10 +101,35 @@ class _Growth:
             self.to_photo = refitted(self.to_photo, *map(np.array, zip(*self._ties.values(), strict=True)))
             cells = _beside(self.filled)
 
+    def _bend_at(self, cell: Cell) -> Points:
+        """In cells, from where the perspective has this one to where its piece lies. A thin frame is not rigid.
+
+        The bend of the pieces beside it leads to its own centre, if that was seen, and that one leads on in turn.
+        """
+        centres = warped(np.linalg.inv(self.to_photo), self._centres)
+        near = [other for other in _beside([cell]) if other in self._centre_in]
+        bends = centres[[self._centre_in[other] for other in near]] - centres_of(near)
+        bend = bends.mean(axis=0) if near else np.zeros(2)
+        offsets = centres - centres_of([cell])
+        misses = np.linalg.norm(offsets - bend, axis=1)
+        if misses.min(initial=np.inf) < MATCHING.in_cell:
+            self._centre_in[cell] = int(misses.argmin())
+            bend = offsets[misses.argmin()]
+        return bend * (np.linalg.norm(bend) > MATCHING.least_bend)
+
+    def _fits_at(self, cells: Sequence[Cell], bends: Points) -> list[CellFit]:
+        fits: dict[Cell, CellFit] = {}
+        for bend in np.unique(bends, axis=0):
+            alike = list(compress(cells, (bends == bend).all(axis=1)))
+            shift = np.array([[1, 0, bend[0]], [0, 1, bend[1]], [0, 0, 1]])
+            fits.update(zip(alike, self._compare(self.to_photo @ shift, alike), strict=True))
+        return [fits[cell] for cell in cells]
+
     def likely(self, cells: Collection[Cell]) -> list[Cell]:
         """Of cells that do not show their print, those that are filled all the same."""
         doubted = sorted(cell for cell in cells if self._grid.holds(*cell))
-        odds = MATCHING.card_odds * (self._cover.of_cells(self.to_photo, centres_of(doubted)) - FILLED)
+        centres = centres_of(doubted) + np.reshape([self._bend_at(cell) for cell in doubted], (-1, 2))
+        odds = MATCHING.card_odds * (self._cover.of_cells(self.to_photo, centres) - FILLED)
         odds += [self._free[cell] + _odds_by_fit(cell, self.fits, self.filled) for cell in doubted]
         return list(compress(doubted, odds > 0))
 

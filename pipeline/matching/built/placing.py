@@ -145,7 +145,7 @@ def _grown(group: Group, votes: Votes, cover: Cover, compare: CompareCells, free
     cells = list(zip(rows.tolist(), cols.tolist(), strict=True))
     to_photo, agreed = anchored(group.lattice.to_photo, centres_of(cells), centres)
     start = Lattice(tuple({*compress(cells, agreed)}) or group.lattice.cells, to_photo)
-    lattice, shown = true_extent(start, cover, compare, free)
+    lattice, shown = true_extent(start, cover, compare, free, group.centres)
     if not lattice.cells:
         return replace(group, lattice=group.lattice.moved((0, 0)), placed=False, confidence=0.0), set()
     return replace(group, lattice=lattice), shown
