@@ -1,13 +1,13 @@
 """The rims of pieces that have no corners to go by, made comparable from photo to photo."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from models.arrays import Array
-from pipeline.core.free_cut import POSES_PER_PLACE, FreeCut, Poses
+from pipeline.core.free_cut import FreeCut, Poses
 from pipeline.geometry.contact import Rims
 from pipeline.geometry.outlines import levelled_outlines, mapped, normals_of
 from pipeline.geometry.rim import rim_colours
