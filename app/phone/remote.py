@@ -322,7 +322,7 @@ class Remote(QObject):
             "hasRegion": card.region is not None,
             "laid": card.laid,
             "rivals": [
-                {"rank": rank, "name": f"{rank + 1}: {wording.option_name(hand, option)}, {percent(option.chance)}"}
+                {"rank": rank, "name": f"{wording.rival_name(hand, rank, option)}, {percent(option.chance)}"}
                 for rank, option in hand.rivals.items()
             ],
             "inHand": hand.answer and [hand.answers.index(hand.answer) + 1, len(hand.answers)],
@@ -347,7 +347,8 @@ class Remote(QObject):
         self._banners.add(notice._replace(buttons=tuple(button for button in notice.buttons if button.on_phone)))
 
     def _confirm_box(self) -> None:
-        if self._document.puzzle.photos:  # or the page shows the lid itself
+        shows_lid = self._workspace.display.shows_picture and not self._document.puzzle.photos
+        if not shows_lid:
             self._banners.add(Notice("The photo of the box is now the picture.", until_next_edit=True))
 
     def _forget_errors(self) -> None:

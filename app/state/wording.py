@@ -12,7 +12,7 @@ from app.state.table import table_photos
 from pipeline.board import Board, Cell, Spot
 from pipeline.core.layout import Hole, Site
 from pipeline.core.table import Group
-from pipeline.export.phrases import NO_GRID_YET, counted, ninth_name, site_name
+from pipeline.export.phrases import NO_GRID_YET, OF_THE_PICTURE, counted, ninth_name, site_name
 from pipeline.export.progress import how_it_stands
 from pipeline.export.shown import as_shown, short_way
 from pipeline.guidance import certainty, patches
@@ -255,6 +255,11 @@ def option_name(hand: Hand, option: Option) -> str:
         if certainty.lacks_grid(hand.answer.found)
         else place(hand.puzzle, option.site)
     )
+
+
+def rival_name(hand: Hand, rank: int, option: Option) -> str:
+    """Short enough for a list, where the answer above has named the picture."""
+    return f"{rank + 1}: {option_name(hand, option).removesuffix(OF_THE_PICTURE)}"
 
 
 def group_facts(group: Group) -> list[str]:

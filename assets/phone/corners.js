@@ -8,7 +8,9 @@ const KEY_STEP = 0.004; // of the picture's width
 const NAMES = ["Top left", "Top right", "Bottom right", "Bottom left"];
 const ARROWS = { ArrowUp: [0, -1], ArrowRight: [1, 0], ArrowDown: [0, 1], ArrowLeft: [-1, 0] };
 
-export function closeCorners() {
+// Corners that the person asked to adjust stay open.
+export function closeNewLid() {
+  if ($("count-field").hidden) return;
   $("lid").hidden = true;
   $("adjusting").hidden = true;
 }
@@ -64,6 +66,7 @@ export function adjustCorners(lid, send, isNew = false) {
   svg.append(element("image", { href: lid.url, width, height }), ...lines);
   $("lid").replaceChildren(svg, ...handles);
   $("count-field").hidden = !isNew;
+  $("add-instead").hidden = !isNew;
   $("find-corners").hidden = isNew;
   setText($("leave-corners"), isNew ? "Skip" : "Back");
   $("leave-corners").onclick = () => show(false);

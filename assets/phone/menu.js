@@ -1,11 +1,9 @@
 // What lies behind More: hints, sorting, the missing pieces, the puzzle's set-up, and other puzzles.
 
-import { adjustCorners, closeCorners } from "./corners.js";
+import { adjustCorners } from "./corners.js";
 import { $, make, setChoices, setText } from "./parts.js";
 import { removeButton } from "./offer.js";
 import { onceButton } from "./taps.js";
-
-let askedAbout = null; // the lid whose corners were last put to the person
 
 export function openMenu(isOpen) {
   $("menu").hidden = !isOpen;
@@ -24,7 +22,6 @@ export function showMenu(state, act) {
 
   for (const button of $("cuts").children) button.setAttribute("aria-pressed", button.dataset.do === `cut-${setup.cut}`);
   setText($("cuts").firstElementChild, setup.cutFound);
-  askAboutLid(setup, act);
 
   if ($("menu").hidden) $("size").value = setup.size; // or news would wipe what is being typed
   $("size").placeholder = setup.sizeFound;
@@ -58,15 +55,4 @@ export function showMenu(state, act) {
   setChoices($("missing"), missing?.places ?? [], ({ cell: [y, x], name }) =>
     make("button", { onclick: touch("cell", { x, y }) }, name),
   );
-}
-
-// Once for each lid that comes with no photo of the pieces. It may be answered at the computer too.
-function askAboutLid({ awaitsCorners, lid, size }, act) {
-  const url = awaitsCorners ? lid.url : null;
-  if (url === askedAbout) return;
-  askedAbout = url;
-  if (!url) return closeCorners();
-  openMenu(false);
-  $("count").value = size;
-  adjustCorners(lid, (corners) => act({ do: "lid", corners, item: $("count").value }), true);
 }

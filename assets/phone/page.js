@@ -1,5 +1,6 @@
 // Shows the state that the computer sends. The puzzle and the photos live there alone, so a reload loses nothing.
 
+import { askAboutLid } from "./lid.js";
 import { follow, touch, upload } from "./link.js";
 import { openMenu, showMenu } from "./menu.js";
 import { showOffer } from "./offer.js";
@@ -10,7 +11,7 @@ import { Viewer } from "./viewer.js";
 
 const REMARK_MS = 3000;
 const TABLE_TIP = "Tap a gap to see its piece, or a piece to see its place.";
-const LID_TIP = "Lay one piece on a plain ground, and fill the frame with it.";
+const LID_TIP = "Lay one piece on a plain ground, and fill the frame with it. Or add photos of all the pieces.";
 
 let state = null;
 let view = "table";
@@ -84,7 +85,8 @@ function adopt(next) {
     else if (!isLayingOn || before.card.hasRegion || !before.table?.marks.length) view = "table";
   }
   if (state.isSolved && awaitsFirstSolve) view = "board";
-  awaitsFirstSolve = !state.isSolved && (awaitsFirstSolve || (Boolean(state.progress) && !before?.board));
+  const wasBegun = before?.board && before.table; // a lid alone has a board already
+  awaitsFirstSolve = !state.isSolved && (awaitsFirstSolve || (Boolean(state.progress) && !wasBegun));
   const chosen = (each) => JSON.stringify([each?.sorting.by, each?.sorting.sets.findIndex((set) => set.isChosen)]);
   const isSortedAnew = state.sorting.by && chosen(state) !== chosen(before);
   if (isSortedAnew) view = "table";
@@ -126,6 +128,7 @@ function render() {
   renderWork();
   renderCard();
   showMenu(state, act);
+  askAboutLid(state, Boolean(sending), act);
   showOffer(state.offer, Boolean(sending), act);
 }
 

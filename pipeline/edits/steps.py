@@ -8,7 +8,8 @@ from pipeline.puzzle import Puzzle, Step
 
 def as_step(name: str, before: Puzzle, after: Puzzle) -> Puzzle:
     """`after`, from which `undo` leads back to `before`. The step that `before` kept is given up."""
-    is_begun = before.photos or before.board.grid.rows  # the board outlasts the removal of every photo
+    # The board outlasts the removal of every photo, and a solved lid is a board too.
+    is_begun = before.photos or before.board.grid.rows or before.corners
     return replace(after, step=Step(name, replace(before, step=None))) if is_begun else after
 
 

@@ -26,6 +26,7 @@ VEIL = 0.45  # of white over the rest of the board
 def places(project: Puzzle, found: Puzzle) -> str:
     """A line for each piece that `find` saw, and then its notes."""
     project = _with_room(project, found)
+    found = replace(found, board=replace(found.board, turn=project.board.turn))
     sites = _sites(project, found)
     lines = [_answer(project, found, piece, sites.get(piece.id)) for piece in found.on_table]
     no_grid = [f"{NO_GRID_YET}."] if certainty.lacks_grid(found) else []

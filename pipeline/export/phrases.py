@@ -7,6 +7,7 @@ from pipeline.core.layout import Hole, Site, middle_of
 from pipeline.puzzle import Puzzle
 
 NO_GRID_YET = "Rows and columns not known yet"
+OF_THE_PICTURE = " of the picture"
 MOST_LISTED = 12
 NINTHS = (
     ("top left", "top centre", "top right"),
@@ -54,4 +55,4 @@ def ninth_name(puzzle: Puzzle, site: Site) -> str:
     x, y = middle_of(puzzle.layout.site_area(site))
     shown = complex(x / width - 0.5, y / height - 0.5) * 1j**puzzle.board.turn
     row, col = (min(max(round(3 * share) + 1, 0), 2) for share in (shown.imag, shown.real))
-    return f"{NINTHS[row][col]} of the picture"
+    return NINTHS[row][col] + OF_THE_PICTURE

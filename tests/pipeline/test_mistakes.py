@@ -8,6 +8,8 @@ import pytest
 
 from pipeline import Board, Grid, Hints, InputError, Puzzle, add_photos, apply_remedy, solve_puzzle
 from pipeline.core.evidence import Evidence
+from pipeline.export import summary
+from pipeline.export.phrases import NO_GRID_YET
 from pipeline.images import decode, photo_from_pixels
 from pipeline.matching.fit import PictureFit
 from pipeline.matching.placement import PoorFits
@@ -92,9 +94,11 @@ def test_plain_bands_round_the_picture_are_trimmed(make_true_puzzle):
 def test_one_piece_and_no_count_give_a_spot_but_no_sure_cell(make_true_puzzle):
     one = make_true_puzzle((20, 24), piece_px=40, cells=[(8, 14)])
     solved = solve_puzzle(unsolved(one))
-    assert not sure(solved)
-    assert [note.kind for note in solved.advice] == [Kind.DOUBTFUL_GRID]
+    assert solved.awaits_grid and not solved.board.spots and not solved.advice
+    assert NO_GRID_YET in summary(solved)
     assert solved.is_sure_in_picture(1)
+    place = solved.board.places[1]
+    assert np.divide(place[:2], solved.layout.size) == pytest.approx((14.5 / 24, 8.5 / 20), abs=0.01)
 
 
 @pytest.mark.parametrize("seed", [0, 2])

@@ -91,7 +91,7 @@ class InHand(QWidget):
             view = self._views.board.portrait_at(
                 sprite, option.site, self.rivals.iconSize(), RIVAL_ROWS, palette.DOUBTFUL
             )
-            text = f"{rank + 1}: {wording.option_name(hand, option)}\n{percent(option.chance)}"
+            text = f"{wording.rival_name(hand, rank, option)}\n{percent(option.chance)}"
             QListWidgetItem(untinted(view), text, self.rivals)
         self._rivals_title.setText("Or perhaps" if hand.option else "Only guesses")
         self._rivals_title.setVisible(bool(rivals))

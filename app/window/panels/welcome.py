@@ -35,7 +35,7 @@ class Welcome(Page):
         self._projects = projects
         self._tip_icons = {name: QLabel() for name, _, _ in TIPS}
         self._picture = action_button(
-            "Only the box and a piece? Start from its picture…", actions["choose-picture"], "link"
+            "Add the picture on the box, and ask about one piece at a time…", actions["choose-picture"], "link"
         )
         self._recent = row(spacing=2)
         self.no_spoilers = QCheckBox("No spoilers: hide the finished picture, and give me hints")

@@ -76,3 +76,5 @@ def test_other_places_are_offered_in_doubt(person, holder, close_up, monkeypatch
     holder.expects("#board .rival text", "to_have_count", 3)
     holder.do(holder.page.locator("#rivals button").first.tap)
     holder.sees("Next best place: 2 of")
+    holder.do(holder.page.reload)
+    holder.sees("Next best place: 2 of")  # and not the lid's corners again

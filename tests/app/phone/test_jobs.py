@@ -43,8 +43,8 @@ def test_the_box_and_the_pieces_make_a_solved_puzzle_in_the_window(person, holde
     holder.expects(holder.button(WHERE), "to_be_disabled")
     holder.shoot(BOX, SAMPLE_PICTURE)
     holder.sees("Has the box picture")
-    holder.sees("The photo of the box is now the picture.")
-    holder.shoot(ADD, SAMPLE_PHOTO)
+    holder.sees("Drag the four corners")
+    holder.shoot(ADD, SAMPLE_PHOTO)  # with no answer about the lid
     holder.sees("0 laid, 25 loose, none missing")
     holder.expects("#board", "to_be_visible")
     holder.expects(holder.button("Laid"), "to_be_enabled")
@@ -52,7 +52,8 @@ def test_the_box_and_the_pieces_make_a_solved_puzzle_in_the_window(person, holde
     assert person.document.puzzle.picture.name == SAMPLE_PICTURE.name
     assert len(person.board.placed) == 25
     person.press("Ctrl+Z")
-    holder.sees("Photograph your pieces")
+    holder.sees("Or add photos of all the pieces")
+    holder.expects("#adjusting", "to_be_hidden")
 
 
 def test_the_table_now_waits_for_all_its_photos_and_the_window_undoes_it(returning, holder, sample_in_progress):

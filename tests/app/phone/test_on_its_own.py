@@ -141,7 +141,8 @@ def test_a_corner_of_the_lid_is_dragged(builder, holder, in_progress):
 @pytest.mark.usefixtures("no_solving")
 def test_a_photo_is_removed(builder, holder):
     choose(holder, "Remove table.jpg")
-    holder.sees("Photograph your pieces")
+    holder.sees("Or add photos of all the pieces")
+    holder.expects("#adjusting", "to_be_hidden")
     assert not builder.document.puzzle.photos
 
 

@@ -34,7 +34,7 @@ def on_picture(person, row, col):
 def test_the_lid_is_shown_with_corners_to_confirm_and_a_count_to_give(newcomer):
     person = newcomer
     person.will_answer(SAMPLE_PICTURE)
-    person.push("Only the box")
+    person.push("Add the picture on the box")
     person.wait()
     lid = person.workbench.lid
     assert lid.corners.isVisible() and person.window.commands["where"].isEnabled()

@@ -155,4 +155,5 @@ def test_a_piece_that_is_sure_in_the_picture_is_shown_there_and_only_its_numbers
     assert shows(person.board, palette.SELECTED, person.board.point_of(12), 90)
     assert "Only the row and column numbers" in person.inspector.card.text
     person.click(person.photo, person.photo.point_of(1))
-    assert "Doubtful: 20%" in person.inspector.card.text
+    assert person.inspector.card.answer.text() == "Perhaps row 1, column 1"
+    assert person.inspector.card.text.endswith("20% likely")
