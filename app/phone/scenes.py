@@ -26,7 +26,7 @@ SCALE = 100  # page units to one of a scene's, which are too coarse for a browse
 COLOURS = palette.DARK  # the page's viewer is dark in either theme
 
 Rect = tuple[float, float, float, float]  # x, y, width, height
-MarkKind = Literal["piece", "gap", "region", "doubt", "up", "rival"]
+MarkKind = Literal["piece", "gap", "region", "doubt", "laid", "up", "rival"]
 
 
 class Picture(Struct):
@@ -96,6 +96,8 @@ def board_on_page(board: BoardScene, card: Card | None, url: str) -> PageScene |
     if not (has_board(puzzle) or puzzle.layout.groups):
         return None
     marks = [_mark("doubt", _doubt_outline(board, i)) for i in board.placed if board.is_in_doubt(i)]
+    if board.is_mostly_picture:  # the image's own outlines are too thin to see at a phone's size
+        marks += [_mark("laid", placed.pose.map(placed.sprite.outline)) for placed in board.placed.values()]
     for rank, option in board.workspace.hand.rivals.items():
         marks.append(_mark("rival", QPolygonF(cells.site_rect(option.site)), f"{rank + 1}?"))
     if card and card.region:

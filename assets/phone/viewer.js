@@ -32,7 +32,14 @@ function boundsOf(points) {
 
 export class Viewer {
   #svg;
-  #layers = { pictures: element("g"), doubts: element("path", { class: "doubt" }), marks: element("g"), rivals: element("g", { class: "rival" }), ups: element("path", { class: "up" }) };
+  #layers = {
+    pictures: element("g"),
+    laid: element("path", { class: "laid" }),
+    doubts: element("path", { class: "doubt" }),
+    marks: element("g"),
+    rivals: element("g", { class: "rival" }),
+    ups: element("path", { class: "up" }),
+  };
   #scene = null;
   #marks = [];
   #view = null; // the scene's point in the middle, and pixels to its unit; null shows all of it
@@ -65,8 +72,9 @@ export class Viewer {
     this.#scene = scene;
     const marks = scene?.marks ?? [];
     const pathOf = (kind) => marks.filter((mark) => mark.kind === kind).map((mark) => outline(mark.points)).join("");
-    const ringed = marks.filter((mark) => !["doubt", "up", "rival"].includes(mark.kind));
+    const ringed = marks.filter((mark) => !["laid", "doubt", "up", "rival"].includes(mark.kind));
     this.#marks = ringed.map((mark) => ({ ...mark, box: boundsOf(mark.points) }));
+    this.#layers.laid.setAttribute("d", pathOf("laid"));
     this.#layers.doubts.setAttribute("d", pathOf("doubt"));
     this.#layers.ups.setAttribute("d", pathOf("up"));
     const [group, count] = [this.#layers.pictures, scene?.pictures.length ?? 0];

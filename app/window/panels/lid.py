@@ -40,6 +40,7 @@ class LidPanel(QStackedWidget):
             self.corners,
             row(count_label, self.count_field, self._use),
             self.problem,
+            row(action_button("Or go straight to photos of all the pieces…", actions["add-photos"], "link"), None),
             margin=12,
         )
         ready = column(
@@ -47,7 +48,7 @@ class LidPanel(QStackedWidget):
             label("Now photograph one piece", "heading", centred=True),
             label(wording.HOW_TO_ASK, "muted", centred=True),
             8,
-            row(None, action_button("Where Does This Piece Go?…", actions["where"], "primary"), None),
+            row(None, action_button("Choose Its Photo…", actions["where"], "primary"), None),
             row(None, action_button("Use my phone…", actions["phone"], "link"), None),
             row(None, action_button("Add photos of all the pieces…", actions["add-photos"], "link"), None),
             None,

@@ -57,6 +57,7 @@ def test_the_box_and_one_piece(person, holder, close_up):
     assert holder.shows(palette.SELECTED, holder.on_screen("board", 1.5, 4.5), within=45)
     holder.tap("Laid")
     holder.sees("1 laid")
+    holder.expects("#board .laid", "to_be_visible")
 
 
 def test_other_places_are_offered_in_doubt(person, holder, close_up, monkeypatch):

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 import pipeline
+from assets import SAMPLE_PICTURE
 from pipeline.edits.steps import as_step
 from pipeline.errors import InputError
 from pipeline.project import open_project, save_project
@@ -34,6 +35,11 @@ def test_what_has_not_changed_is_stored_and_loaded_once(shot_twice, path):
     opened = open_project(path)
     assert opened.step.other.photos[2].data is opened.photos[1].data
     assert_same(opened.step.other, shot_twice)
+
+
+def test_a_lid_alone_is_a_state_to_go_back_to(true_puzzle):
+    lid = pipeline.solve([], SAMPLE_PICTURE)
+    assert pipeline.undo(as_step("Table Now", lid, true_puzzle)).picture is lid.picture
 
 
 def test_only_the_last_step_is_kept(true_puzzle):
