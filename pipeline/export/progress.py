@@ -51,7 +51,7 @@ def completeness(puzzle: Puzzle) -> str:
     if puzzle.unseen:
         clauses.append(f"{spelled(len(puzzle.unseen), 'piece was', 'pieces were')} seen only in earlier photos")
     if puzzle.unread and stock.seen != stock.total:
-        clauses.append("some card could not be read, so spread it out and take the photo again")
+        clauses.append("some card could not be read")
     return "; ".join(clauses) + "."
 
 

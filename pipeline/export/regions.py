@@ -73,7 +73,7 @@ def regions_in(puzzle: Puzzle, photo_index: int) -> list[Region]:
         for group in puzzle.groups
         if group.photo_id == photo_id
     ] + [
-        Region(card.outlines, False, "Not read: spread these out", "Not read")
+        Region(card.outlines, False, "Not read as pieces", "Not read")
         for card in puzzle.unread
         if card.photo_id == photo_id
     ]

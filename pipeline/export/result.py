@@ -41,7 +41,7 @@ def export_json(puzzle: Puzzle, path: Path) -> None:
         "empty_cells": puzzle.empty_cells(),
         "laid": sorted(board.laid),
         "unseen": puzzle.unseen,
-        "remedies": [_remedy(remedy) for remedy in puzzle.remedies],
+        "remedies": [_remedy(puzzle, remedy) for remedy in puzzle.remedies],
         "groups": [_group(puzzle, group) | _group_place(group) for group in puzzle.groups],
     }
     pieces = [_found(puzzle, piece) | _placed(puzzle, piece, to_picture) for piece in puzzle.on_table]
@@ -93,12 +93,13 @@ def _group_place(group: Group) -> dict[str, Any]:
     return {"island": 0, "cells": group.cells, "rotation": rotation, "confidence": _chance(group.confidence)}
 
 
-def _remedy(remedy: Remedy) -> dict[str, Any]:
+def _remedy(puzzle: Puzzle, remedy: Remedy) -> dict[str, Any]:
     hints = remedy.hints
     return {
         "note": remedy.note,
         "verb": remedy.verb,
         "picture": remedy.picture,
+        "photo": None if remedy.photo_id is None else puzzle.photo_index(remedy.photo_id),
         "grid": hints.grid,
         "piece_count": hints.piece_count,
         "picture_corners": hints.corners and [_point(corner) for corner in hints.corners],

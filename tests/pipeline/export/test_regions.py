@@ -27,7 +27,7 @@ def square(x, y, side):
 
 def test_a_frame_is_labelled_on_its_card_and_not_in_its_hole(no_loose_pieces):
     labels = place_labels(regions_in(no_loose_pieces, 0), 1, ROOM, HEIGHT, width_of)
-    assert [label.text for label in labels] == ["Joined, about 40 pieces", "Not read: spread these out"]
+    assert [label.text for label in labels] == ["Joined, about 40 pieces", "Not read as pieces"]
     sides = [cv2.pointPolygonTest(ring, labels[0].center, False) for ring in no_loose_pieces.groups[0].outlines]
     assert sides == [1, -1]
 
