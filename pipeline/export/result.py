@@ -99,7 +99,7 @@ def _remedy(puzzle: Puzzle, remedy: Remedy) -> dict[str, Any]:
         "note": remedy.note,
         "verb": remedy.verb,
         "picture": remedy.picture,
-        "photo": None if remedy.photo_id is None else puzzle.photo_index(remedy.photo_id),
+        "photo": None if remedy.photo_id is None else _listed_as(puzzle, puzzle.photo_index(remedy.photo_id)),
         "grid": hints.grid,
         "piece_count": hints.piece_count,
         "picture_corners": hints.corners and [_point(corner) for corner in hints.corners],

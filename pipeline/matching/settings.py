@@ -193,7 +193,7 @@ class MatchingSettings:
     # Built work: its extent and its gaps
     shows_print_strength: float = 0.55  # from which a cell shows its print
     built_slide_cost: float = 2.5  # strength for a squared unit
-    least_bend: float = 0.3  # cells by which built work lies off its perspective, from which that is followed
+    bend_gain: float = 0.3  # the share of a cell that a bend must bring onto the card: solid work does not bend
     in_cell: float = 0.45  # cells from the middle of its own, within which a member agrees with the lattice
     card_odds: float = 5.0  # log-odds that a cell is filled, for all of its body on the card map against none
     no_print_odds: float = -4.0  # where it should show a clear print, as its neighbours do, and does not

@@ -112,10 +112,12 @@ class _Growth:
         bend = bends.mean(axis=0) if near else np.zeros(2)
         offsets = centres - centres_of([cell])
         misses = np.linalg.norm(offsets - bend, axis=1)
+        misses[[index for other, index in self._centre_in.items() if other != cell]] = np.inf
         if misses.min(initial=np.inf) < MATCHING.in_cell:
             self._centre_in[cell] = int(misses.argmin())
             bend = offsets[misses.argmin()]
-        return bend * (np.linalg.norm(bend) > MATCHING.least_bend)
+        straight, bent = self._cover.of_cells(self.to_photo, centres_of([cell]) + np.array([(0, 0), bend]))
+        return bend * (bent - straight > MATCHING.bend_gain)
 
     def _fits_at(self, cells: Sequence[Cell], bends: Points) -> list[CellFit]:
         fits: dict[Cell, CellFit] = {}
