@@ -6,11 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pipeline.assembly.free import assemble_free
-from pipeline.assembly.free.joins import three_way_share
+from pipeline.assembly.free.joins import Steps, squareness
 from pipeline.assembly.free.settings import FREE
-from pipeline.board import Board
-from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
 from pipeline.core.free_cut import FreeCut, InPicture, Poses
 from pipeline.core.shortlists import Shortlists
@@ -96,12 +93,10 @@ def _corners(frame: Frame, photo: Photo) -> Corners:
     return tuple((x, y) for x, y in (frame.corners * photo.size).round(1).tolist())
 
 
-def board_if_free(pieces: Sequence[Piece], evidence: Evidence, job: Job) -> Board | None:
-    """The pieces put together with no grid, unless they then turn out to lie in one."""
-    board = assemble_free(evidence, Board(), Constraints(), job)
-    share = three_way_share(evidence, board)
-    is_free = are_cornerless(pieces) if share is None else share > FREE.three_way_share
-    return board if is_free else None
+def lie_in_grid(pieces: Sequence[Piece], islands: Sequence[Steps]) -> bool:
+    """Whether pieces that were put together with no grid turn out to have one."""
+    measured = squareness(islands)
+    return not are_cornerless(pieces) if measured is None else measured > FREE.grid_squareness
 
 
 def leave_grid_open(pieces: Sequence[Piece], fit: PictureFit | None, hints: Hints) -> bool:

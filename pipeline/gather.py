@@ -6,8 +6,11 @@ from functools import cache, partial
 
 import numpy as np
 
-from pipeline.any_cut import Posed, board_if_free, leave_grid_open, lid_alone, posed
+from pipeline.any_cut import Posed, leave_grid_open, lid_alone, lie_in_grid, posed
 from pipeline.assembly import assemble_within
+from pipeline.assembly.free import assemble_free
+from pipeline.assembly.free.corners import cornered_by_neighbours
+from pipeline.assembly.free.joins import sure_steps
 from pipeline.board import Board
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
@@ -142,8 +145,15 @@ def gather(puzzle: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Gathered:
         return by_poses(posed(pieces, picture, hints, job), Board())
     if may_lack_grid and not hints.cut and may_be_free(pieces):
         free = posed(pieces, picture, hints, job)
-        if start := board_if_free(pieces, free.evidence, job):
+        start = assemble_free(free.evidence, Board(), Constraints(), job)
+        islands = sure_steps(free.evidence, start)
+        if not lie_in_grid(pieces, islands):
             return by_poses(free, start)
+        cornered = cornered_by_neighbours(pieces, free.evidence, start, islands)
+        cornered = {i: piece for i, piece in cornered.items() if i not in constraints.on_board}  # its turn counts sides
+        table = replace(table, pieces=tuple(cornered.get(piece.id, piece) for piece in table.pieces))
+        pieces = [table.by_id[piece.id] for piece in pieces]
+        patches = cache(partial(Patches.of, table.pieces, job))
 
     def preview(so_far: Gathered) -> None:
         if job.on_preview:
@@ -166,7 +176,7 @@ def gather(puzzle: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Gathered:
         evidence = Evidence(ids, hints.grid, upright=puzzle.is_sheet and not hints.turned)
         notes += bare_card_noted(pieces)
         job = job.showing(replace(found, evidence=evidence).applied_to(puzzle))
-    compared = [puzzle.by_id[piece_id] for piece_id in evidence.ids]
+    compared = [table.by_id[piece_id] for piece_id in evidence.ids]
 
     # What do the seams say? They place what the picture hides, or cannot tell apart.
     if mode.seams and compared:

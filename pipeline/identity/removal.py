@@ -72,6 +72,7 @@ def with_table(puzzle: Puzzle, table: Table) -> Puzzle:
     known = members & board.known
     puzzle = replace(
         puzzle,
+        pieces=tuple(table.by_id.get(piece.id, piece) for piece in puzzle.pieces),
         groups=table.groups,
         unread=table.unread,
         board=replace(board, laid=board.laid | known),

@@ -1,7 +1,7 @@
 """How sure each place is: as sure as the weakest cut that would part it from what holds its island."""
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import maximum_flow
 from scipy.special import expit, logsumexp
 
@@ -15,7 +15,7 @@ SUREST = 100  # log-odds
 
 
 def chances(judge: Judge, placed: Poses, held: Array) -> Array:
-    """(placed,). What holds the island is the picture, or else its firmest piece."""
+    """(placed,). What holds the island is the picture, or else its largest firm part."""
     count = len(placed.piece)
     contacts, _ = judge.rims.near(placed, placed)
     order = np.argsort(placed.piece)
@@ -30,14 +30,9 @@ def chances(judge: Judge, placed: Poses, held: Array) -> Array:
     needed = judge.by_chance + FREE.doubt_odds
     is_held = np.isin(placed.piece, held)
     if judge.picture:
-        holds = np.where(is_held, SUREST, (alone + needed) * (alone > 0))
+        flows = _flows(joins, np.where(is_held, SUREST, (alone + needed) * (alone > 0)))
     else:
-        holds = SUREST * (np.arange(count) == support.argmax())
-    source = coo_array((holds, (np.full(count, count), np.arange(count))), joins.shape)
-    capacities = ((joins.maximum(0) + source) * STEPS).astype(np.int32).tocsr()
-    flows = np.array([maximum_flow(capacities, count, row).flow_value / STEPS for row in range(count)])
-    if not judge.picture:  # the firmest piece is only as sure as another that it holds
-        flows[support.argmax()] = np.delete(flows, support.argmax()).max(initial=0)
+        flows = _flows_within(joins, support, needed)
     return np.where(is_held, 1.0, expit(np.minimum(flows - needed, support)))
 
 
@@ -46,6 +41,27 @@ def are_embedded(judge: Judge, placed: Poses) -> Array:
     contacts, _ = judge.rims.near(placed, placed)
     odds = np.bincount(contacts.mover, judge.by_contact(placed, contacts), len(placed.piece))
     return odds >= FREE.embedded_share * max(np.median(odds), 0) if len(odds) else odds > 0
+
+
+def _flows(joins: csr_array, holds: Array) -> Array:
+    """The strength of the weakest cut between each piece and a last node, which holds each one so firmly."""
+    count = len(holds)
+    source = coo_array((holds, (np.full(count, count), np.arange(count))), joins.shape)
+    capacities = ((joins.maximum(0) + source) * STEPS).astype(np.int32).tocsr()
+    return np.array([maximum_flow(capacities, count, row).flow_value / STEPS for row in range(count)])
+
+
+def _flows_within(joins: csr_array, support: Array, needed: float) -> Array:
+    """From a well-supported piece of the largest part that holds together."""
+    best = np.zeros(len(support))
+    untried = support > 0
+    while untried.sum() > np.count_nonzero(best > needed):
+        root = np.where(untried, support, -np.inf).argmax()
+        flows = _flows(joins, SUREST * (np.arange(len(support)) == root))
+        flows[root] = np.delete(flows, root).max(initial=0)  # it is only as sure as another that it holds
+        best = max(best, flows, key=lambda each: expit(each - needed).sum())
+        untried &= flows < min(needed, flows[root])
+    return best
 
 
 def _rival_odds(judge: Judge, placed: Poses) -> Array:

@@ -1,35 +1,63 @@
 """Which placed pieces are neighbours."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
 import numpy as np
 
+from models.arrays import Array
 from pipeline.assembly.free.settings import FREE
-from pipeline.board import Board
+from pipeline.board import Board, Place
 from pipeline.core.evidence import Evidence
 from pipeline.geometry.contact import Rims, poses_on
 
 
+class Steps(NamedTuple):
+    """The joins of one island. All are (joins,), and each join is there both ways round."""
+
+    own: Array  # ids
+    other: Array
+    step: Array  # from the one's centroid to the other's
+    length: Array  # along which they touch
+
+    @property
+    def crossing(self) -> complex:
+        """Of a length near 1 if the steps go in two directions at right angles, and then at four times their angle."""
+        return complex(np.average(np.exp(4j * np.angle(self.step)), weights=self.length))
+
+
 def neighbours_of(evidence: Evidence, board: Board) -> dict[int, set[int]]:
     """By id, for each placed piece: those that share a stretch of outline with it."""
-    cut = evidence.free
-    assert cut is not None
-    rims = Rims(cut)
     neighbours: dict[int, set[int]] = {piece_id: set() for piece_id in board.places}
-    for island in {place.island for place in board.places.values()}:
-        placed = poses_on(island, board.places, evidence.ids)
-        contacts, _ = rims.near(placed, placed)
-        joined = contacts.take(rims.measures(placed, contacts)[:, 4] > FREE.shortest_join)
-        for own, other in zip(placed.piece[joined.mover].tolist(), joined.others.piece.tolist(), strict=True):
-            neighbours[evidence.ids[own]].add(evidence.ids[other])
-            neighbours[evidence.ids[other]].add(evidence.ids[own])
+    for steps in _steps(evidence, board.places):
+        for own, other in zip(steps.own.tolist(), steps.other.tolist(), strict=True):
+            neighbours[own].add(other)
+            neighbours[other].add(own)
     return neighbours
 
 
-def three_way_share(evidence: Evidence, board: Board) -> float | None:
-    """The share of the sure joins that two pieces have a common neighbour at. In a grid they never do.
+def sure_steps(evidence: Evidence, board: Board) -> list[Steps]:
+    return list(_steps(evidence, {i: place for i, place in board.places.items() if board.is_sure(i)}))
 
-    None where too few pieces lie together to tell.
-    """
-    sure = set(filter(board.is_sure, board.places))
-    neighbours = {i: others & sure for i, others in neighbours_of(evidence, board).items() if i in sure}
-    are_three_way = [bool(neighbours[a] & neighbours[b]) for a, others in neighbours.items() for b in others if a < b]
-    return float(np.mean(are_three_way)) if len(are_three_way) >= FREE.fewest_joins else None
+
+def squareness(islands: Sequence[Steps]) -> float | None:
+    """Near 1 for rows and columns, and near 0 for most other cuts. None where too few pieces lie together to tell."""
+    counts = [len(steps.step) / 2 for steps in islands]
+    if sum(counts) < FREE.fewest_joins:
+        return None
+    return float(np.average([abs(steps.crossing) for steps in islands], weights=counts))
+
+
+def _steps(evidence: Evidence, places: Mapping[int, Place]) -> Iterator[Steps]:
+    assert evidence.free is not None
+    rims = Rims(evidence.free)
+    ids = np.array(evidence.ids)
+    for island in sorted({place.island for place in places.values()}):
+        placed = poses_on(island, places, evidence.ids)
+        contacts, _ = rims.near(placed, placed)
+        lengths = rims.measures(placed, contacts)[:, 4]
+        is_join = lengths > FREE.shortest_join
+        if is_join.any():
+            own = placed.take(contacts.mover[is_join])
+            others = contacts.others.take(is_join)
+            yield Steps(ids[own.piece], ids[others.piece], others.at - own.at, lengths[is_join])

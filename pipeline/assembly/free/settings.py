@@ -24,7 +24,7 @@ class FreeSettings:
     apart: float = 1.6  # between pieces that are placed in one round, so that each later one meets the earlier
     patience: int = 6  # guesses in a row
     passes: int = 8  # of growing, and lifting what proved doubtful, at most
-    kept_chance: float = 0.9  # from which a piece stays between passes
+    kept_chance: float = 0.5  # from which a piece stays between passes
     embedded_share: float = 0.25  # of the median piece's odds from its neighbours, which it also needs to stay
     seeds: int = 12  # that may come to nothing, before the rest are left in the tray
     least_island: int = 3  # pieces
@@ -43,7 +43,11 @@ class FreeSettings:
     # Telling a free cut from a grid
     shortest_join: float = 0.2  # along which two pieces touch, to be neighbours
     fewest_joins: int = 10
-    three_way_share: float = 0.25  # of the joins, from which the cut is free
+    grid_squareness: float = 0.6  # bricks have about 0.35
+
+    # The corners of a grid's pieces
+    most_askew: float = 0.4  # radians: a step further from a row or a column goes across a corner
+    same_corner: float = 0.15  # within which a traced corner is right
 
 
 FREE = FreeSettings()
