@@ -47,6 +47,7 @@ class FreeSettings:
 
     # The corners of a grid's pieces
     most_askew: float = 0.4  # radians: a step further from a row or a column goes across a corner
+    least_neck: float = 0.02  # of a side's length, by which a tab's outline doubles back
     same_corner: float = 0.15  # within which a traced corner is right
 
 
