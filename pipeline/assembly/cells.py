@@ -101,7 +101,8 @@ class Seating:
         listed = candidates(self.odds(pieces, cells), ASSEMBLY.tray_odds)
         if not len(listed.pieces):
             return 0
-        gains = np.logaddexp(0, listed.best_odds - self.tray[pieces[listed.pieces]])
+        tray = np.maximum(self.tray[pieces[listed.pieces]], ASSEMBLY.twice_seen_odds)
+        gains = np.logaddexp(0, listed.best_odds - tray)
         gains += ASSEMBLY.guess_weight * (listed.best_odds - ASSEMBLY.tray_odds)
         chosen = best_matching(listed.pieces, listed.cells, gains)
         chances, _ = self._chances(pieces, listed)

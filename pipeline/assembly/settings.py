@@ -10,6 +10,7 @@ from dataclasses import dataclass
 class AssemblySettings:
     # With a picture
     tray_odds: float = -14.0  # below which a piece is better left out
+    twice_seen_odds: float = -7.0  # that any piece is counted twice, so that being no stray wins it no cell
     lost_pieces: float = 0.5  # cells that may stay empty, though there seem to be pieces for all
     guess_weight: float = 0.02  # of a choice's odds, so that even a likely stray is offered its best cell
     seating_chance: float = 0.97  # from which a piece is seated without waiting for more neighbours
