@@ -8,6 +8,7 @@ import numpy as np
 
 from pipeline.assembly.free.joins import Steps, squareness
 from pipeline.assembly.free.settings import FREE
+from pipeline.board import SURE
 from pipeline.core.evidence import Evidence
 from pipeline.core.free_cut import FreeCut, InPicture, Poses
 from pipeline.core.shortlists import Shortlists
@@ -99,10 +100,10 @@ def lie_in_grid(pieces: Sequence[Piece], islands: Sequence[Steps]) -> bool:
     return not are_cornerless(pieces) if measured is None else measured > FREE.grid_squareness
 
 
-def leave_grid_open(pieces: Sequence[Piece], fit: PictureFit | None, hints: Hints) -> bool:
-    """Whether these are so few that their rows and columns would be a mere guess."""
-    if len(pieces) < MATCHING.fewest_to_object and not (fit and hints.piece_count):
-        return True
-    if fit is None:
+def leave_grid_open(pieces: Sequence[Piece], fit: PictureFit | None, hints: Hints, was_open: bool) -> bool:
+    """Whether these are so few that their rows and columns would be a mere guess. An open grid waits to be sure."""
+    if len(pieces) >= MATCHING.fewest_for_whole:
         return False
-    return fit.where.doubt > MATCHING.most_grid_doubt and len(pieces) < MATCHING.fewest_for_whole
+    if are_cornerless(pieces) or (len(pieces) < MATCHING.fewest_to_object and not (fit and hints.piece_count)):
+        return True
+    return fit is not None and fit.where.doubt > (1 - SURE if was_open else MATCHING.most_grid_doubt)

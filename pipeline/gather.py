@@ -165,7 +165,8 @@ def gather(puzzle: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Gathered:
     if picture:
         found = _by_picture(puzzle, table, pieces, patches(), mode, earlier.settled, preview, job)
         trim_heap()
-        if may_lack_grid and not found.table.groups and leave_grid_open(pieces, found.fit, hints):
+        was_open = puzzle.evidence.free is not None
+        if may_lack_grid and not found.table.groups and leave_grid_open(pieces, found.fit, hints, was_open):
             return by_poses(posed(pieces, picture, hints, job, awaits_grid=True), Board())
     found = replace(found, second_shots=shots, aside=aside)
     evidence = found.evidence
