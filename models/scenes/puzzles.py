@@ -54,7 +54,7 @@ def render_honeycomb(
     zigzag: float = 0.17,
     chosen: Sequence[int] | None = None,
 ) -> tuple[Scene, Points]:
-    """The `chosen` pieces of a honeycomb cut, all by default; and where each one's `centre` lies in the picture.
+    """The `chosen` pieces of a honeycomb cut, all by default; and where each one's centroid lies in the picture.
 
     With no `zigzag` they are bricks. A piece's `row` is its course, and its `col` its number in the whole cut.
     """
@@ -67,7 +67,12 @@ def render_honeycomb(
     chosen = range(len(outlines)) if chosen is None else chosen
     pieces = [Cutout(art, outlines[i] * piece_px - 0.5, NO_CORNERS, cell=(i // cols, i)) for i in chosen]
     scene = _scattered(np.random.default_rng([seed, *chosen]), pieces, piece_px, 2.15, harshness=0.3)
-    return scene, (np.array([piece.centre for piece in pieces]) + 0.5) * picture.shape[0] / height
+    return scene, (np.array([_centroid(piece.outline) for piece in pieces]) + 0.5) * picture.shape[0] / height
+
+
+def _centroid(outline: Points) -> Points:
+    moments = cv2.moments(outline.astype(np.float32))
+    return np.array([moments["m10"], moments["m01"]]) / moments["m00"]
 
 
 def _scattered(rng: Generator, pieces: Sequence[Cutout], piece_px: float, apart: float, harshness: float) -> Scene:

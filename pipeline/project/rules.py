@@ -214,6 +214,7 @@ def _free_cut_rules(cut: StoredFreeCut, count: int) -> Rules:
     yield "each piece has a level", _is_floats(cut.levels, count, 2, 2)
     yield "each piece has a rim", _is_floats(cut.outlines, count, RIM_POINTS, 2)
     yield "each rim has colours", _is_floats(cut.colours, count, RIM_POINTS, 3)
+    yield "each rim has its odds by chance", _is_floats(cut.chance_odds, count, RIM_POINTS)
     yield "outlines stray a little", 0 < cut.tracing < 1
     if picture := cut.picture:
         poses = sum(picture.pose_pieces.shape[:1])
@@ -231,6 +232,7 @@ def _free_array_rules(cut: FreeCut) -> Rules:
     yield "rims are small", bool((np.abs(cut.outlines) < LARGEST_PIECE).all())
     yield "rims have a length", bool((np.abs(cut.outlines).max(axis=1) > 0).all())
     yield "their colours are numbers", bool((np.abs(cut.colours) < MOST_ODDS).all())
+    yield "their odds by chance can be added", bool((np.abs(cut.chance_odds) < MOST_ODDS).all())
     yield (
         "levels are scales",
         bool((np.abs(cut.levels) < LARGEST_PIECE).all() and (np.linalg.det(cut.levels) > 0).all()),

@@ -19,7 +19,7 @@ def test_neighbours_are_those_that_share_an_outline():
     true = neighbours_of(puzzle.evidence, puzzle.board)
     found = {i: set(puzzle.layout.neighbours(i)) for i in true}
     assert all(found[i] >= true[i] and len(found[i]) <= 6 for i in true)
-    assert found[INNER] == {6, 7, 9, 11, 14, 15}
+    assert found[INNER] == {5, 6, 9, 11, 13, 14}
 
 
 @both

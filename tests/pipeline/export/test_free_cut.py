@@ -28,7 +28,7 @@ def test_the_result_gives_each_piece_its_point_and_turn(tmp_path):
     assert (result["cut"], result["grid"], result["board_turn"]) == ("free", [0, 0], 90)
     for piece, true, point in zip(result["pieces"], scene.pieces, points, strict=True):
         assert (piece["row"], piece["col"], piece["island"], piece["sure_in_picture"]) == (None, None, 0, True)
-        assert np.linalg.norm(piece["picture_point"] - point) < 25
+        assert np.linalg.norm(piece["picture_point"] - point) < 5
         assert np.divide(piece["position"], whole().layout.size) * 1000 == pytest.approx(piece["picture_point"], abs=2)
         assert abs((piece["rotation"] - true.rotation + 180) % 360 - 180) < 4
         assert piece["center"] == pytest.approx(whole().layout.centre(whole().by_id[piece["id"]]), abs=0.1)

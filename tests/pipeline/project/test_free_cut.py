@@ -45,7 +45,7 @@ def test_the_round_trip_above_covers_every_field():
     cut = corrected().evidence.free
     names = [field.name for value in (cut, cut.picture) for field in fields(value)]
     assert names == [
-        *("levels", "outlines", "colours", "tracing", "picture", "awaits_grid"),
+        *("levels", "outlines", "colours", "chance_odds", "tracing", "picture", "awaits_grid"),
         *("size", "edge", "poses", "elsewhere"),
     ]
 
@@ -72,6 +72,7 @@ def test_fuzzed_manifest(path, members):
     ("member", "value"),
     [
         *(("levels", 0), ("levels", np.nan), ("outlines", 0), ("outlines", 1e30), ("colours", np.inf)),
+        ("chance_odds", np.nan),
         *(("edge", np.nan), ("points", 1e30), ("spins", 0), ("pose_pieces", 20), ("odds", np.nan), ("elsewhere", 1e38)),
     ],
 )
