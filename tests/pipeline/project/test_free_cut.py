@@ -61,9 +61,11 @@ def test_fuzzed_manifest(path, members):
     board = manifest["board"]
     for part in (manifest["evidence"]["free"], board["places"]["1"], board["place_bans"]):
         for holder, key in list(places(part)):
-            before, holder[key] = holder[key], rng.choice(ODD_VALUES)
-            rewrite(path, members, manifest)
-            results.append(opens(path))
+            before = holder[key]
+            for value in rng.sample(ODD_VALUES, 5):  # with one each, it is luck whether any file still opens
+                holder[key] = value
+                rewrite(path, members, manifest)
+                results.append(opens(path))
             holder[key] = before
     assert set(results) == {True, False}
 
