@@ -45,7 +45,7 @@ def test_the_round_trip_above_covers_every_field():
     cut = corrected().evidence.free
     names = [field.name for value in (cut, cut.picture) for field in fields(value)]
     assert names == [
-        *("levels", "outlines", "colours", "tracing", "picture", "awaits_grid"),
+        *("levels", "outlines", "colours", "chance_odds", "tracing", "picture", "awaits_grid"),
         *("size", "edge", "poses", "elsewhere"),
     ]
 
@@ -61,9 +61,11 @@ def test_fuzzed_manifest(path, members):
     board = manifest["board"]
     for part in (manifest["evidence"]["free"], board["places"]["1"], board["place_bans"]):
         for holder, key in list(places(part)):
-            before, holder[key] = holder[key], rng.choice(ODD_VALUES)
-            rewrite(path, members, manifest)
-            results.append(opens(path))
+            before = holder[key]
+            for value in rng.sample(ODD_VALUES, 5):  # with one each, it is luck whether any file still opens
+                holder[key] = value
+                rewrite(path, members, manifest)
+                results.append(opens(path))
             holder[key] = before
     assert set(results) == {True, False}
 
@@ -72,6 +74,7 @@ def test_fuzzed_manifest(path, members):
     ("member", "value"),
     [
         *(("levels", 0), ("levels", np.nan), ("outlines", 0), ("outlines", 1e30), ("colours", np.inf)),
+        ("chance_odds", np.nan),
         *(("edge", np.nan), ("points", 1e30), ("spins", 0), ("pose_pieces", 20), ("odds", np.nan), ("elsewhere", 1e38)),
     ],
 )
