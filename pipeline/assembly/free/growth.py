@@ -57,10 +57,17 @@ class Growth:
             offers = offers.take(~np.isin(offers.piece, chosen.piece))
             stale = np.abs(offers.at[:, None] - chosen.at).min(axis=1) < 2 * np.median(self._judge.rims.radii)
             if len(placed.piece) > 1.5 * tight + 4:  # before small errors add up
-                placed = tightened(self._judge.rims, placed, held)
+                placed = self._tightened(placed, held)
                 tight = len(placed.piece)
             offers = Poses.joined(offers.take(~stale), self._weighed(offers.take(stale), placed))
-        return tightened(self._judge.rims, placed, held)
+        return self._tightened(placed, held)
+
+    def _tightened(self, placed: Poses, held: Array) -> Poses:
+        """On a picture the fixed pieces take no part: one pinned askew would swing all the others round with it."""
+        is_apart = np.isin(placed.piece, held) & bool(self._judge.picture)
+        if is_apart.all():
+            return placed
+        return Poses.joined(placed.take(is_apart), tightened(self._judge.rims, placed.take(~is_apart), held))
 
     def _beside(self, asking: Poses, placed: Poses, loose: Array) -> Poses:
         is_open = open_rims(self._judge.rims, asking, placed)

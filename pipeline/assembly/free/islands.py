@@ -82,16 +82,16 @@ class Builder:
             )
 
         growth = Growth(self._judge, self._finder, allowed, self._report)
-        for _ in range(FREE.passes):
-            grown = self._judged(growth.grown(start, loose, self._held, FREE.patience))
-            is_firm = ((grown.odds >= FREE.kept_chance) & are_embedded(self._judge, grown)) | np.isin(
-                grown.piece, self._held
-            )
-            failed = Poses.joined(failed, grown.take(~is_firm))
-            has_gained = is_firm.sum() > len(start.piece)
-            start = grown.take(is_firm)
-            if not has_gained or np.isin(loose, start.piece).all():
-                break
+        for kept_chance in (FREE.kept_chance,) if self._judge.picture else (FREE.first_kept_chance, FREE.kept_chance):
+            for _ in range(FREE.passes):
+                grown = self._judged(growth.grown(start, loose, self._held, FREE.patience))
+                is_firm = (grown.odds >= kept_chance) & are_embedded(self._judge, grown)
+                is_firm |= np.isin(grown.piece, self._held)
+                failed = Poses.joined(failed, grown.take(~is_firm))
+                has_gained = is_firm.sum() > len(start.piece)
+                start = grown.take(is_firm)
+                if not has_gained or np.isin(loose, start.piece).all():
+                    break
         return start
 
     def _judged(self, island: Poses) -> Poses:

@@ -24,7 +24,8 @@ class FreeSettings:
     apart: float = 1.6  # between pieces that are placed in one round, so that each later one meets the earlier
     patience: int = 6  # guesses in a row
     passes: int = 8  # of growing, and lifting what proved doubtful, at most
-    kept_chance: float = 0.5  # from which a piece stays between passes
+    kept_chance: float = 0.9  # from which a piece stays between passes
+    first_kept_chance: float = 0.01  # with no picture, in the first passes: later loops may yet confirm it
     embedded_share: float = 0.25  # of the median piece's odds from its neighbours, which it also needs to stay
     seeds: int = 12  # that may come to nothing, before the rest are left in the tray
     least_island: int = 3  # pieces

@@ -26,7 +26,7 @@ class RimSettings:
     colour_prior: float = 1.0  # joins' worth of evidence that a photo's light is like the others'
 
     # How well wrong pieces fit
-    runner_up_odds: float = 1.0  # that the runner-up for a side may have, beyond those of a pose by chance
+    runner_up_odds: float = 0.0  # that the runner-up for a side may have, beyond those of a pose by chance
 
 
 RIMS = RimSettings()
