@@ -11,15 +11,15 @@ from pipeline.matching.patches import to_lab
 from pipeline.matching.picture import Picture
 
 
-def edge_of(picture: Picture, frame: Frame, centres: Array, count: int | None) -> Array:
-    """A ring of complex points that holds the `centres` of the pieces that were found, and has room for `count`."""
+def edge_of(picture: Picture, frame: Frame, centres: Array, area: float | None) -> Array:
+    """A ring of complex points that holds the `centres` of the pieces that were found, and about that `area`."""
     rings = [(SQUARE * frame.size).astype(np.float32)]
     for ring in [_oval(frame), *_shapes(picture, frame)]:
         outside = [cv2.pointPolygonTest(ring, (at.real, at.imag), False) < 0 for at in centres.tolist()]
         if sum(outside) <= FREE_MATCHING.most_outside * len(centres):
             rings.append(ring)
     # A print on white has the same plain corners, so only a count can say that they are no part of the puzzle.
-    best = min(rings, key=lambda ring: abs(cv2.contourArea(ring) - count)) if count else rings[0]
+    best = min(rings, key=lambda ring: abs(cv2.contourArea(ring) - area)) if area else rings[0]
     return (best @ np.array([1, 1j])).astype(np.complex64)
 
 

@@ -89,7 +89,8 @@ def match_freely(queries: FreeQueries, picture: Picture, frame: Frame, count: in
     spins = (factors / np.abs(factors)).astype(np.complex64)
     odds = (chances + by_chance).astype(np.float32)
     poses = Poses(np.nonzero(is_listed)[0], at[is_listed].astype(np.complex64), spins[is_listed], odds[is_listed])
-    edge = edge_of(picture, frame, at[is_clear], count)
+    piece_area = float(np.mean(np.linalg.det(levels) * [piece.face[1] for piece in pieces]))
+    edge = edge_of(picture, frame, at[is_clear], count and count * piece_area)
     size = float(frame.size[0]), float(frame.size[1])
     return FreeMatch(
         InPicture(size, edge, poses, (unlisted - total).astype(np.float32)),
