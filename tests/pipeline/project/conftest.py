@@ -38,6 +38,7 @@ def full_puzzle(make_true_puzzle):
             upright=True,
             source="digest",
             grid_chance=0.5,
+            stray=np.linspace(-9, 2, count),
         ),
         board=replace(
             puzzle.board,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pipeline import Hints
-from pipeline.notes import Kind
+from pipeline.notes import Kind, Remedy
 from pipeline.project import open_project, save_project
 from tests.pipeline.project.same import assert_same
 
@@ -20,7 +20,7 @@ def test_it_opens_whole_and_saves_unchanged(tmp_path):
     assert (puzzle.next_piece_id, puzzle.no_spoilers, puzzle.evidence.tokens.shape) == (10, True, (6, 8, 12))
     assert (puzzle.step, puzzle.holds_work) == (None, True)
     assert (puzzle.notes, puzzle.photo_notes) == (("A note.", "It is blurred."), {0: ("It is blurred.",)})
-    assert puzzle.remedies == (("A note.", "Use 3x2", Hints(grid=(3, 2)), "mirror"),)
+    assert puzzle.remedies == (Remedy("A note.", "Use 3x2", Hints(grid=(3, 2)), "mirror"),)
     save_project(puzzle, tmp_path / "a.jigsight")
     assert_same(open_project(tmp_path / "a.jigsight"), puzzle)
 
