@@ -19,7 +19,9 @@ def edge_of(picture: Picture, frame: Frame, centres: Array, area: float | None) 
         if sum(outside) <= FREE_MATCHING.most_outside * len(centres):
             rings.append(ring)
     # A print on white has the same plain corners, so only a count can say that they are no part of the puzzle.
-    best = min(rings, key=lambda ring: abs(cv2.contourArea(ring) - area)) if area else rings[0]
+    best = rings[0]
+    if area:  # of those that are near enough, the plainest is first
+        best = min(rings, key=lambda ring: max(abs(cv2.contourArea(ring) / area - 1), FREE_MATCHING.area_slack))
     return (best @ np.array([1, 1j])).astype(np.complex64)
 
 
