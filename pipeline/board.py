@@ -128,6 +128,11 @@ class Board:
         """The pieces that are placed, or have a pin or a tick."""
         return {*self.placed, *self.pins, *self.laid}
 
+    @property
+    def island_of(self) -> dict[int, int]:
+        """For each piece that is placed."""
+        return {i: spot.island for i, spot in self.spots.items()} | {i: at.island for i, at in self.places.items()}
+
     def is_sure(self, id: int) -> bool:
         return self.confidence.get(id, 0) >= SURE
 

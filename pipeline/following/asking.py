@@ -154,7 +154,7 @@ def _by_seams(before: Puzzle, asked: Puzzle, new: list[Piece], job: Job) -> Puzz
 
 def _joined_to(before: Puzzle, board: Board) -> Board:
     """New pieces that join only each other have no place in this puzzle, however well they fit together."""
-    islands = {i: each.island for i, each in (*board.spots.items(), *board.places.items())}
+    islands = board.island_of
     known = {island for i, island in islands.items() if i in before.by_id}
     kept = {i for i, island in islands.items() if island in known}
     return replace(

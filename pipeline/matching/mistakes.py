@@ -14,7 +14,7 @@ from pipeline.notes import Kind, Note, given_in
 
 
 def mistakes_noted(where: Registration, hints: Hints) -> list[Note]:
-    notes = []
+    notes: list[Note] = []
     if where.frame.is_mirrored:
         notes += mirroring_noted(hints)
     if not where.recognised:

@@ -71,7 +71,7 @@ def with_backs_judged(puzzle: Puzzle, board: Board, constraints: Constraints) ->
     if not suspects:
         return None
     on_trial = replace(puzzle, board=board)
-    on_board = {i for i, each in (*board.spots.items(), *board.places.items()) if not each.island}
+    on_board = {i for i, island in board.island_of.items() if not island}
     cleared = set(filter(on_trial.is_sure_in_picture, suspects & on_board))
     aside = {i: why for i, why in puzzle.aside.items() if i not in cleared}
     return replace(puzzle, evidence=puzzle.evidence.without(suspects - cleared), aside=aside)

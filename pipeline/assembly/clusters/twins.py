@@ -42,8 +42,8 @@ def twin_rivals(clusters: Clusters, problem: Problem) -> Array:
 
 def _runners_up(problem: Problem, mates: Array) -> Array:
     """(sides,): each one's best mate but for the one that it has, or -1."""
-    first, second = np.pad(problem.ranked, ((0, 0), (0, 1)), constant_values=-1)[:, :2].T
-    return np.where(first == mates, second, first)
+    ranked: Array = np.pad(problem.ranked, ((0, 0), (0, 1)), constant_values=-1)
+    return np.where(ranked[:, 0] == mates, ranked[:, 1], ranked[:, 0])
 
 
 def _moves(clusters: Clusters, sides: Array, twins: Array) -> list[tuple[int, int, complex]]:
