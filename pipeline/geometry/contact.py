@@ -132,7 +132,7 @@ class Rims:
         closeness = 1 / (1 + misfits**2 / 2)
         fit = (gaps.facing * (CONTACT.fit_odds * closeness + CONTACT.near_odds)).sum(axis=1) * steps
         # Any two straight edges fit, as those of the frame do.
-        fit = np.minimum(fit, fit * np.minimum(_bend(gaps.arms, shares) / CONTACT.straight, 1))
+        fit = np.minimum(fit, fit * np.minimum(_bend(gaps.arms, shares) / (CONTACT.straight * self.tracing), 1))
         by_chance = self._chance_odds[pieces, ::stride] + self._chance_odds.take(gaps.nearest)
         fit -= (touching * by_chance).sum(axis=1) * steps / 2
         depths = (-gaps.widths - CONTACT.touching * self.tracing).clip(0, CONTACT.deepest)

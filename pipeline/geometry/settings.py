@@ -27,7 +27,7 @@ class ContactSettings:
     touching: float = 5.0  # times the tracing error
     fit_odds: float = 20.0  # for a perfect fit
     near_odds: float = -7.0  # for lying near at all, which a fit must earn back: nothing can fill a sliver
-    straight: float = 0.035  # how far a stretch must stray from a line to say as much as a tab
+    straight: float = 5.0  # tracing errors by which a stretch must stray from a line, to say as much as a tab
     overlap_odds: float = -70.0  # for a unit of depth
     deepest: float = 0.2
     colour_odds: float = 3.0  # for each e-fold by which the colours are nearer than a stranger's

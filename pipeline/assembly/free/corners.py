@@ -63,7 +63,7 @@ def _with_frame(piece: Piece, is_outer: Array) -> Piece:
 
 def _cells(steps: Steps) -> dict[int, complex]:
     """Of the pieces that rows and columns join to the first."""
-    angles = np.angle(steps.step) - np.angle(steps.crossing) / 4
+    angles = np.angle(steps.step) - np.angle(steps.harmonic(4)) / 4
     quarters = np.round(angles / (np.pi / 2)).astype(int)
     is_square = np.abs(angles - quarters * np.pi / 2) < FREE.most_askew
     reached = [int(steps.own[0])]

@@ -20,10 +20,14 @@ class Steps(NamedTuple):
     step: Array  # from the one's centroid to the other's
     length: Array  # along which they touch
 
+    def harmonic(self, ways: int) -> complex:
+        """Of a length near 1 if the steps go so many evenly spread ways, and then at that many times their angle."""
+        return complex(np.average(np.exp(1j * ways * np.angle(self.step)), weights=self.length))
+
     @property
-    def crossing(self) -> complex:
-        """Of a length near 1 if the steps go in two directions at right angles, and then at four times their angle."""
-        return complex(np.average(np.exp(4j * np.angle(self.step)), weights=self.length))
+    def squareness(self) -> float:
+        """A single row goes only two of the four ways, and could be one of bricks."""
+        return abs(self.harmonic(4)) - abs(self.harmonic(2)) ** 2
 
 
 def neighbours_of(evidence: Evidence, board: Board) -> dict[int, set[int]]:
@@ -45,7 +49,7 @@ def squareness(islands: Sequence[Steps]) -> float | None:
     counts = [len(steps.step) / 2 for steps in islands]
     if sum(counts) < FREE.fewest_joins:
         return None
-    return float(np.average([abs(steps.crossing) for steps in islands], weights=counts))
+    return float(np.average([steps.squareness for steps in islands], weights=counts))
 
 
 def _steps(evidence: Evidence, places: Mapping[int, Place]) -> Iterator[Steps]:
