@@ -13,6 +13,7 @@ from app.cli import BAD_INPUT, FAILED
 from app.cli.arguments import parse
 from app.cli.launch import open_window
 from app.cli.streams import Complaints, OutputClosed, complain
+from app.download import NO_TRAINING, download_folder
 from app.log import explain
 from models.device_choice import use_device
 from models.errors import WeightsError
@@ -26,6 +27,8 @@ def dispatch(words: Sequence[str]) -> int:
     on_terminate = signal.getsignal(signal.SIGTERM)
     logging.getLogger("jigsight").addHandler(complaints := Complaints())
     try:
+        if download_folder() and list(words[:1]) == ["train"]:  # before it is asked for its options
+            raise InputError(NO_TRAINING)
         command, options = parse(words)
         if command is None:
             return open_window(options)

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.state.workspace import name_application
 from app.system import SIGNAL_MS, ending_signals
+from app.window.application import Application
 from app.window.interpreter import tune_interpreter
 from app.window.main_window import MainWindow
 from assets import ICON
@@ -34,7 +35,7 @@ def run_window(
     photos: list[Path], picture: Path | None, project: Path | None, sample: bool, device: str | None = None
 ) -> int:
     """Show the window until it is closed, and return the exit status. A `device` holds for this run only."""
-    application = QApplication.instance() or QApplication(sys.argv[:1])
+    application = Application(sys.argv[:1])
     prepare_application()
     tune_interpreter()
     window = MainWindow()
@@ -47,6 +48,7 @@ def run_window(
     heartbeat.timeout.connect(lambda: None)
     heartbeat.start()
     window.closed.connect(application.quit)
+    application.project_requested.connect(window.projects.open)
     window.show()
     if sample:
         window.inputs.open_sample()

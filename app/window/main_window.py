@@ -18,8 +18,9 @@ from app.window.commands.projects import Projects
 from app.window.commands.widget_commands import file_commands, view_commands
 from app.window.look.parts import column, holding, literal
 from app.window.look.theme import Theme
+from app.window.panels.about import show_about, show_log
 from app.window.panels.bars import StatusBar, ToolBar
-from app.window.panels.help import show_about, show_shortcuts
+from app.window.panels.help import show_shortcuts
 from app.window.panels.notices import Notices
 from app.window.panels.welcome import Welcome
 from app.window.panels.workbench import Workbench
@@ -116,6 +117,7 @@ class MainWindow(QMainWindow):
             "full-screen": Command(self._toggle_full_screen, checked=self.isFullScreen),
             **{f"show-{name}": self._pane_switch(name) for name in ("board", "tray", "side")},
             "shortcuts": Command(lambda: show_shortcuts(self, self.commands.shortcuts())),
+            "log": Command(partial(show_log, self)),
             "about": Command(partial(show_about, self)),
             "quit": Command(self.close),
         }

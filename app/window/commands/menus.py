@@ -174,7 +174,11 @@ PUZZLE: Entries = [
     None,
     Item("no-spoilers", "&No Spoilers", "Shift+H", "eye-off", "Hide the solution, and give hints one piece at a time"),
 ]
-HELP = [Item("shortcuts", "&Keyboard Shortcuts", ("F1", "?")), Item("about", "&About Jigsight")]
+HELP = [
+    Item("shortcuts", "&Keyboard Shortcuts", ("F1", "?")),
+    Item("log", "Show the &Log", tip="Show the errors that were noted, to send with a report"),
+    Item("about", "&About Jigsight"),
+]
 MENUS = [
     Menu("file", "&File", FILE),
     Menu("edit", "&Edit", EDIT),

@@ -1,11 +1,10 @@
-"""The Help menu's two dialogs."""
+"""The Help menu's list of shortcuts."""
 
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QMessageBox, QScrollArea, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QScrollArea, QWidget
 
-from app import lazy
 from app.window.look.parts import Item, column, holding, label, named, row
 
 COLUMNS = 3
@@ -42,14 +41,6 @@ def show_shortcuts(window: QWidget, menus: Mapping[str, Sequence[tuple[str, str]
     dialog.setLayout(column(page, buttons, margin=12))
     dialog.resize(980, 600)
     dialog.show()
-
-
-def show_about(window: QWidget) -> None:
-    text = (
-        f"Jigsight {lazy.version_number()}\n\nSolves a jigsaw puzzle from photos of its pieces. Your photos never "
-        "leave this computer.\n\nFree software under the GNU Affero General Public License 3.0, with no warranty."
-    )
-    QMessageBox.about(window, "About Jigsight", text)
 
 
 def _key(text: str) -> QLabel:
