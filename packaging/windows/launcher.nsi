@@ -7,7 +7,7 @@ SilentInstall silent
 !define KEEP_PROCESS_AND_SHOW_NO_ERROR 0x440
 
 Function .onInit
-  Banner::show /set 76 "Starting Jigsight…" "Jigsight"
+  Banner::show "Starting Jigsight…"
 
   ; The arguments stay outside NSIS, whose strings would cut a long list of photos short.
   System::Call "kernel32::GetCommandLineW() p.r0"

@@ -36,7 +36,6 @@ class Package:
 
 
 def write_licences(folder: Path, python: Path, libraries: Path) -> None:
-    # conda's record comes last and wins, since the build that it installed is its own.
     packages = {each.name.lower(): each for each in (*_wheels(libraries), *_conda_packages(python))}
     if unknown := [f"{each.name} ({each.licence})" for each in packages.values() if not is_accepted(each.licence)]:
         sys.exit(
@@ -59,6 +58,8 @@ def is_accepted(licence: str) -> bool:
 
 def _wheels(libraries: Path) -> Iterator[Package]:
     for wheel in metadata.distributions(path=[str(libraries)]):
+        if (wheel.read_text("INSTALLER") or "").strip() == "conda":  # whose own record says more
+            continue
         about = wheel.metadata
         classes = [line.split(" :: ")[-1] for line in about.get_all("Classifier", []) if line.startswith("License")]
         licence = about.get("License-Expression") or " AND ".join(classes) or about.get("License", "none stated")
