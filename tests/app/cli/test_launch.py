@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from app import system
-from app.cli import windowed
+from app.cli import alert, windowed
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a screen")
 
@@ -104,3 +104,48 @@ def test_with_no_console_a_failure_to_start_is_shown_in_a_box(monkeypatch):
             windows.setattr(sys, name, value)
         assert windowed.main() == 2
     assert len(shown) == 1 and "--colour" in shown[0]
+
+
+@pytest.fixture
+def alerts(monkeypatch):
+    shown = []
+    monkeypatch.setattr(windowed, "show_alert", shown.append)
+    monkeypatch.setattr(sys, "argv", ["jigsight-window"])
+    return shown
+
+
+def test_a_failure_to_start_is_both_printed_and_shown(alerts, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "app.cli.dispatch", None)
+    assert windowed.main() == 1
+    assert len(alerts) == 1 and "A library did not load" in alerts[0]
+    assert capsys.readouterr().err == f"jigsight: {alerts[0]}\n"
+
+
+def test_a_library_that_fails_in_any_other_way_is_shown_too(alerts, monkeypatch):
+    def fail():
+        raise RuntimeError("this processor is too old")
+
+    monkeypatch.setattr("app.cli.main", fail)
+    assert windowed.main() == 1
+    assert len(alerts) == 1 and "this processor is too old" in alerts[0]
+
+
+def test_a_warning_is_not_shown_when_a_signal_ends_the_window(alerts, monkeypatch):
+    monkeypatch.setattr("app.cli.memory_warning", lambda: "Memory is short.")
+    monkeypatch.setattr("app.cli.dispatch.open_window", lambda _options: 128 + signal.SIGTERM)
+    assert windowed.main() == 128 + signal.SIGTERM
+    assert alerts == []
+
+
+def test_on_macos_the_message_is_an_argument_and_never_part_of_the_script(monkeypatch):
+    commands = []
+    monkeypatch.setattr(alert, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(subprocess, "run", lambda command, **_: commands.append(command))
+    alert.show_alert('-a "b".jigsight is damaged.')
+    assert commands == [["osascript", "-e", alert.APPLESCRIPT, "--", '-a "b".jigsight is damaged.']]
+
+
+def test_a_download_says_that_it_cannot_train(jigsight, monkeypatch, tmp_path):
+    monkeypatch.setenv("JIGSIGHT_DOWNLOAD", str(tmp_path))
+    run = jigsight("train detector")
+    assert run.status == 2 and "leaves out" in run.err and "install.md" in run.err
