@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pipeline.board import SURE, Board, Cell
 from pipeline.core.constraints import Constraints
 from pipeline.core.evidence import Evidence
+from pipeline.core.free_layout import FreeLayout
 from pipeline.core.grid_layout import GridLayout
-from pipeline.core.layout import Placement
+from pipeline.core.layout import Layout, Placement
 from pipeline.core.table import Group, Photo, Table, UnreadCard
 from pipeline.hints import Corners, Hints
 from pipeline.notes import Kind, Note, Remedy
@@ -110,6 +111,19 @@ class Puzzle:
         return self.hints.tile is not None
 
     @property
+    def awaits_grid(self) -> bool:
+        """Whether its pieces are placed in the picture alone, until more of them show the rows and columns."""
+        return self.evidence.free is not None and self.evidence.free.awaits_grid
+
+    @property
+    def is_free_cut(self) -> bool:
+        return self.evidence.free is not None and not self.awaits_grid
+
+    @property
+    def has_sure_grid(self) -> bool:
+        return self.board.grid.rows > 0 and self.evidence.grid_chance >= SURE
+
+    @property
     def is_empty(self) -> bool:
         return not self.photos and self.picture is None
 
@@ -117,7 +131,9 @@ class Puzzle:
     def holds_work(self) -> bool:
         """Whether it is more than the result of a solve. Older projects, and edits by the API, do not say `edited`."""
         board = self.board
-        is_corrected = board.pins or board.bans or board.parked or any(group.pinned for group in self.groups)
+        is_corrected = (
+            board.pins or board.bans or board.place_bans or board.parked or any(group.pinned for group in self.groups)
+        )
         built_in = {
             i for i, spot in board.spots.items() if spot.row_col in self.constraints.filled
         }  # a solve ticks these
@@ -131,7 +147,7 @@ class Puzzle:
     def same_as(self, piece_id: int) -> int | None:
         """The piece that a second shot shows. One that the person has put on the board is a piece after all."""
         shot = self.second_shots.get(piece_id)
-        return shot.of if shot and piece_id not in self.board.spots else None
+        return shot.of if shot and piece_id not in self.board.placed else None
 
     def sightings(self, piece_id: int) -> dict[int, Sighting]:
         """The piece's own, then its second shots, by the ids they are listed under. All count their sides alike."""
@@ -139,7 +155,7 @@ class Puzzle:
         return {piece_id: self.by_id[piece_id], **shots}
 
     def _shots_of(self, piece_id: int) -> list[int]:
-        return [i for i, shot in self.second_shots.items() if shot.of == piece_id and i not in self.board.spots]
+        return [i for i, shot in self.second_shots.items() if shot.of == piece_id and i not in self.board.placed]
 
     @property
     def next_piece_id(self) -> int:
@@ -157,7 +173,16 @@ class Puzzle:
         return Table(self.photos, self.pieces, self.groups, self.unread, self.next_group_id)
 
     @cached_property
-    def layout(self) -> GridLayout:
+    def layout(self) -> Layout[Any]:
+        cut = self.evidence.free
+        if cut is None or self.board.spots:
+            return self.grid_layout
+        levels = dict(zip(self.evidence.ids, cut.levels, strict=True))
+        return FreeLayout(self.board, pieces=self.by_id, levels=levels, picture=cut.picture)
+
+    @cached_property
+    def grid_layout(self) -> GridLayout:
+        """For what only a grid has. That of a free cut has no cell."""
         return GridLayout(self.board, self.cell_aspect, self.groups, self.constraints.filled)
 
     @cached_property
@@ -172,7 +197,7 @@ class Puzzle:
     @property
     def in_play(self) -> list[Piece]:
         """Those not set aside. A piece that the person has fixed on the board is in play, whatever we thought of it."""
-        fixed = self.constraints.fixed
+        fixed = self.constraints.on_board
         return [piece for piece in self.pieces if piece.id not in self.aside or piece.id in fixed]
 
     @property
@@ -201,4 +226,4 @@ class Puzzle:
 
     @property
     def tray(self) -> list[Piece]:
-        return [piece for piece in self.pieces if piece.id not in self.board.spots]
+        return [piece for piece in self.pieces if piece.id not in self.board.placed]

@@ -9,11 +9,13 @@ from app.drawing.icons import untinted
 from app.drawing.portraits import portrait
 from app.state import wording
 from app.state.advisor import LETTERS, Suggestion
+from app.state.table import table_photos
 from app.state.workspace import Workspace
 from app.window.commands.actions import Actions
 from app.window.look.parts import action_button, button, column, holding, label, picture_list, row, tool
 from app.window.panels.card import CardView
 from app.window.views.views import Views
+from pipeline.guidance.certainty import percent
 
 THUMBNAIL_PX = 60
 THUMBNAIL_ROWS = 2.0  # of the board, round a suggested place
@@ -22,6 +24,9 @@ NOTHING_PICKED = Card(
     "",
     "Nothing selected",
     ["What next?", "Click a piece or a gap. Or drop a photo of one piece, to see where it goes."],
+)
+ONLY_THE_BOX = Card(
+    "", "Nothing in your hand", ["Which piece?", "Drop or paste a photo of one piece, to see where it goes."]
 )
 HOW_HINTS_WORK = Card(
     "",
@@ -76,7 +81,10 @@ class Inspector(QWidget):
         selection = self._workspace.selection
         no_spoilers = self._workspace.display.no_spoilers
         card = None if selection.is_empty else card_of(self._workspace, self._views.art)
-        card = card or (HOW_HINTS_WORK if no_spoilers else NOTHING_PICKED)
+        puzzle = self._workspace.document.shown
+        has_only_lid = bool(puzzle.picture) and not table_photos(puzzle)
+        card = card or (ONLY_THE_BOX if has_only_lid else HOW_HINTS_WORK if no_spoilers else NOTHING_PICKED)
+        self._next.setVisible(not has_only_lid)
         self.title.setText(card.title)
         self.card.show_card(card)
         self._tools.setVisible(bool(selection.pieces) and not no_spoilers)
@@ -100,7 +108,7 @@ class Inspector(QWidget):
         if advisor.trial:
             self.choices.setCurrentRow(advisor.suggestions.index(advisor.trial))
         self.choices.blockSignals(False)
-        if selection.cell:
+        if selection.cell or selection.hole:
             self._list_title.setText("Pieces that might fit")
         else:
             self._list_title.setText("Other places" if selection.side is None else "Best mates for this side")
@@ -109,11 +117,11 @@ class Inspector(QWidget):
         self.accept.setVisible(bool(advisor.trial and advisor.trial.spot))
 
     def _item(self, letter: str, suggestion: Suggestion) -> QListWidgetItem:
-        board = self._workspace.document.shown.board
+        layout = self._workspace.document.shown.layout
         piece_id, spot, chance, _ = suggestion
-        detail = wording.percent(chance)
-        now = board.spots.get(piece_id)
-        if spot and now and spot.cell == now.cell:
+        detail = percent(chance)
+        now = layout.sites.get(piece_id)
+        if spot and layout.occupant(spot) == piece_id:
             detail += ", as it is now" if spot == now else ", turned another way"
         if spot and piece_id == self._workspace.selection.piece:
             name = wording.place(self._workspace.document.shown, spot)
