@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -63,6 +64,8 @@ def computer(monkeypatch, tmp_path):
     monkeypatch.setattr(builds, "sys", SimpleNamespace(platform="linux"))
     monkeypatch.setattr(builds, "NVIDIA_SIGNS", (tmp_path / "nvidia",))
     monkeypatch.setattr("shutil.which", lambda _name: None)
+    shutil.copy(environment.LOCK, tmp_path)
+    monkeypatch.setattr(environment, "ROOT", tmp_path)  # on Windows, the real one may be on another drive
     monkeypatch.setattr(environment, "VENV", tmp_path)
     monkeypatch.setattr(environment, "PYTHON", sys.executable)
     monkeypatch.setattr(environment, "_torch_version", lambda: state.torch)

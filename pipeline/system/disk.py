@@ -6,6 +6,7 @@ import platform
 import secrets
 import shutil
 import stat
+import sys
 import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -179,6 +180,7 @@ def _check_writable(path: Path) -> None:
         if WINDOWS and os.access(path, os.W_OK):
             _check_not_in_use(path)
         _check_folder(path)
+        _check_name(path)
         if path.exists() and not os.access(path, os.W_OK):
             raise InputError(f"{path} is read-only. Allow writing to it, or use another file.")
     except OSError as error:
@@ -198,6 +200,13 @@ def _check_folder(path: Path) -> None:
             "Use a folder of your own, and copy the file there if it is a project."
         ) from error
     trial.unlink()
+
+
+def _check_name(path: Path) -> None:
+    """Windows takes a name that is too long, or that holds a ? or a *, for a missing file until one is made."""
+    if sys.platform == "win32" and not os.path.lexists(path):
+        with suppress(FileExistsError):  # another program has just saved it
+            os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_TEMPORARY))
 
 
 def _check_not_in_use(path: Path) -> None:

@@ -89,6 +89,9 @@ def test_an_input_is_known_under_another_name(old, link):
         (["."], "is a folder"),
         (["a.png", "./a.png"], "written twice"),
         (["a" * 300], "cannot be written"),
+        pytest.param(
+            ["what?.png"], "cannot be written", marks=pytest.mark.skipif(os.name != "nt", reason="Windows' rule")
+        ),
     ],
 )
 def test_impossible_outputs_are_refused(tmp_path, names, cause):
