@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import chdir
+from contextlib import chdir, suppress
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -66,7 +66,7 @@ def serves_the_phone_page() -> None:
         try:
             address = urlsplit(server.stdout.readline().strip())
             assert address.hostname == "127.0.0.1", address
-            for page, expected in (("", b"<html"), ("state", b"sure"), ("board", b"JFIF")):
+            for page, expected in (("", b"<html"), ("state", b"25 loose"), ("board", b"JFIF")):
                 connection = HTTPConnection(address.netloc, timeout=OPENING_SECONDS)
                 connection.request("GET", address.path + page)
                 answer = connection.getresponse().read()
@@ -74,7 +74,8 @@ def serves_the_phone_page() -> None:
         finally:
             started = [*server.children(recursive=True), server]  # on Windows the command is a script round Python
             for process in started:
-                process.kill()
+                with suppress(psutil.NoSuchProcess):  # the script ends with its Python
+                    process.kill()
             psutil.wait_procs(started)
 
 
