@@ -57,6 +57,7 @@ def test_the_box_and_one_piece(person, holder, close_up):
     assert holder.shows(palette.SELECTED, holder.on_screen("board", 1.5, 4.5), within=45)
     holder.tap("Laid")
     holder.sees("1 laid")
+    holder.expects("#board .laid", "to_be_visible")
 
 
 def test_other_places_are_offered_in_doubt(person, holder, close_up, monkeypatch):
@@ -76,3 +77,5 @@ def test_other_places_are_offered_in_doubt(person, holder, close_up, monkeypatch
     holder.expects("#board .rival text", "to_have_count", 3)
     holder.do(holder.page.locator("#rivals button").first.tap)
     holder.sees("Next best place: 2 of")
+    holder.do(holder.page.reload)
+    holder.sees("Next best place: 2 of")  # and not the lid's corners again
