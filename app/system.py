@@ -41,7 +41,10 @@ SIGNAL_MS = 250  # between two beats of a timer, since Python notices a signal o
 
 
 def missing_packages() -> list[str]:
-    """The system packages still needed, by their Debian names. None on Windows and macOS."""
+    """The system packages still needed, by their Debian names. None on Windows and macOS.
+
+    The libraries that it finds stay loaded, which is how Qt comes by those that the Linux download carries.
+    """
     if sys.platform != "linux":
         return []
     needed = BASE_LIBRARIES | (X_LIBRARIES if _qt_platform() == "xcb" and os.environ.get("DISPLAY") else {})

@@ -16,7 +16,7 @@ import psutil
 from PIL import Image
 from pillow_heif import register_heif_opener
 
-from app.system import load_torch_before_qt
+from app.system import load_torch_before_qt, missing_packages
 from assets import SAMPLE_PHOTO
 
 JIGSIGHT = str(Path(sys.argv[1]).resolve())
@@ -80,6 +80,7 @@ def serves_the_phone_page() -> None:
 
 
 def opens_the_project_in_a_window() -> None:
+    assert not missing_packages()
     load_torch_before_qt()
     from PySide6.QtTest import QTest
 
