@@ -1,5 +1,6 @@
 import os
 from dataclasses import replace
+from importlib.resources import files
 
 import cv2
 import numpy as np
@@ -19,6 +20,8 @@ from pipeline.puzzle import Puzzle
 from tests.made_up import group_of, said
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if os.name == "nt":  # where that platform has no fonts, and draws a wide box for each letter
+    os.environ.setdefault("QT_QPA_FONTDIR", str(files("matplotlib") / "mpl-data/fonts/ttf"))
 
 
 def build_true_puzzle(grid=(3, 4), seed=0, *, piece_px=60, cells=None, tiles=False, aspect=1.0, picture=None):

@@ -31,11 +31,12 @@ from pipeline.project import ProjectFile
 from pipeline.puzzle import Puzzle
 
 FINISHING = "Finishing the work that is under way. Ctrl-C again stops at once."
+QT_PLATFORM = "windows" if sys.platform == "win32" else "offscreen"  # which has no fonts on Windows
 
 
 def serve_page(puzzle: Puzzle | None, file: ProjectFile | None, options: Namespace) -> None:
     """Until a signal. The work is kept in `file`, or else for the window to recover."""
-    application = QGuiApplication.instance() or QGuiApplication([sys.argv[0], "-platform", "offscreen"])
+    application = QGuiApplication.instance() or QGuiApplication([sys.argv[0], "-platform", QT_PLATFORM])
     name_application()
     workspace = Workspace(application)
     document = workspace.document
