@@ -16,17 +16,17 @@ from pipeline.core.table import Photo
 from pipeline.geometry.cuts import are_cornerless
 from pipeline.geometry.outlines import levels_of
 from pipeline.hints import Corners, Hints
-from pipeline.matching.belonging import are_plain
 from pipeline.matching.fit import PictureFit
 from pipeline.matching.frame import Frame
 from pipeline.matching.free.edge import edge_of
 from pipeline.matching.free.poses import frame_of, match_freely
 from pipeline.matching.free.queries import FreeQueries
 from pipeline.matching.grid.registration import quads_of
+from pipeline.matching.mistakes import mirroring_noted, not_found_noted
 from pipeline.matching.picture import Picture
 from pipeline.matching.settings import MATCHING
 from pipeline.matching.settled import source_of
-from pipeline.notes import Kind, Note
+from pipeline.notes import Note
 from pipeline.piece import Piece
 from pipeline.seams.free import read_rims
 from pipeline.system.job import Job
@@ -60,13 +60,11 @@ def posed(
     queries = FreeQueries.of(pieces, awaits_grid, job)
     frame = frame or frame_of(queries, picture, hints, picture.scaled(hints.corners, photo), job)
     if frame is None:
-        kind = Kind.TOO_PLAIN if are_plain(queries.patches) else Kind.OTHER_PICTURE
-        note = Note(kind, hints=replace(hints, corners=None), picture="drop")
-        return replace(posed(pieces, None, hints, job), notes=(note,))
+        return replace(posed(pieces, None, hints, job), notes=(not_found_noted(queries.patches, hints),))
 
     match = match_freely(queries, picture, frame, hints.cell_count, job)
     cut = replace(read_rims(pieces, match.levels, match.clear, job), picture=match.picture, awaits_grid=awaits_grid)
-    notes = (Note(Kind.MIRRORED, hints=hints, picture="mirror"),) if frame.is_mirrored else ()
+    notes = mirroring_noted(hints) if frame.is_mirrored else ()
     evidence = Evidence(ids, source=source_of(photo, hints), free=cut)
     return Posed(evidence, _corners(frame, photo), (*match.stages, OUTLINES), match.notes + notes)
 
