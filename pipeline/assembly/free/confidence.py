@@ -8,6 +8,7 @@ from scipy.special import expit, logsumexp
 from models.arrays import Array
 from pipeline.assembly.free.odds import Judge, are_same
 from pipeline.assembly.free.settings import FREE
+from pipeline.assembly.free.tightening import rows_of, sways
 from pipeline.core.free_cut import Poses
 
 STEPS = 16  # to a unit of log-odds: flows are whole numbers
@@ -18,8 +19,7 @@ def chances(judge: Judge, placed: Poses, held: Array) -> Array:
     """(placed,). What holds the island is the picture, or else its largest firm part."""
     count = len(placed.piece)
     contacts, _ = judge.rims.near(placed, placed)
-    order = np.argsort(placed.piece)
-    others = order[placed.piece.searchsorted(contacts.others.piece, sorter=order)]
+    others = rows_of(placed, contacts.others.piece)
     odds = judge.by_contact(placed, contacts)
     odds -= odds.clip(0, FREE.toll_odds)
     joins = coo_array((odds / 2, (contacts.mover, others)), (count + 1, count + 1))
@@ -31,6 +31,8 @@ def chances(judge: Judge, placed: Poses, held: Array) -> Array:
     is_held = np.isin(placed.piece, held)
     if judge.picture:
         flows = _flows(joins, np.where(is_held, SUREST, (alone + needed) * (alone > 0)))
+        sway = sways(judge.rims, placed, contacts.take(odds > 0), is_held | (alone > 0))
+        support = np.minimum(support, (FREE.most_sway / sway) ** 2)
     else:
         flows = _flows_within(joins, support, needed)
     return np.where(is_held, 1.0, expit(np.minimum(flows - needed, support)))

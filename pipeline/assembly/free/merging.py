@@ -5,7 +5,7 @@ import numpy as np
 from models.arrays import Array
 from pipeline.assembly.free.odds import Judge
 from pipeline.assembly.free.settings import FREE
-from pipeline.assembly.free.tightening import tightened
+from pipeline.assembly.free.tightening import rows_of, tightened
 from pipeline.core.free_cut import Poses
 from pipeline.geometry.stretches import MateFinder, open_rims
 
@@ -17,8 +17,7 @@ def merged(judge: Judge, finder: MateFinder, staying: Poses, moving: Poses, held
     odds = rims.odds(offers, contacts)
     votes = np.argsort(-odds)[: min(np.count_nonzero(odds > FREE.vote_odds), FREE.offers_weighed)]
     offers = offers.take(votes)
-    order = np.argsort(moving.piece)
-    own = moving.take(order[moving.piece.searchsorted(offers.piece, sorter=order)])
+    own = moving.take(rows_of(moving, offers.piece))
     spins = offers.spin / own.spin
     shifts = offers.at - spins * own.at
 

@@ -3,31 +3,57 @@
 import numpy as np
 
 from models.arrays import Array
+from pipeline.assembly.free.settings import FREE
 from pipeline.core.free_cut import Poses
-from pipeline.geometry.contact import Rims, gap_slopes, gap_weights, nudged
+from pipeline.geometry.contact import Contacts, Rims, gap_slopes, gap_weights, nudged
 from pipeline.geometry.least_squares import Equations, solve_sparse
 from pipeline.geometry.settings import CONTACT
 
 FIRM = 1e3  # times as stiff as the others: a piece that the person has fixed
+SHAKES = 6
 
 
 def tightened(rims: Rims, placed: Poses, held: Array) -> Poses:
     contacts, _ = rims.near(placed, placed)
     if not len(contacts.mover):
         return placed
-    row_of = np.zeros(len(rims.outlines), int)
-    row_of[placed.piece] = np.arange(len(placed.piece))
-    other = row_of[contacts.others.piece]
-    unknowns = np.arange(3 * len(placed.piece)).reshape(-1, 3)
     is_held = np.isin(placed.piece, held)
-    stiffness = 2 * rims.tracing / CONTACT.shift_spread * np.where(is_held, FIRM, 1)
-    staying = Equations(unknowns, stiffness[:, None, None] * np.eye(3), np.zeros(unknowns.shape))
+    staying = _staying(2 * rims.tracing / CONTACT.shift_spread * np.where(is_held, FIRM, 1))
     for slack in CONTACT.slacks[1:]:
-        gaps = rims.gaps(placed, contacts._replace(others=placed.take(other)), stride=4)
-        from_other = gaps._replace(arms=gaps.arms + (placed.at[contacts.mover] - placed.at[other])[:, None])
-        weights = np.sqrt(gap_weights(gaps, slack))
-        terms = np.concatenate([gap_slopes(gaps), -gap_slopes(from_other)], axis=1).swapaxes(1, 2) * weights[..., None]
-        meeting = Equations(np.hstack([unknowns[contacts.mover], unknowns[other]]), terms, -gaps.widths * weights)
-        moves = solve_sparse(unknowns.size, staying, meeting).reshape(-1, 3)
+        moves = solve_sparse(staying.unknowns.size, staying, _meeting(rims, placed, contacts, slack)).reshape(-1, 3)
         placed = nudged(placed, moves * ~is_held[:, None])
     return placed
+
+
+def sways(rims: Rims, placed: Poses, joins: Contacts, is_anchored: Array) -> Array:
+    """How far each piece may be out. A small error in a join or an anchor grows along all that hangs from it."""
+    staying = _staying(np.where(is_anchored, 1 / FREE.anchor_spread, 1 / FIRM))
+    meeting = _meeting(rims, placed, joins, CONTACT.slacks[-1])
+    meeting = meeting.weighted(np.full(len(joins.mover), 1 / (FREE.join_spread * rims.tracing)))
+    rng = np.random.default_rng(0)
+    squares = np.zeros(len(placed.piece))
+    for _ in range(SHAKES):
+        shaken = (each._replace(targets=rng.normal(size=each.targets.shape)) for each in (staying, meeting))
+        moves = solve_sparse(staying.unknowns.size, *shaken).reshape(-1, 3)
+        squares += np.square(moves[:, :2]).sum(axis=1)
+    return np.sqrt(squares / SHAKES)
+
+
+def rows_of(placed: Poses, pieces: Array) -> Array:
+    order = np.argsort(placed.piece)
+    return order[placed.piece.searchsorted(pieces, sorter=order)]
+
+
+def _staying(stiffness: Array) -> Equations:
+    unknowns = np.arange(3 * len(stiffness)).reshape(-1, 3)
+    return Equations(unknowns, stiffness[:, None, None] * np.eye(3), np.zeros(unknowns.shape))
+
+
+def _meeting(rims: Rims, placed: Poses, contacts: Contacts, slack: float) -> Equations:
+    other = rows_of(placed, contacts.others.piece)
+    gaps = rims.gaps(placed, contacts._replace(others=placed.take(other)), stride=4)
+    from_other = gaps._replace(arms=gaps.arms + (placed.at[contacts.mover] - placed.at[other])[:, None])
+    weights = np.sqrt(gap_weights(gaps, slack))
+    terms = np.concatenate([gap_slopes(gaps), -gap_slopes(from_other)], axis=1).swapaxes(1, 2) * weights[..., None]
+    unknowns = np.hstack([3 * rows[:, None] + np.arange(3) for rows in (contacts.mover, other)])
+    return Equations(unknowns, terms, -gaps.widths * weights)

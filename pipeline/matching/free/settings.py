@@ -39,7 +39,7 @@ class FreeMatchingSettings:
     # The picture's edge
     edge_px: int = 12  # to a unit
     plain_ground: float = 8.0  # Lab units by which the ground round a shaped picture may vary
-    area_slack: float = 0.06  # the share by which a printed count may be out
+    area_slack: float = 0.1  # the share by which the area of the printed count may be out
     most_outside: float = 0.03  # the share of the clear pieces that may lie beyond an edge
 
 
