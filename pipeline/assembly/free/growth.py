@@ -67,7 +67,10 @@ class Growth:
         is_apart = np.isin(placed.piece, held) & bool(self._judge.picture)
         if is_apart.all():
             return placed
-        return Poses.joined(placed.take(is_apart), tightened(self._judge.rims, placed.take(~is_apart), held))
+        moving = placed.take(~is_apart)
+        return Poses.joined(
+            placed.take(is_apart), tightened(self._judge.rims, moving, held, self._judge.anchors(moving))
+        )
 
     def _beside(self, asking: Poses, placed: Poses, loose: Array) -> Poses:
         is_open = open_rims(self._judge.rims, asking, placed)

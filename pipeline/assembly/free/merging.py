@@ -37,7 +37,7 @@ def merged(judge: Judge, finder: MateFinder, staying: Poses, moving: Poses, held
         if rims.near(moved, staying)[1].max() > FREE.clash:
             continue
         tried += 1
-        both = tightened(rims, Poses.joined(staying, moved), held)
+        both = tightened(rims, Poses.joined(staying, moved), held, Poses.none())
         moved = both.take(slice(len(staying.piece), None))
         across, _ = rims.near(moved, both.take(slice(len(staying.piece))))
         joins = np.sort(judge.by_contact(moved, across))

@@ -54,6 +54,13 @@ class Judge:
         col = ((points.real + EDGE_MARGIN) * EDGE_PX).round().clip(0, cols - 1).astype(int)
         return odds + FREE.outside_odds * self._beyond[row, col].mean(axis=1)
 
+    def anchors(self, placed: Poses) -> Poses:
+        """The picture's own likely poses, of those that are placed about there."""
+        if self.picture is None:
+            return Poses.none()
+        likely = self.picture.poses.take(self.picture.poses.odds > self.by_chance + np.log(FREE.anchor_chance))
+        return likely.take(np.flatnonzero(are_same(likely, placed).any(axis=1)))
+
     def by_contact(self, poses: Poses, contacts: Contacts) -> Array:
         """(contacts,)"""
         return self.rims.odds(poses, contacts).clip(FREE.worst_contact)

@@ -39,9 +39,11 @@ class FreeSettings:
     # Confidence
     stranger_odds: float = -7.0  # that a piece is no part of this puzzle
     toll_odds: float = 2.0  # of each join: once a wrong piece fits at one side of a regular cut, it earns this at all
+    anchor_chance: float = 0.3  # from which a pose in the picture draws its piece
     anchor_spread: float = 0.07  # of a pose in the picture, and in radians of its angle
+    nudge_spread: float = 0.5  # by which tightening is expected to move a piece
     join_spread: float = 4.0  # tracing errors, for each sample along a join: they err together
-    most_sway: float = 0.35  # by which a place may be out, and still be right
+    most_sway: float = 0.25  # by which a place may be out, and still be right
     doubt_odds: float = 3.0  # that joins must earn beyond chance, since the best of many was chosen
 
     # Telling a free cut from a grid

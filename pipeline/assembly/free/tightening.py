@@ -13,14 +13,22 @@ FIRM = 1e3  # times as stiff as the others: a piece that the person has fixed
 SHAKES = 6
 
 
-def tightened(rims: Rims, placed: Poses, held: Array) -> Poses:
+def tightened(rims: Rims, placed: Poses, held: Array, anchors: Poses) -> Poses:
+    """`anchors` are where the picture has some of them."""
     contacts, _ = rims.near(placed, placed)
     if not len(contacts.mover):
         return placed
     is_held = np.isin(placed.piece, held)
-    staying = _staying(2 * rims.tracing / CONTACT.shift_spread * np.where(is_held, FIRM, 1))
+    error = FREE.join_spread * rims.tracing
+    staying = _staying(error / FREE.nudge_spread * np.where(is_held, FIRM, 1))
+    rows = rows_of(placed, anchors.piece)
     for slack in CONTACT.slacks[1:]:
-        moves = solve_sparse(staying.unknowns.size, staying, _meeting(rims, placed, contacts, slack)).reshape(-1, 3)
+        shifts = anchors.at - placed.at[rows]
+        moves = np.column_stack([shifts.real, shifts.imag, np.angle(anchors.spin / placed.spin[rows])])
+        drawn = Equations(staying.unknowns[rows], np.tile(np.eye(3), (len(rows), 1, 1)), moves)
+        drawn = drawn.weighted(np.full(len(rows), error / FREE.anchor_spread))
+        meeting = _meeting(rims, placed, contacts, slack)
+        moves = solve_sparse(staying.unknowns.size, staying, drawn, meeting).reshape(-1, 3)
         placed = nudged(placed, moves * ~is_held[:, None])
     return placed
 
