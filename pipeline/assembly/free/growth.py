@@ -68,9 +68,8 @@ class Growth:
         if is_apart.all():
             return placed
         moving = placed.take(~is_apart)
-        return Poses.joined(
-            placed.take(is_apart), tightened(self._judge.rims, moving, held, self._judge.anchors(moving))
-        )
+        moved = tightened(self._judge.rims, moving, held, self._judge.anchors(moving))
+        return Poses.joined(placed.take(is_apart), moved)
 
     def _beside(self, asking: Poses, placed: Poses, loose: Array) -> Poses:
         is_open = open_rims(self._judge.rims, asking, placed)
