@@ -97,9 +97,7 @@ def trace_boxes(
 
 def convincing_pieces(traced: Sequence[Traced], photo: Pixels) -> list[Traced]:
     """Each is judged by the others. Among clear pieces a doubtful one is clutter, and so it is with no clear one."""
-    # One smooth piece could be a stone, but a table is not strewn with a hundred stones.
-    company = max(len(likely_pieces(traced, photo)) / FINDING.company, 1)
-    likely = likely_pieces(traced, photo, FINDING.least_odds - math.log(company))
+    likely = likely_pieces(traced, photo, FINDING.least_odds)
     odds = np.array([each.log_odds for each in likely])
     if not likely or odds[0] < _needed(likely[0], photo):
         return []

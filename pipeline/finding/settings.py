@@ -48,7 +48,6 @@ class FindingSettings:
     verdict_weight: float = 0.65
     corner_weight: float = 0.8
     least_odds: float = -1.5  # below which an outline is no piece
-    company: int = 5  # likely pieces in a photo, beyond which each e-fold more lowers that by one
     clear_odds: float = 2.5  # above which it is one, whatever the rest of the photo shows
     trailing_odds: float = 4.0  # by which a piece may trail four in five of the others
     filling_odds: float = 0.9  # that a photo's best piece needs if it fills the photo
