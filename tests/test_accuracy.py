@@ -22,7 +22,8 @@ CASES = [
     ("boxed", "ship20-early", {"built": 100, "counted": 100, "placed": 100}),
     ("boxed", "blue1008", {"placed": 92, "sure": 85}),  # close-ups of a repeating print
     ("boxed", "loader24-low-angle", {"placed": 95}),  # from a chair
-    ("blind", "round15", {"neighbours": 80}),  # a curved frame
+    ("boxed", "sawtooth12", {"placed": 100, "sure": 91}),  # no corners to be seen
+    ("blind", "round15", {"neighbours": 100}),  # a curved frame
     ("blind", "teal49", {"neighbours": 95, "sure": 95}),  # pale on pale
     ("blind", "jiji49", {"neighbours": 95, "sure": 95}),  # similar shapes, and two strays
     ("blind", "ladybird9", {"neighbours": 100, "sure": 88}),  # photographed tiles

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
+from scipy.spatial import KDTree
 
 from pipeline.core.table import Photo
 from pipeline.finding.settings import FINDING
@@ -37,8 +38,7 @@ def card_notes(photo: Photo, found: "Found") -> list[Note]:
     if found.degrees > FINDING.steepest_degrees:
         notes.append(Note.about(photo, Kind.STEEP))
     elif found.unread:
-        pieces = max(1, round(sum(region.pieces for region in found.unread)))
-        notes.append(Note.about(photo, Kind.HEAP, count=pieces))
+        notes.append(Note.about(photo, Kind.HEAP, count=_pieces_round_unread(found)))
     if found.cut_off:
         notes.append(Note.about(photo, Kind.CUT_OFF, count=len(found.cut_off)))
     return notes
@@ -59,3 +59,12 @@ def _blur(piece: Piece) -> float:
         squares = (cv2.Sobel(image, -1, 1, 0) ** 2 + cv2.Sobel(image, -1, 0, 1) ** 2) @ np.ones(3, np.float32)
         slopes.append(np.percentile(squares, 98) ** 0.5 + 1e-6)
     return SECOND_BLUR / max((slopes[0] / slopes[1]) ** 2 - 1, 0.01) ** 0.5 / JUDGED_PX
+
+
+def _pieces_round_unread(found: "Found") -> int:
+    """The top of a heap is read as pieces, and little of it may be left over. So those that touch the rest count."""
+    unread = KDTree(np.vstack([region.outlines[0] for region in found.unread]))
+    touching = sum(
+        unread.query(each.outline)[0].min() < FINDING.thinnest_card * each.area**0.5 for each in found.pieces
+    )
+    return max(1, round(sum(region.pieces for region in found.unread))) + int(touching)

@@ -10,7 +10,7 @@ from pipeline.geometry.least_squares import Equations, solve_sparse
 from pipeline.geometry.settings import CONTACT
 
 FIRM = 1e3  # times as stiff as the others: a piece that the person has fixed
-SHAKES = 6
+SHAKES = 20
 
 
 def tightened(rims: Rims, placed: Poses, held: Array, anchors: Poses) -> Poses:
