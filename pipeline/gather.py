@@ -6,6 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from models.errors import BackboneError
 from pipeline.any_cut import Posed, leave_grid_open, lid_alone, lie_in_grid, posed
 from pipeline.assembly import assemble_within
 from pipeline.assembly.free import assemble_free
@@ -31,11 +32,12 @@ from pipeline.matching.fit import PictureFit
 from pipeline.matching.mistakes import mistakes_noted
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
-from pipeline.matching.placement import match_picture
+from pipeline.matching.placement import CORRELATION, match_picture
 from pipeline.matching.queries import Queries
+from pipeline.matching.second_opinion import CLASSIFIER, Unsure, with_second_opinion
 from pipeline.matching.settled import Settled, source_of
 from pipeline.matching.verdict import located_among_strays
-from pipeline.notes import Note
+from pipeline.notes import Kind, Note
 from pipeline.piece import Piece
 from pipeline.puzzle import Aside, Puzzle, SecondShot
 from pipeline.seams import with_seams
@@ -83,6 +85,7 @@ class Gathered:
     has_card: bool = True  # False where there is nothing to assemble
     posed: Posed | None = None  # in place of `fit`, where no grid was fitted
     start: Board = field(default_factory=Board)  # of a free cut: what telling it from a grid has placed already
+    unsure: Unsure | None = None  # the pieces that the classifier may yet be asked about
 
     def applied_to(self, puzzle: Puzzle) -> Puzzle:
         """In place of all that the last solve concluded, but for its board."""
@@ -187,6 +190,15 @@ def gather(puzzle: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Gathered:
         if found.fit:
             evidence = calibrated(evidence, job)
 
+    # What does the classifier say of the pieces that are still in doubt?
+    if unsure := found.unsure and found.unsure.still_in(evidence):
+        try:
+            around = Constraints.of(puzzle.board, found.table.groups).also(earlier.constraints)
+            evidence = with_second_opinion(evidence, unsure, around, job)
+            stages.insert(len(found.stages), CLASSIFIER)
+        except BackboneError as error:
+            notes.append(Note(Kind.PIECES_WITHOUT_DINOV2, {"cause": str(error)}))
+
     # And PuzLM, of a small square grid?
     if mode.tokens and compared:
         evidence, token_stages, token_notes = with_tokens(evidence, compared, hints, job)
@@ -195,7 +207,7 @@ def gather(puzzle: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Gathered:
         aside = aside | dict.fromkeys(sorted({piece.id for piece in compared} - set(evidence.ids)), Aside.STRAY)
     if compared and evidence.placement is None and evidence.tokens is None:
         stages.append(CLUSTERS)
-    return replace(found, evidence=evidence, stages=tuple(stages), notes=tuple(notes), aside=aside)
+    return replace(found, evidence=evidence, stages=tuple(stages), notes=tuple(notes), aside=aside, unsure=None)
 
 
 def _by_picture(
@@ -231,13 +243,12 @@ def _by_picture(
         if table.groups and not pieces:
             notes = swap_noted(table, photo, hints, job)
 
-    source = source_of(photo, hints)
-    for match in match_picture(queries, picture, where, settled, job):
-        evidence = replace(match.evidence, source=source)
-        fit = PictureFit.of(photo, where, match, table.groups)
-        found = Gathered(table, evidence, fit, match.stages, (*notes, *mistakes_noted(where, hints), *match.notes))
-        if not match.is_final:
-            preview(found)
+    match = match_picture(queries, picture, where, settled, job)
+    evidence = replace(match.evidence, source=source_of(photo, hints))
+    fit = PictureFit.of(photo, where, match, table.groups)
+    notes = (*notes, *mistakes_noted(where, hints))
+    found = Gathered(table, evidence, fit, (CORRELATION,), notes, unsure=match.unsure)
+    preview(found)
     if not mode.table:
         return found
 

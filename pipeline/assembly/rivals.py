@@ -1,9 +1,11 @@
 """Ranked second opinions on a finished board: for a piece, for a cell, and for a side."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import logsumexp
 
 from models.arrays import Array
@@ -11,12 +13,12 @@ from pipeline.assembly.cells import FORBIDDEN, Seating
 from pipeline.assembly.free_rivals import other_places
 from pipeline.assembly.settings import ASSEMBLY
 from pipeline.board import Spot
-from pipeline.core.evidence import side_number
+from pipeline.core.evidence import choice_number, side_number
 from pipeline.core.layout import Site
-from pipeline.core.shortlists import batches, sides_of
+from pipeline.core.shortlists import sides_of
 from pipeline.puzzle import Puzzle
 
-PIECES_AT_ONCE = 16
+PIECES_AT_ONCE = 128
 
 
 def alternatives(puzzle: Puzzle, piece_id: int, count: int) -> Sequence[tuple[Site, float]]:
@@ -24,10 +26,7 @@ def alternatives(puzzle: Puzzle, piece_id: int, count: int) -> Sequence[tuple[Si
     if not puzzle.layout.has_cells:
         return other_places(puzzle, piece_id, count)
     rivals = _rivals(puzzle)
-    if rivals is None or piece_id not in puzzle.evidence.ids:
-        return []
-    chances = rivals.of_piece(puzzle.evidence.ids.index(piece_id)).reshape(*puzzle.board.grid, 4)
-    return [(Spot(*place), chance) for place, chance in _top(chances, count)]
+    return rivals.best_spots(piece_id, count) if rivals else []
 
 
 def best_pieces(puzzle: Puzzle, row: int, col: int, count: int) -> list[tuple[int, int, float]]:
@@ -56,59 +55,74 @@ def best_mates(puzzle: Puzzle, piece_id: int, side: int, count: int) -> list[tup
 
 
 class Rivals:
-    """Chances of pieces (by index) at spots. A piece's own spot keeps its confidence; the rest is shared out."""
+    """Chances of pieces at spots. A piece's own spot keeps its confidence; the rest is shared out.
+
+    A spot weighs the same for every piece that does not list it, so the work for a piece does not grow with the grid.
+    """
 
     def __init__(self, puzzle: Puzzle) -> None:
         evidence = puzzle.evidence
         board = puzzle.board
         self._seating = seating = Seating(evidence, board.grid, puzzle.constraints)
         seating.adopt(evidence.ids, board)
+        self._index_of = {piece_id: index for index, piece_id in enumerate(evidence.ids)}
         self._pieces = np.arange(len(evidence.ids))
         self._cells = np.arange(len(seating.open))
-        self._doubt = np.maximum(
-            [1 - board.confidence.get(piece_id, 0) for piece_id in evidence.ids], ASSEMBLY.least_doubt
-        )
-        self._last_batch: tuple[int, Array] = 0, np.zeros((4, 0, 0))  # its first piece, and its chances
-        seated = np.flatnonzero(seating.cell >= 0)
-        self._vacancy = np.zeros(len(self._cells), np.float32)  # log-chance that a cell's piece is not its own
-        self._vacancy[seating.cell[seated]] = np.log(1.01 - seating.chance[seated])
-        filled = puzzle.constraints.within(board.grid).filled
-        self._vacancy[[board.grid.number(row, col) for row, col in filled]] = FORBIDDEN
+        self._own = np.where(seating.cell >= 0, choice_number(seating.cell, seating.turn), -1)
+        confidence = np.array([board.confidence.get(piece_id, 0) for piece_id in evidence.ids])
+        self._doubt = np.maximum(1 - confidence, ASSEMBLY.least_doubt)
 
-    def of_piece(self, index: int) -> Array:
-        """(cells, turn)"""
-        # An export asks for every piece in turn, and a few cost little more than one.
-        first, chances = self._last_batch
-        if not first <= index < first + chances.shape[1]:
-            pieces = self._pieces[index : index + PIECES_AT_ONCE]
-            odds = self._other_odds(pieces, self._cells)
-            first, chances = self._last_batch = index, self._chances(pieces, self._cells, odds, _log_totals(odds))
-        return chances[:, index - first].T
+        seated = np.flatnonzero(seating.cell >= 0)
+        self._vacancy = np.ones(len(self._cells))  # the chance that a cell's piece is not its own
+        self._vacancy[seating.cell[seated]] = 1.01 - seating.chance[seated]
+        filled = puzzle.constraints.within(board.grid).filled
+        self._vacancy[[board.grid.number(row, col) for row, col in filled]] = 0
+        of_cell = seating.odds(self._pieces[:0], self._cells).of_cell
+        self._unlisted = (self._vacancy * np.exp(of_cell, dtype=float)).repeat(4)  # the weight of each spot
+        self._heaviest = np.argsort(-self._unlisted, kind="stable")
+        self._batch = lru_cache(maxsize=1)(self._weighed)  # an export asks for every piece in turn
+
+    def best_spots(self, piece_id: int, count: int) -> list[tuple[Spot, float]]:
+        if (index := self._index_of.get(piece_id)) is None:
+            return []
+        number, row = divmod(index, PIECES_AT_ONCE)
+        table, totals = self._batch(number)
+        entries = slice(*table.indptr[row : row + 2])
+        listed = table.indices[entries]
+        unlisted = np.setdiff1d(self._heaviest[: len(listed) + count], listed, assume_unique=True)[:count]
+        spots = np.r_[listed, unlisted]
+        chances = np.r_[table.data[entries], self._unlisted[unlisted]] * self._doubt[index] / totals[row]
+        chances[spots == self._own[index]] = self._seating.chance[index]
+        shape = (*self._seating.grid, 4)
+        return [(Spot(*_indices(spots[rank], shape)), chance) for (rank,), chance in _top(chances, count)]
 
     def of_cell(self, number: int) -> Array:
         """(pieces, turn)"""
-        cell = np.array([number])
-        return self._chances(self._pieces, cell, self._other_odds(self._pieces, cell), self._totals)[..., 0].T
+        odds = self._seating.odds(self._pieces, np.array([number]))
+        weights = self._vacancy[number] * np.exp(odds.dense()[..., 0] - odds.of_piece, dtype=float)
+        chances = (weights * self._doubt / self._totals).T
+        seated = np.flatnonzero(self._seating.cell == number)
+        chances[seated, self._seating.turn[seated]] = self._seating.chance[seated]
+        return chances
 
     @cached_property
     def _totals(self) -> Array:
-        runs = batches(len(self._pieces), 16 * len(self._cells))
-        return np.concatenate([_log_totals(self._other_odds(self._pieces[run], self._cells)) for run in runs])
+        numbers = range(math.ceil(len(self._pieces) / PIECES_AT_ONCE))
+        return np.concatenate([self._weighed(number)[1] for number in numbers])
 
-    def _own(self, pieces: Array, cells: Array) -> tuple[Array, Array, Array]:
-        piece, cell = np.nonzero(self._seating.cell[pieces, None] == cells)
-        return self._seating.turn[pieces[piece]], piece, cell
-
-    def _other_odds(self, pieces: Array, cells: Array) -> Array:
-        odds = self._seating.odds(pieces, cells).dense() + self._vacancy[cells]
-        odds[self._own(pieces, cells)] = FORBIDDEN
-        return odds
-
-    def _chances(self, pieces: Array, cells: Array, odds: Array, totals: Array) -> Array:
-        chances = np.exp(odds - totals[:, None]) * self._doubt[pieces, None]
-        turn, piece, cell = self._own(pieces, cells)
-        chances[turn, piece, cell] = self._seating.chance[pieces[piece]]
-        return chances
+    def _weighed(self, number: int) -> tuple[csr_array, Array]:
+        """For a batch of pieces: the weights of the spots that each lists, and the total of all but its own."""
+        pieces = self._pieces[number * PIECES_AT_ONCE :][:PIECES_AT_ONCE]
+        seated = np.flatnonzero(self._own[pieces] >= 0)
+        own = seated, self._own[pieces[seated]], np.full(len(seated), FORBIDDEN)
+        entries = self._seating.odds(pieces, self._cells).entries
+        rows, spots, odds = map(np.concatenate, zip(own, *entries, strict=True))
+        table = csr_array((odds, (rows, spots)), (len(pieces), len(self._unlisted)))  # adds those that coincide
+        rows = np.arange(len(pieces)).repeat(np.diff(table.indptr))
+        replaced = self._unlisted[table.indices]
+        table.data = replaced * np.exp(table.data)
+        rest = (self._unlisted.sum() - np.bincount(rows, replaced, len(pieces))).clip(0)
+        return table, rest + np.bincount(rows, table.data, len(pieces)) + np.finfo(float).tiny
 
 
 @lru_cache(maxsize=1)
@@ -120,14 +134,12 @@ def _rivals(puzzle: Puzzle) -> Rivals | None:
     return Rivals(puzzle) if evidence.placement is None or evidence.grid == board.grid else None
 
 
-def _log_totals(odds: Array) -> Array:
-    """(turn, pieces, cells) -> (pieces,)"""
-    top = odds.max(axis=(0, 2), initial=FORBIDDEN / 2)
-    return top + np.log(np.exp(odds - top[:, None]).sum(axis=(0, 2)).clip(1))
-
-
 def _top(chances: Array, count: int) -> list[tuple[list[int], float]]:
     flat = chances.ravel()
     top = np.argpartition(-flat, min(count, len(flat)) - 1)[:count]
     top = top[np.argsort(-flat[top])]
-    return [([int(i) for i in np.unravel_index(n, chances.shape)], float(flat[n])) for n in top if flat[n] > 0]
+    return [(_indices(n, chances.shape), float(flat[n])) for n in top if flat[n] > 0]
+
+
+def _indices(number: int, shape: tuple[int, ...]) -> list[int]:
+    return [int(index) for index in np.unravel_index(number, shape)]

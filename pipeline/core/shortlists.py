@@ -140,6 +140,12 @@ class Shortlists:
         starts = np.r_[0, counts.cumsum()]
         return Shortlists(starts, self.columns[entries], self.odds[entries], self.rest[rows], self.width)
 
+    def with_rows(self, rows: Array, others: "Shortlists") -> "Shortlists":
+        """With the rows of `others` in the places of these."""
+        order = np.arange(len(self))
+        order[rows] = len(self) + np.arange(len(rows))
+        return Shortlists.stacked([self, others]).take(order)
+
     def mapped(self, function: Callable[[Array], Array]) -> Self:
         """With `function` applied to all the log-odds, listed or not."""
         return replace(self, odds=function(self.odds).astype(np.float32), rest=function(self.rest).astype(np.float32))

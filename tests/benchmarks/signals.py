@@ -18,12 +18,12 @@ from pipeline.images import load_pixels
 from pipeline.matching.axes import piece_axes
 from pipeline.matching.cells.outlines import flat_odds, shape_odds
 from pipeline.matching.cells.rerank import rerank
-from pipeline.matching.cells.signals import listed_features, listed_odds, measure, sweep_and_align
+from pipeline.matching.cells.signals import listed_features, measure, sweep_and_align
 from pipeline.matching.grid.registration import register
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
-from pipeline.matching.placement import classifier_logits
 from pipeline.matching.queries import Queries
+from pipeline.matching.second_opinion import certainty, classifier_logits, most_doubtful
 from pipeline.matching.settings import MATCHING
 from pipeline.training.labelled import read_case
 
@@ -75,13 +75,15 @@ def study(case, pieces, alone):
 
     rivals = sweep_and_align(patches, flat, photos, picture, where, RIVALS, MATCHING.reach, lambda *_: None).take(known)
     broad = Choices.among(rivals.shape, np.dstack(rivals.broad), rivals.shortlist, answers)
-    logits = classifier_logits(pieces, picture, where, signals, listed_odds(signals), job)
+    rows, axes = most_doubtful(certainty(signals), MATCHING.most_reranked), piece_axes(pieces)[0]
+    logits = np.zeros(signals.shortlist.shape)
+    logits[rows] = classifier_logits([pieces[i] for i in rows], axes[rows], picture, where, signals.take(rows), job)
     features = np.dstack([listed_features(signals), logits])[known]
     listed = Choices.among(signals.shape[known], features, signals.shortlist[known], answers)
 
     tried = np.unique(np.linspace(0, len(known) - 1, alone).astype(int))
     everywhere = np.tile(np.indices((4, *case.grid)).reshape(3, -1).T[:, [1, 2, 0]], (len(tried), 1, 1))
-    asked, axes = [pieces[i] for i in known[tried]], piece_axes(pieces)[0][known[tried]]
+    asked, axes = [pieces[i] for i in known[tried]], axes[known[tried]]
     scores = rerank(asked, axes, picture.flat(where.frame, 80, 0), case.grid, everywhere, job)
     shape = shape_odds(flat, patches.bodies, case.grid, where.aspect)
     return broad, listed, (scores + shape[known[tried]]).argmax(axis=1) == answers[tried]

@@ -23,7 +23,8 @@ from pipeline.matching.grid.registration import quads_of
 from pipeline.matching.grid.scale import best_frame
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
-from pipeline.matching.placement import CLASSIFIER, CORRELATION
+from pipeline.matching.placement import CORRELATION
+from pipeline.matching.second_opinion import CLASSIFIER
 from pipeline.matching.settings import MATCHING
 from pipeline.notes import Kind, Note
 from pipeline.piece import Piece
