@@ -25,4 +25,4 @@ def warm_up(puzzle: Puzzle | None = None, job: Job | None = None) -> None:
         Picture.of(puzzle.picture)
     if puzzle and puzzle.pieces and not puzzle.is_sheet:
         described = descriptors_of(puzzle, job)
-        _ = described.outlines, described.prints, described.patches.texture  # each is kept once it is made
+        _ = described.outlines, described.prints, described.details  # each is kept once it is made

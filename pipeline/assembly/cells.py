@@ -8,6 +8,7 @@ from scipy.special import expit
 from models.arrays import Array
 from pipeline.assembly.candidates import Candidates, Odds, candidates
 from pipeline.assembly.matchings import best_matching, cell_chances
+from pipeline.assembly.misfits import misfit_cells
 from pipeline.assembly.settings import ASSEMBLY
 from pipeline.assembly.sliding import against_sliding
 from pipeline.board import STEPS, SURE, Board, Grid, Spot
@@ -127,18 +128,23 @@ class Seating:
         chances = self.movable.astype(float)
         for colour in (0, 1):
             self.cell = np.where(self._on_colour(colour), -1, seats)
-            if len(pieces := np.flatnonzero(self.movable & (self.cell < 0))) and len(cells := self.free_cells()):
+            if len(pieces := self._loose()) and len(cells := self.free_cells()):
                 listed = candidates(self.odds(pieces, cells), ASSEMBLY.tray_odds)
                 if len(listed.pieces):
                     chances[pieces] = np.minimum(chances[pieces], self._chances(pieces, listed)[1])
             self.cell = seats
         return chances
 
-    def grow(self, share: float, job: Job) -> None:
-        while len(pieces := np.flatnonzero(self.movable & (self.cell < 0))) and len(cells := self.free_cells()):
+    def grow(self, share: float, job: Job, *, from_rim: bool = False) -> None:
+        """With `from_rim`, cells beside a seated piece are filled first, however sure a print is of another."""
+        while len(pieces := self._loose()) and len(cells := self.free_cells()):
             job.check()
-            if not self.seat(pieces, cells, share):
+            rim = np.unique(cells[self._sides_facing(cells)[1]]) if from_rim else cells[:0]
+            if not ((len(rim) and self.seat(pieces, rim, share)) or self.seat(pieces, cells, share)):
                 return
+
+    def _loose(self) -> Array:
+        return np.flatnonzero(self.movable & (self.cell < 0))
 
     def revise(self, job: Job) -> None:
         """Lift each colour of a chequerboard and seat it again: its cells do not touch, so the best way is exact."""
@@ -151,16 +157,20 @@ class Seating:
                 return
 
     def reseat_misfits(self, job: Job) -> bool:
-        """Whether that gave a better board. `revise` cannot swap two pieces whose cells differ in colour."""
+        """Whether that gave a better board. `revise` cannot swap two patches, nor pieces on different colours."""
         before = self.cell.copy(), self.turn.copy(), self.chance.copy()
         fits, merit = self._fits()
-        if not (misfits := self.movable & (fits < 0)).any():
+        if not (misfits := self.movable & ((fits < 0) | self._in_misfit_patch())).any():
             return False
         self.cell[misfits | (self.movable & (self.chance < SURE))] = -1
-        self.grow(ASSEMBLY.growth_share, job)
+        self.grow(ASSEMBLY.growth_share, job, from_rim=True)
         if not (is_better := self._fits()[1] > merit + ASSEMBLY.better_board_odds):
             self.cell, self.turn, self.chance = before
         return is_better
+
+    def _in_misfit_patch(self) -> Array:
+        own, facing, seams = self._seams_of(np.flatnonzero(self.cell >= 0))
+        return (self.cell >= 0) & misfit_cells(self.grid, self.cell[own], self.cell[facing // 4], seams)[self.cell]
 
     def against_elsewhere(self) -> Array:
         """For each seated piece, the chance that it is not wherever else its print fits and there may be room.
@@ -229,7 +239,9 @@ def assemble_cells(evidence: Evidence, board: Board, constraints: Constraints, j
     seating.grow(1 if evidence.seams is None else ASSEMBLY.growth_share, job)
     if evidence.seams is not None:
         seating.revise(job)
-        if seating.reseat_misfits(job):
+        for _ in range(ASSEMBLY.revisions):
+            if not seating.reseat_misfits(job):
+                break
             seating.revise(job)
         held = against_sliding(evidence.placement, grid, seating.cell, seating.turn, ~seating.open)
         seating.chance = np.minimum(seating.chance, held)

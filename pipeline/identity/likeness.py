@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import value_indices
 
 from models.arrays import Array
 from models.tiling.shortlist import ranked_columns
@@ -17,7 +18,7 @@ from pipeline.matching.patches import FINE, WINDOW, Patches
 from pipeline.matching.picture import PAD
 from pipeline.piece import Piece
 
-UNLIKE = 1.0  # the distance that stands for one that was not measured
+PAIRS_AT_ONCE = 32  # of outlines, whose points' products then fit the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,13 @@ class Descriptors:
         prints = (lab - self.patches.colours[:, None, None]) * mask[..., None]
         energy = np.square(prints).sum(axis=(1, 2, 3)) + IDENTITY.plain_variance * np.square(mask).sum(axis=(1, 2))
         return (prints / np.sqrt(energy)[:, None, None, None]).astype(np.float32)
+
+    @cached_property
+    def details(self) -> Array:
+        """(pieces, side, side): fine detail, of length 1."""
+        detail, mask = self.patches.detail
+        masked = detail * mask
+        return masked / (np.linalg.norm(masked, axis=(1, 2), keepdims=True) + 1e-6)
 
 
 class Pairs(NamedTuple):
@@ -98,61 +106,77 @@ def pair_odds(
 
     That is the distance at which an outline says nothing. It is less where a die cuts many pieces alike.
     """
-    distance, strength = _compared(new, known, pairs, report)
+    distance = _distances(new, known, pairs, report)
+    texture = np.maximum(new.patches.texture[pairs.new], known.patches.texture[pairs.known])
+    strength = _strengths(new, known, pairs, distance, texture, report)
     if level is None:
-        measured = distance < UNLIKE
-        by_sighting = (distance[measured & (pairs.new == row)] for row in set(pairs.new))
+        by_sighting = (distance[own] for own in value_indices(pairs.new).values())
         rivals = [np.sort(own)[1] for own in by_sighting if len(own) > 1]
         level = min(IDENTITY.other_shape, 0.8 * float(np.median(rivals))) if rivals else IDENTITY.other_shape
     shape = (IDENTITY.shape_odds * np.log((level + IDENTITY.tracing_error) / (distance + IDENTITY.tracing_error))).clip(
         *IDENTITY.shape_range
     )
-    texture = np.maximum(new.patches.texture[pairs.new], known.patches.texture[pairs.known])
     printed = (IDENTITY.print_odds * (strength - IDENTITY.chance_strength)).clip(*IDENTITY.print_range)
     printed = np.where(printed > 0, printed, printed * np.interp(texture, IDENTITY.textures, (0, 1)))
     change = new.patches.colours[pairs.new] - known.patches.colours[pairs.known]
     return shape + printed - np.log1p(np.square(change).sum(axis=1) / IDENTITY.colour_spread**2), level
 
 
-def _compared(new: Descriptors, known: Descriptors, pairs: Pairs, report: Callable[[], None]) -> tuple[Array, Array]:
-    """The distance between each pair's outlines, in sides, and the strength of the correlation of their prints.
+def _distances(new: Descriptors, known: Descriptors, pairs: Pairs, report: Callable[[], None]) -> Array:
+    """Between each pair's outlines, in sides."""
+    distances = np.zeros(len(pairs.new))
+    for start in range(0, len(distances), PAIRS_AT_ONCE):
+        report()
+        batch = slice(start, start + PAIRS_AT_ONCE)
+        turns = pairs.turn[batch, None]
+        own = new.outlines[pairs.new[batch, None], (np.arange(4) - turns) % 4] * 1j ** turns[..., None]
+        other = known.outlines[pairs.known[batch]]
+        distances[batch] = _misfits(own.reshape(len(own), -1), other.reshape(len(own), -1))
+    return distances
 
-    Once a pair is beyond doubt, the sighting's later ones count as unlike in print, and mostly in outline too.
+
+def _misfits(own: Array, other: Array) -> Array:
+    """Of (pairs, points) outlines. A traced corner slides from photo to photo, so points are paired anew."""
+    along = np.roll(other, -1, axis=1) - np.roll(other, 1, axis=1)
+    normals = 1j * along / (np.abs(along) + 1e-9)
+    basis = np.dstack([own[:, ::3], own[:, ::3].conj(), np.ones_like(own[:, ::3])])
+    fit = np.linalg.solve(basis.mT.conj() @ basis, basis.mT.conj() @ other[:, ::3, None])
+    # A point's product with these is highest for the nearest.
+    targets = np.stack([other.real, other.imag, -(np.abs(other) ** 2) / 2], axis=1, dtype=np.float32)
+    pair = np.arange(len(own))[:, None]
+    for _ in range(IDENTITY.outline_fits):
+        laid = (basis @ fit)[..., 0]
+        points = np.stack([laid.real, laid.imag, np.ones(laid.shape)], axis=2, dtype=np.float32)
+        nearest = pair, (points @ targets).argmax(axis=2)
+        facing = normals[nearest].conj()
+        misses = ((other[nearest] - laid) * facing).real[..., None]
+        slopes = basis * facing[..., None]
+        design = np.dstack([slopes.real, -slopes.imag])
+        step = np.linalg.solve(design.mT @ design + 1e-3 * np.eye(6), design.mT @ misses)
+        fit = fit + step[:, :3] + 1j * step[:, 3:]
+    return np.sqrt(np.mean((misses - design @ step) ** 2, axis=(1, 2)))
+
+
+def _strengths(
+    new: Descriptors, known: Descriptors, pairs: Pairs, distances: Array, textures: Array, report: Callable[[], None]
+) -> Array:
+    """Of the correlation of each pair's prints, once they are aligned.
+
+    It is 0 where a bold print plainly differs, and for a sighting's later pairs once one is beyond doubt.
     """
-    distances = np.full(len(pairs.new), UNLIKE)
     strengths = np.zeros(len(pairs.new))
     settled: set[int] = set()
-    step = len(new.pieces) // IDENTITY.rivals_measured + 1
     for index, (own, other, turn) in enumerate(zip(*pairs, strict=True)):
+        if own in settled:
+            continue
         report()
-        if own not in settled or own % step == 0:
-            outline = (np.roll(new.outlines[own], turn, axis=0) * 1j**turn).ravel()
-            distances[index] = _distance(outline, known.outlines[other].ravel())
-        if own not in settled:
-            strengths[index] = _print_fit(new.patches, known.patches, own, other, turn).strength[0]
-            if strengths[index] > IDENTITY.same_print and distances[index] < IDENTITY.same_outline:
-                settled.add(own)
-    return distances, strengths
-
-
-def _distance(own: Array, other: Array) -> float:
-    """A traced corner slides along the outline from photo to photo, so points are paired anew with their nearest."""
-    own = own[::3]
-    along = np.roll(other, -1) - np.roll(other, 1)
-    normals = 1j * along / (np.abs(along) + 1e-9)
-    basis = np.stack([own, own.conj(), np.ones_like(own)], axis=1)
-    fit = np.linalg.solve(basis.T.conj() @ basis, basis.T.conj() @ other[::3])
-    targets = other.view(float).reshape(-1, 2).T
-    halves = np.abs(other) ** 2 / 2
-    for _ in range(IDENTITY.outline_fits):
-        nearest = ((basis @ fit).view(float).reshape(-1, 2) @ targets - halves).argmax(axis=1)
-        facing = normals[nearest].conj()
-        misses = ((other[nearest] - basis @ fit) * facing).real
-        slopes = basis * facing[:, None]
-        design = np.hstack([slopes.real, -slopes.imag])
-        step = np.linalg.solve(design.T @ design + 1e-3 * np.eye(6), design.T @ misses)
-        fit = fit + step[:3] + 1j * step[3:]
-    return float(np.sqrt(np.mean((misses - design @ step) ** 2)))
+        unaligned = np.vdot(np.rot90(new.details[own], -turn), known.details[other])
+        if unaligned < IDENTITY.unlike_detail and textures[index] > IDENTITY.textures[1]:
+            continue
+        strengths[index] = _print_fit(new.patches, known.patches, own, other, turn).strength[0]
+        if strengths[index] > IDENTITY.same_print and distances[index] < IDENTITY.same_outline:
+            settled.add(own)
+    return strengths
 
 
 def _print_fit(new: Patches, known: Patches, own: int, other: int, turn: int) -> Fits:

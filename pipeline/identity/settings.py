@@ -25,7 +25,7 @@ class IdentitySettings:
     textures: tuple[float, float] = (1.0, 4.0)  # from a print that says nothing, to one that must be found again
     same_print: float = 2.0  # the strength that leaves no doubt, with the same outline
     same_outline: float = 0.01  # sides
-    rivals_measured: int = 60  # sightings whose other candidates' outlines are measured in any case
+    unlike_detail: float = 0.3  # the correlation of two bold prints, below which they are not worth aligning
     outline_fits: int = 3  # rounds of pairing points and fitting a slant
 
     # Recognising

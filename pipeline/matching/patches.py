@@ -71,6 +71,8 @@ class Patches:
         return len(self.lab)
 
     def take(self, chosen: Array | slice) -> "Patches":
+        if np.array_equal(np.arange(len(self))[chosen], np.arange(len(self))):
+            return self  # with all that has been worked out from them, and without a second copy
         return Patches(self.lab[chosen], self.mask[chosen], self.bodies[chosen])
 
     def most_textured(self, count: int) -> Array:
@@ -113,10 +115,16 @@ class Patches:
         return np.einsum("nyxc,nyx->nc", self.lab, self.mask) / self.mask.sum(axis=(1, 2))[:, None]
 
     @cached_property
+    def detail(self) -> tuple[Array, Array]:
+        """Fine detail and the mask, each (pieces, side, side)."""
+        lightness, mask = self.at(TEXTURE_PX, detail=True)
+        return lightness[..., 0], mask
+
+    @cached_property
     def texture(self) -> Array:
         """The spread of each piece's fine detail: what there is to recognise it by."""
-        colours, mask = self.at(TEXTURE_PX, detail=True)
-        return np.sqrt(np.einsum("nyxc,nyxc,nyx->n", colours, colours, mask) / (mask.sum(axis=(1, 2)) + 1e-6))
+        detail, mask = self.detail
+        return np.sqrt(np.einsum("nyx,nyx,nyx->n", detail, detail, mask) / (mask.sum(axis=(1, 2)) + 1e-6))
 
 
 def patch_of(crop: Pixels, centre: Points, axes: Array, size: float) -> tuple[Array, Array]:

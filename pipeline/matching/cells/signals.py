@@ -144,11 +144,12 @@ def sweep_and_align(
     shortlist, shape, *kept = map(np.concatenate, zip(*lists, strict=True))
 
     fine = picture.lab(where.frame, FINE)
+    shifts = swept.shifts(shortlist)
     aligned = []
     for index, choices in enumerate(shortlist):
         report((count + index) // 2, count)
         turns, cells = np.divmod(choices, len(centres))
-        starts = centres[cells] + swept.level.shifts[swept.shift_of[index, choices]]
+        starts = centres[cells] + shifts[index]
         fits = align(patches.lab[index], patches.mask[index], fine, starts, turns)
         slide = np.linalg.norm(fits.poses[:, :, 2] - centres[cells], axis=1)
         strain = np.linalg.norm(fits.poses[:, :, :2] - TURNS[turns], axis=(1, 2))

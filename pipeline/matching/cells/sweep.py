@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import value_indices
+from scipy.sparse import csr_array
 
 from models.arrays import Array, Points
 from models.tiling.shortlist import best_columns
@@ -57,7 +58,13 @@ class Level(NamedTuple):
 class Sweep(NamedTuple):
     level: Level
     pattern: Array  # (pieces, choices) strengths
-    shift_of: Array  # (pieces, choices) indices into the level's shifts
+    shifted: csr_array  # (pieces, choices): the index of the best of the level's shifts, counted from the middle one
+
+    def shifts(self, choices: Array) -> Array:
+        """(pieces, k, 2) in units, for (pieces, k) choices."""
+        rows = np.arange(len(choices)).repeat(choices.shape[1])
+        indices = self.shifted[rows, choices.ravel()].reshape(choices.shape)
+        return self.level.shifts[len(self.level.shifts) // 2 + indices]
 
 
 def sweep(
@@ -72,7 +79,8 @@ def sweep(
     centres = where.centres
     if len(patches) * len(centres) <= MATCHING.most_unscreened_pairs:
         level = Level.of(patches, picture, where, MATCHING.sweep_px, reach, report)
-        return Sweep(level, *(table.reshape(len(patches), -1) for table in _everywhere(level, centres, report)))
+        pattern, shifts = (table.reshape(len(patches), -1) for table in _everywhere(level, centres, report))
+        return Sweep(level, pattern, csr_array(shifts.astype(int) - len(level.shifts) // 2))
     level = Level.of(patches, picture, where, MATCHING.coarse_sweep_px, reach, report)
     pattern = _screen(level, centres, lambda done: report(done / 3))
     passed = []
@@ -81,10 +89,10 @@ def sweep(
         passed.append(best_columns(pattern[rows] + prior(rows), min(MATCHING.screened_choices, pattern.shape[1])))
     listed = np.concatenate(passed)
     exact, shifts = _listed(level, centres, listed, lambda done: report((1 + 2 * done) / 3))
-    shift_of = np.full(pattern.shape, len(level.shifts) // 2, np.uint8)
     np.put_along_axis(pattern, listed, exact, axis=1)
-    np.put_along_axis(shift_of, listed, shifts, axis=1)
-    return Sweep(level, pattern, shift_of)
+    pieces = np.arange(len(listed)).repeat(listed.shape[1])
+    shifted = csr_array((shifts.ravel() - len(level.shifts) // 2, (pieces, listed.ravel())), pattern.shape)
+    return Sweep(level, pattern, shifted)
 
 
 def _everywhere(level: Level, centres: Points, report: Report) -> tuple[Array, Array]:

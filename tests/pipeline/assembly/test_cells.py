@@ -8,6 +8,7 @@ from pipeline import Board, Grid, Spot
 from pipeline.assembly import alternatives, assemble, best_pieces
 from pipeline.assembly.matchings import cell_chances
 from pipeline.core.evidence import sparse_evidence, sparse_seams
+from pipeline.core.shortlists import Shortlists
 
 
 def noise(seed, count=10, grid=(3, 4), seams=False):
@@ -88,3 +89,36 @@ def test_seams_undo_a_swap_that_the_picture_is_sure_of(swapped):
         seams[own, side, own + step, (side + 2) % 4] = seams[own + step, (side + 2) % 4, own, side] = 7
     board = assemble(sparse_evidence(tuple(range(1, 17)), Grid(4, 4), placement.reshape(16, 4, 4, 4), seams))
     assert board.spots == {cell + 1: Spot(*divmod(cell, 4), 0) for cell in range(16)}
+
+
+def test_twin_blocks_go_where_their_seams_fit_though_the_print_prefers_the_other_place():
+    rows, cols = 7, 12
+    numbers = np.arange(rows * cols).reshape(rows, cols)
+    placement = np.full((numbers.size, numbers.size, 4), -8, np.float32)
+    placement[numbers, numbers, 0] = 5
+    left, right = numbers[2:5, 1:4], numbers[2:5, 7:10]
+    placement[left, right, 0] = placement[right, left, 0] = 9
+    seams = np.full((numbers.size, 4, numbers.size, 4), -6, np.float32)
+    seams[numbers[:, :-1], 1, numbers[:, 1:], 3] = seams[numbers[:-1], 2, numbers[1:], 0] = 9
+    seams[numbers[3, 0], 1, right[1, 0], 3] = 9  # by chance
+    seams = np.maximum(seams, seams.transpose(2, 3, 0, 1))
+    ids = tuple(range(1, numbers.size + 1))
+    board = assemble(sparse_evidence(ids, Grid(rows, cols), placement.reshape(-1, rows, cols, 4), seams))
+    assert board.spots == {i: Spot(*divmod(i - 1, cols), 0) for i in ids}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_pieces_chances_add_up_and_agree_with_each_cells_where_few_spots_are_listed(seed, true_puzzle):
+    ids, grid = true_puzzle.evidence.ids, true_puzzle.board.grid
+    odds = np.random.default_rng(seed).normal(-6, 2, (len(ids), 4 * grid.cell_count))
+    evidence = replace(true_puzzle.evidence, placement=Shortlists.of_dense(odds, 5))
+    puzzle = replace(true_puzzle, evidence=evidence, board=assemble(evidence))
+    for piece_id in ids[:3]:
+        ranked = alternatives(puzzle, piece_id, 4 * grid.cell_count)
+        assert sum(chance for _, chance in ranked) == pytest.approx(1, abs=1e-3)
+        first = alternatives(puzzle, piece_id, 8)
+        assert [chance for _, chance in first] == pytest.approx([chance for _, chance in ranked[:8]])
+        for cell in {spot.row_col for spot, _ in first}:
+            in_cell = {i: chance for i, _, chance in best_pieces(puzzle, *cell, len(ids))}
+            best = max(chance for spot, chance in ranked if spot.row_col == cell)
+            assert in_cell[piece_id] == pytest.approx(best, rel=1e-3)
