@@ -18,6 +18,7 @@ from app.log import explain
 from models.device_choice import use_device
 from models.errors import WeightsError
 from pipeline.errors import InputError
+from pipeline.system.heap import keep_freed_memory
 
 NEW_OBJECTS = 20_000  # between two searches for cycles
 
@@ -30,6 +31,7 @@ def dispatch(words: Sequence[str]) -> int:
         if download_folder() and list(words[:1]) == ["train"]:  # before it is asked for its options
             raise InputError(NO_TRAINING)
         command, options = parse(words)
+        keep_freed_memory()
         if command is None:
             return open_window(options)
         use_device(getattr(options, "device", None) or "auto")

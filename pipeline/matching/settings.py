@@ -218,6 +218,7 @@ class MatchingSettings:
     most_overlays: int = 6
     flattest: float = 0.3  # the least that a slant leaves of a length
     few_tiles: int = 2  # in a photo, which may be all that the detector made of a finished puzzle
+    all_loose_share: float = 0.98  # of the cells with a loose piece, from which no more built work is sought
     known_share: float = 0.8  # of an overlay that placed groups account for, from which it adds nothing
     lid_in_sight_share: float = 0.75  # of the cells in sight, that a lid seems to fill
     overlay_confidence: float = 0.99  # in the place of a group whose features agree with the picture's

@@ -21,7 +21,7 @@ def with_seams(
 ) -> tuple[Evidence, str]:
     """The evidence with seams measured as suits these pieces, and the name under which the user sees that stage.
 
-    The sure seams of an `earlier` board give the comparison a head start.
+    The sure seams of an `earlier` board, the last solve's or the picture's, give the comparison a head start.
     """
     if hints.tile or are_tiles(pieces):
         return replace(evidence, seams=tile_seams(pieces, hints, job)), tile_stage(hints)

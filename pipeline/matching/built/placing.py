@@ -34,7 +34,8 @@ def place_built_work(
     `votes` are by group id. A group that is the box lid is gone too, and has a note.
     """
     table, notes = _with_groups_placed(table, votes, evidence, picture, where, job)
-    table = with_overlooked_work(table, picture, where, job)
+    if evidence.own_count < MATCHING.all_loose_share * where.grid.cell_count:
+        table = with_overlooked_work(table, picture, where, job)
     table = _with_members_in_place(table, evidence)
     groups = sorted(shared_out(_largest_first(table.groups)), key=lambda group: group.id)
     unread = [card for card in table.unread if not _is_built(card, groups)]
