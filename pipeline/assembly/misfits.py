@@ -12,7 +12,7 @@ def misfit_cells(grid: Grid, cells: Array, beside: Array, seams: Array) -> Array
     """A flat mask. Each of the `seams` is the log-odds between one of the `cells` and the cell `beside` it."""
     patch = _patches(grid, cells, beside, seams).ravel()
     outer = patch[cells] != patch[beside]
-    is_misfit = np.bincount(patch[cells[outer]], seams[outer], patch.max() + 1) < 0
+    is_misfit = np.bincount(patch[cells[outer]], seams[outer].clip(*ASSEMBLY.seam_range), patch.max() + 1) < 0
     sizes = np.bincount(patch)
     sizes[0] = 0
     is_misfit[0] = is_misfit[sizes.argmax()] = False

@@ -65,9 +65,10 @@ class AssemblySettings:
     empty_cell_odds: float = -2.0  # for each tile that a guessed grid lacks
 
     # From seams alone: confidence
-    block_levels: tuple[float, ...] = (12, 8, 7, 6, 4.5, 3, 2, 1, 0, -1.5, -3)  # odds at which blocks are tested
+    # The odds at which blocks are tested
+    block_levels: tuple[float, ...] = (16, 14, 12, 10, 8, 7, 6, 5, 4, 3, 2, 1, 0, -1.5, -3)
     temperature: float = 1.5  # divides log-odds, since the seams of one piece are not independent
-    unmated_odds: float = -6.0  # against a block's holding together, were no side mated
+    unmated_odds: float = -22.0  # against a block's holding together, were no side mated
     missing_piece_odds: float = 0.0  # of the seams that the right piece would have, were it lost
     swap_rivals: int = 8  # mates of each neighbour's side that are tried in a cell
     swap_margin: float = 8.0  # log-odds by which one of them may fit worse than the cell's own piece

@@ -8,10 +8,13 @@ from pipeline.core.shortlists import Seams
 from pipeline.seams.settings import SEAMS
 
 
-def one_mate_each(pairs: Array, scores: Array, unlisted: Array, unmated: Array | float, choices: int) -> Seams:
+def one_mate_each(
+    pairs: Array, scores: Array, unlisted: Array, unmated: Array | float, choices: int, further: Array | float = 0
+) -> Seams:
     """Sinkhorn scaling of the log-weights of (2, count) pairs of sides, as log-odds against one chance in `choices`.
 
     Any other pair scores the mean of its sides' `unlisted`. `unmated` is the weight of a side's having no mate at all.
+    `further` log-odds are added to the pairs afterwards.
     """
     count = len(unlisted)
     scores = np.minimum(scores, SEAMS.most_score)
@@ -26,7 +29,19 @@ def one_mate_each(pairs: Array, scores: Array, unlisted: Array, unmated: Array |
     for _ in range(SEAMS.sinkhorn_passes):
         scale = np.sqrt(scale / (weigh(scale) + unmated))
     offset = np.log(scale * choices**0.5)
-    return Seams.of_pairs(pairs, _flattened(scores + offset[pairs].sum(axis=0)), _flattened(unlisted + 2 * offset))
+    odds = _flattened(scores + offset[pairs].sum(axis=0)) + further
+    return Seams.of_pairs(pairs, odds, _flattened(unlisted + 2 * offset))
+
+
+def margins(pairs: Array, scores: Array, sides: int) -> Array:
+    """The log-odds by which each pair outweighs all the other mates of both its sides, and their having none.
+
+    Scaling makes 95% and 99.99% nearly the same, and it is the difference that lets one seam alone be sure.
+    """
+    weights = np.exp(np.minimum(scores, SEAMS.lone_score + 2 * SEAMS.most_margin), dtype=float)
+    totals = np.bincount(pairs.ravel(), np.tile(weights, 2), sides)
+    rivals = (totals[pairs] - weights).sum(axis=0) * np.exp(SEAMS.lone_lead) + np.exp(SEAMS.lone_score)
+    return np.log(weights / rivals).clip(0, SEAMS.most_margin)
 
 
 def _flattened(odds: Array) -> Array:

@@ -16,7 +16,7 @@ class SeamSettings:
     alignment_steps: int = 3
     outlier_distance: float = 0.02  # piece sizes at which a point's weight is halved
     lightness_weight: float = 0.4  # against 1 for chroma, which glare shifts less
-    rounds: int = 3  # of comparing and learning
+    rounds: int = 6  # of comparing and learning, at most
     candidates: int = 48  # mates looked at closely, for a side without a sure mate
     rivals: int = 16  # and for any side
     close_looks: int = 40_000  # pairs that a large puzzle's sides share, where a quarter of those mates will do
@@ -28,6 +28,8 @@ class SeamSettings:
 
     # Learning from the sure seams
     fewest_to_learn: int = 8  # seams
+    enough_sure: int = 40  # seams, below which the doubtful ones are learnt from too
+    least_news: float = 0.025  # new seams for each sure one, below which the rounds stop
     weight_prior: float = 3.0  # the precision of the usual weights, against those that the sure seams suggest
     newton_steps: int = 8
     outlier_chance: float = 0.003  # a true mate given less than this has a spoilt outline, and teaches nothing
@@ -40,6 +42,9 @@ class SeamSettings:
     black_offset: float = 12.0  # grey levels added before taking logs
 
     # One mate to a side
+    lone_score: float = 4.0  # the log-weight from which a pair begins to have a margin
+    lone_lead: float = 2.0  # and by which it must lead its rivals for that
+    most_margin: float = 12.0  # log-odds
     sinkhorn_passes: int = 25
     least_score: float = -20.0  # log-weights beyond which the scaling would take too many passes
     most_score: float = 60.0

@@ -45,14 +45,13 @@ def assemble_clusters(evidence: Evidence, board: Board, constraints: Constraints
     return constraints.completed(replace(solved, grid=_holding(solved.grid, constraints)))
 
 
-def sure_seams(evidence: Evidence, job: Job) -> tuple[Array, Array]:
-    """The two sides, by `side_number`, of each seam within a block that holds together."""
+def likely_seams(evidence: Evidence, job: Job) -> tuple[Array, Array]:
+    """(2, seams): the sides that assembly joins, by `side_number`; and which lie in a block that holds together."""
     problem = _clues(evidence, [], job)
     clusters = _solve(problem)
     labels = Blocks(clusters, problem).at(ASSEMBLY.sure_block_odds)
     first, second = clusters.seams()
-    within = labels[first // 4] == labels[second // 4]
-    return first[within], second[within]
+    return np.stack([first, second]), labels[first // 4] == labels[second // 4]
 
 
 def best_score(evidence: Evidence, job: Job) -> float:

@@ -12,7 +12,8 @@ from pipeline.assembly.settings import ASSEMBLY
 
 def confidence(clusters: Clusters, problem: Problem) -> Array:
     """(pieces,): the chance that each piece lies right, relative to the bulk of its cluster."""
-    holding = _block_odds(clusters, problem) + ASSEMBLY.unmated_odds * _unmated_share(clusters, problem)
+    # A false join needs both of its sides to lack their true mates.
+    holding = _block_odds(clusters, problem) + ASSEMBLY.unmated_odds * _unmated_share(clusters, problem) ** 2
     against_twins = 1 / (1 + twin_rivals(clusters, problem))
     return np.minimum.reduce([_against_swaps(clusters, problem), against_twins, expit(holding)])
 

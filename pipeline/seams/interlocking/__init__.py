@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from models.arrays import Array
-from pipeline.assembly.clusters import sure_seams
+from pipeline.assembly.clusters import likely_seams
 from pipeline.core.evidence import Evidence, rounded
 from pipeline.core.shortlists import Seams
 from pipeline.geometry.shape import flat_evidence
@@ -17,7 +17,7 @@ from pipeline.seams.interlocking.measures import WEIGHTS, measure
 from pipeline.seams.interlocking.shortlist import shortlist
 from pipeline.seams.interlocking.sides import Sides, read_sides
 from pipeline.seams.interlocking.weighing import fit_weights, known_choices
-from pipeline.seams.normalise import one_mate_each
+from pipeline.seams.normalise import margins, one_mate_each
 from pipeline.seams.settings import SEAMS
 from pipeline.system.job import Job
 from pipeline.system.threads import in_parallel
@@ -43,7 +43,7 @@ def seam_evidence(pieces: Sequence[Piece], job: Job, known: Array | None = None)
     complete = min(1, flat.sum() ** 2 / (16 * count))
 
     def learn_from(first: Array, second: Array) -> bool:
-        """Whether these sure seams are enough for it."""
+        """Whether these seams are enough for it."""
         nonlocal complete, sides
         complete = min(1, max(complete, 2 * len(first) / (1 - flat).sum()))
         if len(first) < SEAMS.fewest_to_learn:
@@ -67,8 +67,11 @@ def seam_evidence(pieces: Sequence[Piece], job: Job, known: Array | None = None)
         if number + 1 == SEAMS.rounds or (mates >= 0).sum() > SEAMS.settled_share * (1 - flat).sum():
             break
         seams = _normalised(pairs, scores, flat, complete)
-        sure = sure_seams(Evidence(tuple(piece.id for piece in pieces), seams=seams, flat=flat_odds), job)
-        if not learn_from(*sure) and candidates == SEAMS.candidates:
+        joins, is_sure = likely_seams(Evidence(tuple(piece.id for piece in pieces), seams=seams, flat=flat_odds), job)
+        # With few sure seams, guesses teach the light as well: even a wrong one joins white to white.
+        first, second = joins[:, is_sure] if is_sure.sum() >= SEAMS.enough_sure else joins
+        is_nothing_new = np.sum(mates[first] != second) < SEAMS.least_news * is_sure.sum()
+        if is_nothing_new or (not learn_from(first, second) and candidates == SEAMS.candidates):
             break
     return _normalised(pairs, scores, flat, complete).mapped(rounded)
 
@@ -82,7 +85,10 @@ def _normalised(pairs: Array, scores: Array, flat: Array, complete: float) -> Se
     unmated = np.exp(SEAMS.unmated_log_weight * (1 - complete)) + flat
     unlisted = SEAMS.unlisted_odds - np.log(len(flat))
     kept = scores > unlisted
-    return one_mate_each(pairs[:, kept], scores[kept], np.full(len(flat), unlisted), unmated, len(flat))
+    pairs = pairs[:, kept]
+    scores = scores[kept]
+    beyond_doubt = margins(pairs, scores, len(flat))
+    return one_mate_each(pairs, scores, np.full(len(flat), unlisted), unmated, len(flat), beyond_doubt)
 
 
 def compare(

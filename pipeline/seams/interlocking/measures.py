@@ -1,5 +1,6 @@
 """What is measured along a possible seam, and how the measures add up to log-odds."""
 
+import cv2
 import numpy as np
 
 from models.arrays import Array
@@ -10,18 +11,19 @@ from pipeline.seams.settings import SEAMS
 
 # Log-odds per unit of each measure; `python -m tests.benchmarks.seams --fit` prints them.
 WEIGHTS = {
-    "gap": -9.7,
-    "roughness": -1.4,
-    "corners": -5.2,
-    "overlap": -0.4,
+    "gap": -8.5,
+    "roughness": -2.0,
+    "corners": -5.5,
+    "overlap": -0.6,
     "kink": -1.7,
-    "colour": -8.6,
-    "light contrast": 1.2,
-    "chroma pattern": -2.1,
-    "chroma contrast": 4.5,
-    "chroma level": -0.2,
-    "grain": 1.1,
-    "shared edges": 1.4,
+    "colour": -8.7,
+    "light contrast": 1.6,
+    "chroma pattern": -2.7,
+    "chroma contrast": 4.0,
+    "chroma level": -0.3,
+    "grain": 0.3,
+    "shared edges": 0.2,
+    "crossing lines": 4.5,
 }
 
 
@@ -63,6 +65,7 @@ def _colour_measures(mine: Array, theirs: Array) -> dict[str, Array]:
         "chroma level": _log(np.abs(np.mean(chroma_step, axis=2)).sum(axis=0), 2),
         "grain": _log((np.abs(mine[0] - mine[1]) + np.abs(theirs[0] - theirs[1])).mean(axis=(0, 2)), 1.5),
         "shared edges": _log(_variation(near_sum), 0.7) - _log(_variation(near_step), 0.7),
+        "crossing lines": np.minimum(_edges(mine[0]), _edges(theirs[0])).mean(axis=1),
     }
 
 
@@ -76,3 +79,10 @@ def _spread(values: Array) -> Array:
 
 def _variation(colours: Array) -> Array:
     return np.abs(np.diff(colours)).mean(axis=(0, 2))
+
+
+def _edges(colours: Array) -> Array:
+    """(pairs, probes - 1): where the print changes. It is spread a little, since a line may cross at a slant."""
+    light, *chroma = np.abs(np.diff(colours))
+    edges = _log(SEAMS.lightness_weight * light + sum(chroma), 2)
+    return cv2.GaussianBlur(edges, (5, 1), 1, borderType=cv2.BORDER_REFLECT)
