@@ -18,6 +18,7 @@ from pipeline.system.puzlm import puzlm
 
 FACE = 64  # pixels along a face, or the tokenizer's own size if that is larger
 VIEWS_AT_ONCE = 72
+RIM_ZOOMS = 2.2, 4, 20  # at the very edge, in each tone
 
 
 def face_size(job: Job, *, alone: bool = False) -> int:
@@ -27,10 +28,11 @@ def face_size(job: Job, *, alone: bool = False) -> int:
 def tokens_of(faces: Array, job: Job, views: int = VIEWS, *, alone: bool = False) -> Array:
     """(faces, views, length), of (faces, pixels, pixels, 3). For tokens `alone`, the views recur in other tones."""
     tokenizer = puzlm(job, alone=alone).tokenizer
-    tiles = functional.adaptive_avg_pool2d(_as_tensor(faces), tokenizer.config.tile)
-    return (
-        torch.cat([tokenizer(_views(tone, views)) for tone in (_tones(tiles) if alone else [tiles])], 1).int().numpy()
+    tiles = _as_tensor(faces)
+    small = (
+        functional.adaptive_avg_pool2d(tone, tokenizer.config.tile) for tone in (_tones(tiles) if alone else [tiles])
     )
+    return torch.cat([tokenizer(_views(tone, views)) for tone in small], 1).int().numpy()
 
 
 def features_of(faces: Array, job: Job, views: int = VIEWS) -> Array | None:
@@ -59,12 +61,21 @@ def _as_tensor(faces: Array) -> Tensor:
 
 
 def _tones(tiles: Tensor) -> list[Tensor]:
-    """As they are, more vivid, and with more contrast too: a dull picture otherwise rounds to very few tokens."""
-    grey = tiles.mean(1, keepdim=True)
-    vivid = grey.lerp(tiles, 1.6)
-    tinted = grey.lerp(tiles, 1.4)
-    gain = (0.25 / (tinted.std() + 0.02)).clamp(1, 2.5)
-    return [tone.clamp(0, 1) for tone in (tiles, vivid, 0.45 + gain * (tinted - tinted.mean()))]
+    """Twice more vivid, and once with more contrast: a dull picture otherwise rounds to very few tokens."""
+    vivid = tiles.mean(1, keepdim=True).lerp(tiles, 1.6)
+    centred = tiles - tiles.mean((0, 2, 3), keepdim=True)
+    even = 0.45 + centred * (0.25 / (centred.std() + 0.02)).clamp(1, 3)
+    tones = zip((vivid, even, vivid), RIM_ZOOMS, strict=True)
+    return [_with_wide_rim(tone, zoom).clamp(0, 1) for tone, zoom in tones]
+
+
+def _with_wide_rim(tiles: Tensor, zoom: float) -> Tensor:
+    """The rim magnified and the middle shrunk, so that a border token says more of what meets the next tile."""
+    size = tiles.shape[-1]
+    along = (2 * torch.arange(size) + 1) / size - 1
+    sampled = along + (1 - 1 / zoom) * torch.sin(torch.pi * along) / torch.pi
+    points = torch.stack(torch.meshgrid(sampled, sampled, indexing="xy"), -1).expand(len(tiles), -1, -1, -1)
+    return functional.grid_sample(tiles, points, padding_mode="border", align_corners=False)
 
 
 def _views(tiles: Tensor, count: int) -> Tensor:
