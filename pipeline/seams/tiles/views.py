@@ -29,9 +29,8 @@ def tokens_of(faces: Array, job: Job, views: int = VIEWS, *, alone: bool = False
     """(faces, views, length), of (faces, pixels, pixels, 3). For tokens `alone`, the views recur in other tones."""
     tokenizer = puzlm(job, alone=alone).tokenizer
     tiles = _as_tensor(faces)
-    small = (
-        functional.adaptive_avg_pool2d(tone, tokenizer.config.tile) for tone in (_tones(tiles) if alone else [tiles])
-    )
+    tones = _tones(tiles) if alone else [tiles]
+    small = (functional.adaptive_avg_pool2d(tone, tokenizer.config.tile) for tone in tones)
     return torch.cat([tokenizer(_views(tone, views)) for tone in small], 1).int().numpy()
 
 
