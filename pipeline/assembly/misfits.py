@@ -21,7 +21,7 @@ def misfit_cells(grid: Grid, cells: Array, beside: Array, seams: Array) -> Array
 
 def _patches(grid: Grid, cells: Array, beside: Array, seams: Array) -> Array:
     """(rows, cols) labels, with 0 for none. One seam can fit by chance, so it takes four round a corner."""
-    fits = seams >= ASSEMBLY.seam_range[1]
+    fits = seams >= min(ASSEMBLY.seam_range[1], seams.max(initial=1) - 1)  # the fewer the pieces, the lower the best
     right, down = np.zeros((2, *grid), bool)
     right.flat[cells[fits & (beside == cells + 1)]] = True
     down.flat[cells[fits & (beside == cells + grid.cols)]] = True

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from pipeline.board import SURE, Board
-from pipeline.core.evidence import Evidence
+from pipeline.core.evidence import Evidence, rounded
 from pipeline.geometry.shape import are_tiles, flat_evidence
 from pipeline.hints import Hints
 from pipeline.piece import Piece
@@ -26,4 +28,8 @@ def with_seams(
     if hints.tile or are_tiles(pieces):
         return replace(evidence, seams=tile_seams(pieces, hints, job)), tile_stage(hints)
     known = seams_from(earlier, evidence.ids, SURE) if earlier else None
-    return replace(evidence, seams=seam_evidence(pieces, job, known), flat=flat_evidence(pieces)), "Seams"
+    seams = seam_evidence(pieces, job, known)
+    if evidence.placement is not None:  # with their margins, two mates would drag each other from their prints
+        certain = rounded(np.log(len(seams)))
+        seams = seams.mapped(lambda odds: np.minimum(odds, certain))
+    return replace(evidence, seams=seams, flat=flat_evidence(pieces)), "Seams"
