@@ -185,8 +185,7 @@ def gather(puzzle: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Gathered:
 
     # What do the seams say? They place what the picture hides, or cannot tell apart.
     if mode.seams and compared:
-        so_far = earlier.board or (assemble_within(evidence, Board(), Constraints(), job) if found.fit else None)
-        evidence, stage = with_seams(evidence, compared, hints, job, so_far)
+        evidence, stage = with_seams(evidence, compared, hints, job, earlier.board)
         stages.append(stage)
         if found.fit:
             evidence = calibrated(evidence, job)

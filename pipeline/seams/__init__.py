@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from pipeline.board import SURE, Board
-from pipeline.core.evidence import Evidence, rounded
+from pipeline.core.evidence import Evidence
 from pipeline.geometry.shape import are_tiles, flat_evidence
 from pipeline.hints import Hints
 from pipeline.piece import Piece
@@ -23,13 +21,10 @@ def with_seams(
 ) -> tuple[Evidence, str]:
     """The evidence with seams measured as suits these pieces, and the name under which the user sees that stage.
 
-    The sure seams of an `earlier` board, the last solve's or the picture's, give the comparison a head start.
+    The sure seams of an `earlier` board give the comparison a head start.
     """
     if hints.tile or are_tiles(pieces):
         return replace(evidence, seams=tile_seams(pieces, hints, job)), tile_stage(hints)
     known = seams_from(earlier, evidence.ids, SURE) if earlier else None
-    seams = seam_evidence(pieces, job, known)
-    if evidence.placement is not None:  # with their margins, two mates would drag each other from their prints
-        certain = rounded(np.log(len(seams)))
-        seams = seams.mapped(lambda odds: np.minimum(odds, certain))
+    seams = seam_evidence(pieces, job, known, blind=evidence.placement is None)
     return replace(evidence, seams=seams, flat=flat_evidence(pieces)), "Seams"

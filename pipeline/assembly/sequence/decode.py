@@ -23,7 +23,7 @@ class Weights(NamedTuple):
     decoder: float
 
 
-TOKENS_ALONE = Weights(seams=0, own_seams=0.44, prior=0.13, decoder=0.06)
+TOKENS_ALONE = Weights(seams=0, own_seams=0.35, prior=0.1, decoder=0.04)
 WITH_SEAMS = Weights(seams=0.6, own_seams=0, prior=0.2, decoder=0.15)
 WITH_FEATURES = Weights(seams=0.28, own_seams=0.24, prior=0.36, decoder=0.08)
 WITH_WIDE_GAPS = Weights(seams=0.33, own_seams=0.33, prior=0.33, decoder=0.06)

@@ -38,11 +38,12 @@ class Measured:
 
 def _with_shortlist(signals: Signals, listed: Array) -> Array:
     """The aligned fit divides up the shortlist's share. The choices that it did not see sink with the runners-up."""
-    before = np.take_along_axis(signals.odds, signals.shortlist, axis=1)
+    odds = signals.odds.astype(np.float32)
+    before = np.take_along_axis(odds, signals.shortlist, axis=1)
     after = log_softmax(listed, axis=1)
     share = logsumexp(before, axis=1, keepdims=True)
     beaten = after < after.max(axis=1, keepdims=True)
     was, now = (logsumexp(np.where(beaten, each, -1e3), axis=1, keepdims=True) for each in (before - share, after))
-    odds = signals.odds + (now - was).clip(-MATCHING.most_sunk, 0)
+    odds += (now - was).clip(-MATCHING.most_sunk, 0)
     np.put_along_axis(odds, signals.shortlist, after + share, axis=1)
     return odds

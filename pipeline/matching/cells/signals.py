@@ -170,7 +170,7 @@ def _broad_signals(
     matches = []
     for rows in batches(*pattern.shape):
         report()
-        odds = shape_of(rows) + MATCHING.broad_weights[0] * pattern[rows]
+        odds = shape_of(rows) + MATCHING.broad_weights[0] * pattern[rows].astype(np.float32)
         chances = np.exp(odds - odds.max(axis=1, keepdims=True)).sum(axis=1) ** -2
         turns, cells = np.divmod(odds.argmax(axis=1), len(windows))
         templates = 4 * np.arange(rows.start, rows.stop) + turns
@@ -186,6 +186,7 @@ def _broad_signals(
         means, variance = whole.moments(windows, templates)
         colour = colour_odds(colours[rows].repeat(4, axis=0), means, spread)
         contrast = contrast_odds(contrast_ratio(whole.variance[templates, None], variance), usual)
-        return Broad(pattern[rows], *(signal.reshape(-1, pattern.shape[1]) for signal in (colour, contrast)))
+        by_piece = (signal.reshape(-1, pattern.shape[1]) for signal in (colour, contrast))
+        return Broad(pattern[rows].astype(np.float32), *by_piece)
 
     return broad_of

@@ -123,7 +123,7 @@ def _screen(level: Level, centres: Points, report: Report) -> Array:
         report(0)
         both = zip(level.kinds, level.labs, strict=True)
         shifted.append(np.hstack([kind.evened(kind.windows(lab, centres + shift)) for kind, lab in both]) @ basis)
-    best = np.empty((len(kernels), len(centres)), np.float32)
+    best = np.empty((len(kernels), len(centres)), np.float16)  # it is most of a large solve's memory
     for top, left in product(range(0, len(kernels), SCREEN_BLOCK), range(0, len(centres), SCREEN_BLOCK)):
         report(top / len(kernels))
         rows = slice(top, top + SCREEN_BLOCK)

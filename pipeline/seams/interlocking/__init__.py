@@ -26,10 +26,11 @@ STAGE = "Comparing sides"
 BATCH = 1000  # pairs measured at a time
 
 
-def seam_evidence(pieces: Sequence[Piece], job: Job, known: Array | None = None) -> Seams:
+def seam_evidence(pieces: Sequence[Piece], job: Job, known: Array | None = None, *, blind: bool = True) -> Seams:
     """Log-odds that two sides are mates, never below about -8.
 
     `known` is (2, seams): sides that an earlier solve was sure of, which spare the rounds that would find them.
+    Unless the solve is `blind`, the picture knows better than a guess at a seam, and than any one seam.
     """
     count = len(pieces)
     flat_odds = flat_evidence(pieces)
@@ -66,28 +67,28 @@ def seam_evidence(pieces: Sequence[Piece], job: Job, known: Array | None = None)
         scores = _against_runners_up(pairs, measures @ weights, flat)
         if number + 1 == SEAMS.rounds or (mates >= 0).sum() > SEAMS.settled_share * (1 - flat).sum():
             break
-        seams = _normalised(pairs, scores, flat, complete)
+        seams = _normalised(pairs, scores, flat, complete, blind)
         joins, is_sure = likely_seams(Evidence(tuple(piece.id for piece in pieces), seams=seams, flat=flat_odds), job)
         # With few sure seams, guesses teach the light as well: even a wrong one joins white to white.
-        first, second = joins[:, is_sure] if is_sure.sum() >= SEAMS.enough_sure else joins
+        first, second = joins if blind and is_sure.sum() < SEAMS.enough_sure else joins[:, is_sure]
         is_nothing_new = np.sum(mates[first] != second) < SEAMS.least_news * is_sure.sum()
         if is_nothing_new or (not learn_from(first, second) and candidates == SEAMS.candidates):
             break
-    return _normalised(pairs, scores, flat, complete).mapped(rounded)
+    return _normalised(pairs, scores, flat, complete, blind).mapped(rounded)
 
 
 def _rationed(mates: int, sides: int) -> int:
     return int(np.clip(SEAMS.close_looks // sides, mates // 4, mates))
 
 
-def _normalised(pairs: Array, scores: Array, flat: Array, complete: float) -> Seams:
+def _normalised(pairs: Array, scores: Array, flat: Array, complete: float, with_margins: bool) -> Seams:
     """`complete` is the share of sides whose mate is thought to be in the photos."""
     unmated = np.exp(SEAMS.unmated_log_weight * (1 - complete)) + flat
     unlisted = SEAMS.unlisted_odds - np.log(len(flat))
     kept = scores > unlisted
     pairs = pairs[:, kept]
     scores = scores[kept]
-    beyond_doubt = margins(pairs, scores, len(flat))
+    beyond_doubt = margins(pairs, scores, len(flat)) if with_margins else 0
     return one_mate_each(pairs, scores, np.full(len(flat), unlisted), unmated, len(flat), beyond_doubt)
 
 
