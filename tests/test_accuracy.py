@@ -26,6 +26,7 @@ CASES = [
     ("blind", "round15", {"neighbours": 100}),  # a curved frame
     ("blind", "teal49", {"neighbours": 95, "sure": 95}),  # pale on pale
     ("blind", "jiji49", {"neighbours": 95, "sure": 95}),  # similar shapes, and two strays
+    ("blind", "crowded35-g", {"neighbours": 88, "sure": 25}),  # nearly white, all cut alike, in uneven light
     ("blind", "ladybird9", {"neighbours": 100, "sure": 88}),  # photographed tiles
 ]
 

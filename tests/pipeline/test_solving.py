@@ -15,6 +15,7 @@ from pipeline import Board, Cancelled, Grid, Hints, InputError, Job, Spot
 from pipeline.geometry.shape import make_piece
 from pipeline.images import decode, load_pixels, photo_from_pixels
 from pipeline.matching import settled
+from pipeline.matching.settings import MATCHING
 from pipeline.puzzle import Aside
 from pipeline.training.labelled import read_case
 from tests.made_up import change_settings
@@ -164,6 +165,20 @@ def test_without_dinov2_it_says_so_and_goes_on(twelve, monkeypatch):
     assert puzzle.board.spots == twelve.board.spots
     assert puzzle.notes == ("DINOv2 could not be downloaded.",)
     assert "DINOv2 classifier" not in puzzle.stages
+
+
+def test_the_classifier_is_not_asked_about_pieces_that_their_seams_have_settled(twelve, monkeypatch):
+    asked = []
+
+    def indifferent(pieces, axes, picture, grid, shortlist, job):
+        asked.extend(pieces)
+        return np.zeros(shortlist.shape[:2])
+
+    monkeypatch.setattr("pipeline.matching.cells.rerank.rerank", indifferent)
+    monkeypatch.setattr("pipeline.matching.second_opinion.certainty", lambda signals: np.zeros(len(signals.fit)))
+    puzzle = solved(twelve)
+    assert puzzle.board.spots == twelve.board.spots
+    assert len(asked) == MATCHING.fewest_reranked < len(twelve.pieces)
 
 
 def test_cancelling_stops_at_the_next_report(twelve):

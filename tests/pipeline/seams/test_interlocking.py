@@ -96,3 +96,17 @@ def test_the_seams_of_an_earlier_solve_lead_to_the_same_mates_even_if_one_is_wro
     known[1, :2] = known[1, 1::-1].copy()
     seams = seam_evidence(puzzle.pieces, Job(), known).dense()
     assert np.array_equal(seams[first].argmax(axis=1), second)
+
+
+def test_part_of_a_box_gives_sure_islands_that_are_right(make_true_puzzle):
+    whole = make_true_puzzle((6, 8), seed=2, piece_px=80)
+    half = [whole.pieces[index] for index in np.sort(np.random.default_rng(0).permutation(48)[:20])]
+    board = assemble(Evidence(tuple(p.id for p in half), seams=seam_evidence(half, Job()), flat=flat_evidence(half)))
+    sure = [i for i in board.spots if board.is_sure(i)]
+    assert len(sure) >= 10
+    moves = {}
+    for piece_id in sure:
+        spot, true = board.spots[piece_id], whole.board.spots[piece_id]
+        turn = (spot.turn - true.turn) % 4
+        move = turn, complex(spot.col, spot.row) - 1j**turn * complex(true.col, true.row)
+        assert moves.setdefault(spot.island, move) == move
