@@ -22,7 +22,9 @@ def warm_up(puzzle: Puzzle | None = None, job: Job | None = None) -> None:
     lazy.networks(job)
     if puzzle and puzzle.picture:
         job.check()
-        Picture.of(puzzle.picture)
+        picture = Picture.of(puzzle.picture)
+        if puzzle.evidence.free:  # with no grid, each piece in the hand is sought afresh
+            _ = picture.candidates
     if puzzle and puzzle.pieces and not puzzle.is_sheet:
         described = descriptors_of(puzzle, job)
         _ = described.outlines, described.prints, described.details  # each is kept once it is made

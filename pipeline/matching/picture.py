@@ -1,6 +1,6 @@
 """The box picture, flattened to the scale and colour space of the pieces' patches."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -11,7 +11,7 @@ from pipeline.geometry.warps import SQUARE
 from pipeline.hints import Corners
 from pipeline.images import decode
 from pipeline.matching.frame import Frame
-from pipeline.matching.lid import flatten_picture
+from pipeline.matching.lid import flatten_picture, picture_candidates
 from pipeline.matching.patches import DETAIL_BLUR, to_lab
 
 PICTURE_PX = 3000  # along its longer side
@@ -29,6 +29,11 @@ class Picture:
     @lru_cache(maxsize=1)  # a person asks about one piece after another
     def of(photo: Photo) -> "Picture":
         return Picture(decode(photo, longest=PICTURE_PX))
+
+    @cached_property
+    def candidates(self) -> list[Corners]:
+        """Guesses of where the puzzle lies in it, best first."""
+        return picture_candidates(self.pixels)
 
     def scaled(self, corners: Corners | None, photo: Photo) -> Corners | None:
         """From the pixels of the `photo` that it was made of."""

@@ -16,7 +16,7 @@ from pipeline.matching.grid.rivals import Anchors, Rivals
 from pipeline.matching.grid.scale import Quad, best_frame
 from pipeline.matching.grid.search import STAGE, Locations, bodies_in_frame, locate
 from pipeline.matching.grid.verification import best_fitting
-from pipeline.matching.lid import picture_candidates, true_aspect
+from pipeline.matching.lid import true_aspect
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
 from pipeline.matching.queries import Queries
@@ -71,7 +71,7 @@ def guess_registration(picture: Picture, hints: Hints, corners: Corners | None, 
 def quads_of(picture: Picture, corners: Corners | None, job: Job) -> list[Quad]:
     size = picture.pixels.shape[1::-1]
     job.report(STAGE)
-    found = [corners] if corners else picture_candidates(picture.pixels)
+    found = [corners] if corners else picture.candidates
     job.report(STAGE)
     return [Quad(np.array(each) / size, true_aspect(each, size)) for each in found]
 
