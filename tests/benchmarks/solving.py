@@ -18,9 +18,10 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 HERE = Path(__file__).parents[2]
-# The command, with each stage's longest wait between two looks at the flag that Cancel sets.
+# The command, with each stage's time, and its longest wait between two looks at the flag that Cancel sets.
 WATCHED = """
-import threading, time
+import collections, threading, time
+spent, since = collections.Counter(), time.perf_counter()
 from app.cli import main
 from pipeline import Job
 check, report, now, last, waits = Job.check, Job.report, "Starting", time.perf_counter(), {}
@@ -30,12 +31,15 @@ def checked(job):
         waits[now], last = max(waits.get(now, 0), time.perf_counter() - last), time.perf_counter()
     check(job)
 def reported(job, stage, *counts):
-    global now
+    global now, since
     report(job, stage, *counts)
-    now = stage
+    spent[now] += time.perf_counter() - since
+    now, since = stage, time.perf_counter()
 Job.check, Job.report = checked, reported
 main()
-print("; ".join(f"{stage} {seconds:.1f} s" for stage, seconds in waits.items()))
+spent[now] += time.perf_counter() - since
+for table in spent, waits:
+    print("; ".join(f"{stage} {seconds:.1f} s" for stage, seconds in table.items()))
 """
 
 
@@ -80,7 +84,8 @@ def photos_of(folder):
 
 def solving(folder, blind):
     case = read_case(folder)
-    picture = [] if blind else ["--picture", folder / case["picture"], "--pieces", str(math.prod(case["grid"]))]
+    count = math.prod(case["grid"]) if case["grid"] else len(case["pieces"])
+    picture = [] if blind else ["--picture", folder / case["picture"], "--pieces", str(count)]
     return ["solve", *photos_of(folder), *picture]
 
 
@@ -99,7 +104,9 @@ def time_solve(folder, options, scratch):
     commands += [lambda: run(options.against, *words, "--json", scratch / "other.json")] if options.against else []
     own, *others = turn_about(options.repeats, *commands)
     found = json.loads(out.read_text())["pieces"]
-    placed = "" if options.blind else f", {in_their_cells(read_case(folder)['pieces'], found):.1%} in their cells"
+    case = read_case(folder)
+    has_cells = case["grid"] and not options.blind
+    placed = f", {in_their_cells(case['pieces'], found):.1%} in their cells" if has_cells else ""
     print(f"{folder.name}: {len(found)} pieces, {own}{placed}")
     for other in others:
         print(f"  {options.against}: {other}, so this is {other.seconds / own.seconds:.2f} times as fast")
@@ -126,8 +133,12 @@ def time_stops(words, seconds, count):
         process.send_signal(sent)
         began, status = time.perf_counter(), process.wait()
         print(f"  {sent.name} at {moment:.1f} s: status {status} after {time.perf_counter() - began:.2f} s")
-    watched = start(HERE, "-c", WATCHED, *words, "--quiet", output=subprocess.PIPE)
-    print("  longest waits for Cancel:", watched.communicate()[0].splitlines()[-1])
+    print("  longest waits for Cancel:", watch(words)[1])
+
+
+def watch(words):
+    """Two lines about the stages: their times, and their longest waits."""
+    return start(HERE, "-c", WATCHED, *words, "--quiet", output=subprocess.PIPE).communicate()[0].splitlines()[-2:]
 
 
 def compare_with_exhaustive(seconds, pieces, cells):
@@ -149,6 +160,7 @@ def main():
     parser.add_argument("--against", type=Path, metavar="DIR", help="another checkout, which is run turn about")
     parser.add_argument("--repeats", type=int, default=1, metavar="N")
     parser.add_argument("--update", action="store_true", help="also time `update` against a fresh solve")
+    parser.add_argument("--stages", action="store_true", help="also say where the time goes")
     parser.add_argument("--stops", type=int, default=0, metavar="N", help="also send so many signals, one to a solve")
     parser.add_argument("--exhaustive", action="store_true", help="extrapolate the classifier to every cell and turn")
     options, times = parser.parse_args(), {}
@@ -163,6 +175,8 @@ def main():
                 print(f"  {seconds / times[first]:.2f} times as long as {first.name}")
             if options.update:
                 time_update(folder, options, Path(scratch))
+        if options.stages:
+            print(" ", watch(solving(folder, options.blind))[0])
         if options.stops:
             time_stops(solving(folder, options.blind), seconds, options.stops)
     for folder, seconds in times.items() if options.exhaustive else ():
