@@ -54,5 +54,5 @@ def test_too_many_pixels_are_refused_before_any_photo_is_decoded(tmp_path):
 def test_too_many_pixels_or_pieces():
     with pytest.raises(InputError, match="gigapixels"):
         check_totals([Photo("big.jpg", (12000, 9000), b"")] * 200)
-    with pytest.raises(InputError, match="6,001 pieces"):
+    with pytest.raises(InputError, match="10,001 pieces"):
         check_totals([LID], MAX_PIECES + 1)
