@@ -51,11 +51,11 @@ def test_a_sheet_is_cut_without_its_transparent_tiles():
         (255, 1, "best", "cannot be cut"),
         (255, 4, "best", "more than"),
         (0, 100, "best", "fully transparent"),
-        (255, 200, "puzlm", "PuzLM alone"),
+        (255, 300, "puzlm", "PuzLM alone"),
     ],
 )
 def test_an_unusable_sheet_is_named_with_the_cause(alpha, tile, solver, cause):
-    photo = photo_from_pixels(np.full((400, 400, 4), alpha, np.uint8), "sheet.png")
+    photo = photo_from_pixels(np.full((600, 600, 4), alpha, np.uint8), "sheet.png")
     with pytest.raises(InputError, match=f"sheet.png .*{cause}"):
         solve_sheet(photo, Hints(tile=tile), Job(), solver)
 
