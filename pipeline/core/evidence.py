@@ -56,11 +56,6 @@ class Evidence:
         """Nothing speaks for a cell but, perhaps, the tokens."""
         return self.seams is None and self.placement is None and self.features is None
 
-    @property
-    def own_count(self) -> float:
-        """How many of the pieces are likely to be this puzzle's."""
-        return len(self.ids) if self.stray is None else float(np.exp(-np.logaddexp(0, self.stray)).sum())
-
     def picture_odds(self, piece_id: int, cell: Cell) -> Array:
         """(turn,): of a piece in a cell."""
         assert self.placement is not None and self.grid is not None

@@ -37,7 +37,7 @@ class Unsure:
     @staticmethod
     def among(pieces: Sequence[Piece], measured: Measured, picture: Picture) -> "Unsure":
         rows = most_doubtful(certainty(measured.signals), MATCHING.most_unsure)
-        return Unsure([pieces[row] for row in rows], piece_axes(pieces)[0][rows], measured.take(rows), picture)
+        return Unsure(pieces, piece_axes(pieces)[0], measured, picture).take(rows)
 
     def still_in(self, evidence: Evidence) -> "Unsure | None":
         """Without those that have turned out to be part of the built work."""

@@ -132,8 +132,8 @@ class MatchingSettings:
     classifier_cell_px: int = 80
     fewest_reranked: int = 8  # pieces, the most doubtful first
     most_reranked: int = 150
-    most_unsure: int = 1000  # pieces whose signals are kept until the seams have been compared
     doubtful_chance: float = 0.998  # of its best choice, below which a piece is one of those
+    most_unsure: int = 1000  # pieces whose signals are kept until the seams have been compared
     reranked_choices: int = 6  # of a piece, at most
     out_of_reach: float = 5.0  # log-odds below the best choice, from which only the runner-up is worth its look
     most_sunk: float = 4.0  # log-odds that the choices outside a shortlist may lose

@@ -6,6 +6,7 @@ from functools import cache, lru_cache, partial
 from itertools import compress
 
 import numpy as np
+from scipy.special import expit
 
 from models.arrays import Array
 from pipeline.board import STEPS, SURE, Cell, Grid, moved
@@ -34,7 +35,8 @@ def place_built_work(
     `votes` are by group id. A group that is the box lid is gone too, and has a note.
     """
     table, notes = _with_groups_placed(table, votes, evidence, picture, where, job)
-    if evidence.own_count < MATCHING.all_loose_share * where.grid.cell_count:
+    own_pieces = len(evidence.ids) if evidence.stray is None else expit(-evidence.stray).sum()
+    if own_pieces < MATCHING.all_loose_share * where.grid.cell_count:
         table = with_overlooked_work(table, picture, where, job)
     table = _with_members_in_place(table, evidence)
     groups = sorted(shared_out(_largest_first(table.groups)), key=lambda group: group.id)
