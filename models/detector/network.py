@@ -24,7 +24,7 @@ STRIDES = 8, 16
 COARSEST_STRIDE = 32
 MAP_STRIDE = 4  # pixels of the image to one of the maps
 PIECE_PX = 40  # the side of a piece's body at which boxes are best
-LEAST_SCORE = 0.2
+LEAST_SCORE = 0.03
 CLOSE_UP_PX = 200  # a piece may fill an image smaller than this
 CLOSE_UP_MARGIN = 48  # pixels of table that it then needs round it
 

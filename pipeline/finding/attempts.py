@@ -53,7 +53,7 @@ def best_attempt(
 
     def attempt(table: Overhead, boxes: Boxes) -> Attempt:
         traced = trace_boxes(table.pixels, boxes, outliner, lambda so_far: report(so_far, table))
-        return Attempt(table, convincing_pieces(traced, table.pixels))
+        return Attempt(table, convincing_pieces(traced, table.pixels, table.seen))
 
     for length in (*FINDING.first_looks_px, FINDING.last_resort_px):
         if best and (best.is_complete or (length == FINDING.last_resort_px and best.has_any)):

@@ -15,6 +15,7 @@ from models.detector.boxes import Boxes, box_round
 from models.outline.network import MARGIN, SIDE, Outliner, view_of
 from pipeline.core.lattice import warped
 from pipeline.finding.settings import FINDING
+from pipeline.finding.survey import Survey
 from pipeline.finding.tracing import trace_corners, trace_outline
 from pipeline.geometry.shape import make_piece
 from pipeline.piece import Piece
@@ -95,20 +96,24 @@ def trace_boxes(
     return first(len(by_batch))
 
 
-def convincing_pieces(traced: Sequence[Traced], photo: Pixels) -> list[Traced]:
-    """Each is judged by the others. Among clear pieces a doubtful one is clutter, and so it is with no clear one."""
-    likely = likely_pieces(traced, photo, FINDING.least_odds)
+def convincing_pieces(traced: Sequence[Traced], photo: Pixels, seen: Survey) -> list[Traced]:
+    """Each is judged by the others. Among clear pieces a doubtful one is clutter, and so it is with no clear one.
+
+    Where most are doubtful, as pieces with no tab are, doubt is the way of this cut and counts against none.
+    """
+    likely = likely_pieces(traced, photo, -math.inf)
     odds = np.array([each.log_odds for each in likely])
     if not likely or odds[0] < _needed(likely[0], photo):
         return []
-    sizes = np.log([each.area for each in likely])
-    deviations = np.abs(sizes - np.median(sizes))
-    is_odd = deviations > FINDING.odd_size * np.median(deviations)
-    trailing = min(np.quantile(odds[odds > 0], 0.2) - FINDING.trailing_odds, FINDING.clear_odds)
-    needed = np.where(is_odd, max(trailing, FINDING.odd_size_odds), trailing)
+    is_usual = odds > 0
+    trailing = np.quantile(odds[is_usual], [0.2, 0.8]).mean() - FINDING.trailing_odds
+    # A gap, a hole in built work and a part of a heap all have more card round them than the pieces have.
+    hemmed = np.array([seen.card_round(each.outline) for each in likely])
+    hemmed = np.maximum(hemmed - np.median(hemmed[is_usual]), 0)
+    needed = min(trailing, FINDING.clear_odds) + FINDING.hemmed_cost * hemmed
     # One box holds tabs or tiles, never both: among tabs, a smooth outline is a check of the cloth, or a stone.
     raggedness = np.array([each.raggedness for each in likely])
-    is_smooth = raggedness < FINDING.smooth_share * np.median(raggedness[odds >= np.median(odds)])
+    is_smooth = raggedness < FINDING.smooth_share * np.median(raggedness[odds >= np.median(odds[is_usual])])
     return list(compress(likely, (odds > needed) & ~is_smooth))
 
 

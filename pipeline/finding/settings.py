@@ -27,6 +27,7 @@ class FindingSettings:
     joined_support: float = 0.4  # of a joined piece, against 1 for a loose one
     window_px: int = 1024  # a larger image is looked at in parts
     window_margin_px: int = 96
+    least_score: float = 0.2  # of a box, unless most are in doubt
     clear_score: float = 0.7  # of two boxes in three, to spare a second look
     fewest_to_doubt: int = 6  # boxes, to call for one
     second_look_zoom: float = 0.6  # its zoom, per that of the first
@@ -47,14 +48,12 @@ class FindingSettings:
     box_weight: float = 1.3
     verdict_weight: float = 0.65
     corner_weight: float = 0.8
-    least_odds: float = -1.5  # below which an outline is no piece
-    clear_odds: float = 2.5  # above which it is one, whatever the rest of the photo shows
-    trailing_odds: float = 4.0  # by which a piece may trail four in five of the others
+    clear_odds: float = 2.5  # above which an outline is a piece, whatever the rest of the photo shows
+    trailing_odds: float = 5.3  # by which a piece may trail the others
     filling_odds: float = 0.9  # that a photo's best piece needs if it fills the photo
     room_odds: float = 0.5  # more, for each e-fold by which it falls short
     tiny_odds: float = 3.15  # and at most
-    odd_size: float = 3.0  # median deviations of the area, as a gap or a part of a heap has
-    odd_size_odds: float = 1.5  # that such a piece needs
+    hemmed_cost: float = 3.0  # odds against an outline with card all round it, where the pieces lie apart
     smooth_share: float = 0.33  # of the usual raggedness, below which an outline is not of this cut
     tracing_raggedness: float = 0.03  # added to all, so that noise tells no tile from another
     outline_overlap: float = 0.1  # the share of an outline that likelier ones may cover

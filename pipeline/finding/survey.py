@@ -12,21 +12,29 @@ from models.card import Card
 from models.detector.boxes import Boxes
 from models.detector.network import MAP_STRIDE, PIECE_PX, Detection
 from pipeline.finding.settings import FINDING
+from pipeline.geometry.shape import resample
 
 Detect = Callable[[Pixels], Detection]
+
+RING_POINTS = 40
+RING_REACH = 1.1  # from the middle of an outline, per that of its hull
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
     """In the photo's pixels."""
 
-    boxes: Boxes
+    candidates: Boxes  # however faint
     card: Array  # (height, width, kinds): the chance of each `Card`, at one point for every `step` pixels
     centres: Array  # (height, width): peaks in the middle of each piece
     sizes: Array  # (height, width): the side of the pieces there
     slants: Array  # (height, width): as in `Detection`
     step: float
     piece_px: float  # the side of a typical piece
+
+    @property
+    def boxes(self) -> Boxes:
+        return self.candidates[self.candidates.scores > FINDING.least_score]
 
     @property
     def on_card(self) -> Array:
@@ -63,6 +71,16 @@ class Survey:
         """The mean chance of each `Card` over the body of an outline."""
         middle = outline.mean(axis=0)
         points = middle + (outline[::8] - middle) * np.array([0.2, 0.45, 0.65])[:, None, None]
+        return self._card_at(points)
+
+    def card_round(self, outline: Points) -> float:
+        """The share of card just outside an outline's convex hull."""
+        middle = outline.mean(axis=0)
+        hull = cv2.convexHull(outline.astype(np.float32))[:, 0]
+        ring = resample(np.vstack([hull, hull[:1]]), RING_POINTS)
+        return float(1 - self._card_at(middle + RING_REACH * (ring - middle))[Card.NONE])
+
+    def _card_at(self, points: Points) -> Array:
         x, y = np.clip(points.reshape(-1, 2) // self.step, 0, np.array(self.card.shape[1::-1]) - 1).astype(int).T
         return self.card[y, x].mean(axis=0)
 
@@ -105,11 +123,11 @@ def look(photo: Pixels, zoom: float, detect: Detect) -> Survey:
 
 
 def with_second_look(photo: Pixels, seen: Survey, detect: Detect) -> Boxes:
-    """The boxes, and where many are in doubt, those from further off, where a bold print hides a shape less."""
+    """Where many boxes are in doubt, the faint ones count too, and those from further off, where print hides less."""
     if len(seen.boxes) < FINDING.fewest_to_doubt or np.quantile(seen.boxes.scores, 1 / 3) > FINDING.clear_score:
         return seen.boxes
     further = look(photo, FINDING.second_look_zoom * MAP_STRIDE / seen.step, detect)
-    return Boxes.joined([seen.boxes, further.boxes]).non_max_suppressed(FINDING.box_overlap)
+    return Boxes.joined([seen.candidates, further.candidates]).non_max_suppressed(FINDING.box_overlap)
 
 
 def _typical_octaves(seen: Detection) -> float:
