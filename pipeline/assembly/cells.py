@@ -151,10 +151,17 @@ class Seating:
         for _ in range(ASSEMBLY.revisions):
             before = self.cell.copy()
             for colour in (0, 1):
-                self.cell[self._on_colour(colour)] = -1
+                self.cell[self._on_colour(colour) & ~self._settled()] = -1
                 self.grow(1, job)
             if np.array_equal(before, self.cell):
                 return
+
+    def _settled(self) -> Array:
+        """True for the pieces that are beyond doubt, and against which no seam speaks."""
+        settled = (self.cell >= 0) & (self.chance > ASSEMBLY.settled_chance)
+        own, _, seams = self._seams_of(np.flatnonzero(settled))
+        settled[own[seams < 0]] = False
+        return settled
 
     def reseat_misfits(self, job: Job) -> bool:
         """Whether that gave a better board. `revise` cannot swap two patches, nor pieces on different colours."""
