@@ -31,8 +31,9 @@ def recognise(new: Descriptors, known: Descriptors, report: Callable[[], None]) 
         for own, other, turn in _best_matching(pairs, odds + prior):
             found[new.pieces[own].id] = SecondShot(known.pieces[other].id, -turn % 4)
             allowed[own] = allowed[:, other] = False
-        # Where nearly all were known, the last few are known by elimination, however badly they show.
-        prior = np.log((len(found) + 1) / (allowed.sum() + 1)).clip(IDENTITY.expected_odds, 4)
+        # Where nearly all were known, so are the last few likely to be, however badly they show.
+        known_odds = np.log((len(found) + 1) / (len(new.pieces) - len(found) + 1))
+        prior = IDENTITY.expected_odds + max(known_odds, 0)
     return found
 
 

@@ -15,7 +15,7 @@ class IdentitySettings:
     rough_shape_spread: float = 0.03  # of the distance between two outlines of one piece, roughly laid together
     rough_print_odds: float = 5.0  # log-odds for a correlation of 1 between coarse prints
     colour_spread: float = 25.0  # Lab units, from one day's light to another's
-    other_shape: float = 0.015  # the distance to the most alike of other outlines, where no two are cut the same
+    other_shape: float = 0.018  # the distance to the most alike of other outlines, where no two are cut the same
     tracing_error: float = 0.002  # the least error in that
     shape_odds: float = 7.0  # log-odds for each e-fold nearer than that
     shape_range: tuple[float, float] = (-4, 7)  # log-odds
