@@ -40,8 +40,8 @@ def factors_of(maps: Array) -> Array:
 
 
 def matrices_of(factors: Array) -> Array:
-    """(n, 2, 2): the inverse of `factors_of`."""
-    return np.stack([factors.real, -factors.imag, factors.imag, factors.real], axis=1).reshape(-1, 2, 2)
+    """(..., 2, 2): the inverse of `factors_of`."""
+    return np.stack([factors.real, -factors.imag, factors.imag, factors.real], axis=-1).reshape(*factors.shape, 2, 2)
 
 
 def even_ring(ring: Array, count: int = RIM_POINTS) -> Array:

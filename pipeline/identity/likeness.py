@@ -1,7 +1,7 @@
 """How alike two sightings are, in outline and in print."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,12 +13,13 @@ from models.tiling.shortlist import ranked_columns
 from pipeline.core.shortlists import batches
 from pipeline.geometry.slant import levelled_sides
 from pipeline.identity.settings import IDENTITY
-from pipeline.matching.alignment import Fits, align
+from pipeline.matching.alignment import align
 from pipeline.matching.patches import FINE, WINDOW, Patches
 from pipeline.matching.picture import PAD
 from pipeline.piece import Piece
 
 PAIRS_AT_ONCE = 32  # of outlines, whose points' products then fit the cache
+PRINTS_AT_ONCE = 320  # OpenCV reads no picture of more than 32,767 rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,25 +166,37 @@ def _strengths(
     It is 0 where a bold print plainly differs, and for a sighting's later pairs once one is beyond doubt.
     """
     strengths = np.zeros(len(pairs.new))
-    settled: set[int] = set()
-    for index, (own, other, turn) in enumerate(zip(*pairs, strict=True)):
-        if own in settled:
-            continue
-        report()
-        unaligned = np.vdot(np.rot90(new.details[own], -turn), known.details[other])
-        if unaligned < IDENTITY.unlike_detail and textures[index] > IDENTITY.textures[1]:
-            continue
-        strengths[index] = _print_fit(new.patches, known.patches, own, other, turn).strength[0]
-        if strengths[index] > IDENTITY.same_print and distances[index] < IDENTITY.same_outline:
-            settled.add(own)
+    is_bold = textures > IDENTITY.textures[1]
+    waiting = np.flatnonzero(~is_bold | (_unaligned(new, known, pairs) >= IDENTITY.unlike_detail))
+    while len(waiting):
+        firsts = np.unique(pairs.new[waiting], return_index=True)[1][:PRINTS_AT_ONCE]
+        tried = waiting[firsts]
+        strengths[tried] = _print_fits(new.patches, known.patches, pairs.take(tried), report)
+        settled = tried[(strengths[tried] > IDENTITY.same_print) & (distances[tried] < IDENTITY.same_outline)]
+        waiting = np.delete(waiting, firsts)
+        waiting = waiting[~np.isin(pairs.new[waiting], pairs.new[settled])]
     return strengths
 
 
-def _print_fit(new: Patches, known: Patches, own: int, other: int, turn: int) -> Fits:
-    shared = new.mask[own] * np.rot90(known.mask[other], turn)
+def _unaligned(new: Descriptors, known: Descriptors, pairs: Pairs) -> Array:
+    """The correlation of each pair's fine detail, as it lies."""
+    correlations = np.zeros(len(pairs.new))
+    for turn in range(4):
+        own = pairs.turn == turn
+        turned = np.rot90(new.details, -turn, axes=(1, 2))[pairs.new[own]]
+        correlations[own] = np.einsum("nyx,nyx->n", turned, known.details[pairs.known[own]])
+    return correlations
+
+
+def _print_fits(new: Patches, known: Patches, pairs: Pairs, report: Callable[[], None]) -> Array:
+    """The known patches lie in a column, and serve as one picture."""
+    masks = [np.rot90(known.mask[other], turn) for other, turn in zip(pairs.known, pairs.turn, strict=True)]
+    shared = replace(new.take(pairs.new), mask=new.mask[pairs.new] * masks)
     margin = round(PAD * FINE)
-    picture = np.pad(known.lab[other], ((margin, 0), (margin, 0), (0, 0)))
-    return align(new.lab[own], shared, picture, np.full((1, 2), WINDOW / 2), np.array([turn]))
+    column = np.pad(known.lab[pairs.known], ((0, 0), (margin, 0), (margin, 0), (0, 0)))
+    downs = np.arange(len(column)) * column.shape[1] / FINE
+    places = WINDOW / 2 + np.column_stack([0 * downs, downs])[:, None]
+    return align(shared, np.concatenate(column), places, pairs.turn[:, None], lambda _: report()).strength[:, 0]
 
 
 def _squared_distances(first: Array, second: Array) -> Array:

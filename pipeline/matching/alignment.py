@@ -1,26 +1,29 @@
-"""A close look at one piece in a few places: align it by an affine fit, then measure the fit."""
+"""A close look at each piece in a few places: align it by an affine fit, then measure the fit."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from models.arrays import Array, Points
+from models.arrays import Array
 from pipeline.geometry.outlines import matrices_of
 from pipeline.matching.correlation import strength
-from pipeline.matching.patches import FINE
+from pipeline.matching.patches import FINE, Patches
 from pipeline.matching.picture import PAD
 from pipeline.matching.settings import MATCHING
+from pipeline.system.threads import in_parallel
 
 STEP_RADII = (2.0, 2.0, 1.0, 1.0, 1.0)  # a step's reach in pixels: the first ones follow a blurred slope
 REGULARISATION = np.array([3, 3, 0.6, 3, 3, 0.6])  # against stretching, and against sliding
 TURNS = np.array([[[1, 0], [0, 1]], [[0, -1], [1, 0]], [[-1, 0], [0, -1]], [[0, 1], [-1, 0]]], float)
+PLACES_AT_ONCE = 160  # whose pixels fit the cache
 
 
 class Fits(NamedTuple):
-    poses: Array  # (places, 2, 3): from the piece's units to the frame's
-    whole: Array  # (places,): the strength of the correlation in all channels
+    poses: Array  # (pieces, places, 2, 3): from the piece's units to the frame's
+    whole: Array  # (pieces, places): the strength of the correlation in all channels
     detail: Array  # in fine detail of lightness
     hue: Array
 
@@ -29,75 +32,120 @@ class Fits(NamedTuple):
         return (self.whole + self.detail) / 2
 
 
-def align(lab: Array, mask: Array, picture: Array, places: Points, turns: Array, zooms: Array | float = 1) -> Fits:
-    """`lab` and `mask` are one patch, and `picture` is flattened at FINE pixels to a unit. Turns need not be whole."""
-    inside = np.flatnonzero(mask > 0.5)
-    terms = _cubic_terms(len(mask))[:, inside]
-    points = terms[:3].astype(np.float32)
-    own = _pixels_of(lab, inside)
-    floor = MATCHING.print_noise * len(inside)
-    # What is left after removing smooth shading is detail, which light cannot fake.
-    smooth = (np.linalg.inv(np.linalg.cholesky(terms @ terms.T + 1e-9 * np.eye(len(terms)))) @ terms).astype(np.float32)
+def align(
+    patches: Patches,
+    picture: Array,
+    places: Array,
+    turns: Array,
+    report: Callable[[int], None],
+    zooms: Array | float = 1,
+) -> Fits:
+    """`places` is (pieces, places, 2), and `picture` is flattened at FINE pixels to a unit. Turns need not be whole.
 
-    def less_shading(values: Array) -> Array:
-        return values - values @ smooth.T @ smooth
+    `report` is often given the number of pieces that are done, and may cancel.
+    """
+    starts = np.concatenate([matrices_of(zooms * 1j ** turns.astype(float)), places[..., None]], axis=3)
+    step = max(1, PLACES_AT_ONCE // places.shape[1])
 
-    def seen(poses: Array) -> Array:
-        """(places, channel, pixels), less the mean of each channel."""
-        x, y = (poses * FINE + (0, 0, PAD * FINE - 0.5)).astype(np.float32).swapaxes(0, 1) @ points
+    def some(first: int) -> Fits:
+        rows = slice(first, first + step)
+        return _aligned(_Prints(patches.lab[rows], patches.mask[rows]), picture, starts[rows])
+
+    parts = in_parallel(some, range(0, len(patches), step), lambda done: report(min(done * step, len(patches))))
+    return Fits(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+class _Prints:
+    """The pixels inside some patches. Each piece has as many as the largest, and those beyond its own count as 0."""
+
+    def __init__(self, lab: Array, mask: Array) -> None:
+        is_inside = mask.reshape(len(mask), -1) > 0.5
+        counts = np.maximum(is_inside.sum(axis=1), 1)
+        self._inside = np.argsort(~is_inside, axis=1, kind="stable")[:, : counts.max()]
+        self._counted = (np.arange(counts.max()) < counts[:, None, None]).astype(np.float32)
+        self._shares = self._counted.mT / counts[:, None, None].astype(np.float32)
+        self._masked = np.concatenate([lab * mask[..., None], mask[..., None]], axis=3)
+        self.terms = _cubic_terms(mask.shape[1])[self._inside].mT * self._counted  # (pieces, 10, pixels)
+        self.points = self.terms[:, :3].astype(np.float32)
+        self.floor = MATCHING.print_noise * counts[:, None].astype(np.float32)
+        self.colours = self.centred(self._pixels_of(lab))  # (pieces, channel, pixels)
+        self.energy = _energies(self.colours[:, None]) + self.floor
+
+    def centred(self, values: Array) -> Array:
+        """(pieces, ..., pixels), less the mean of each run of pixels."""
+        rows = values.reshape(len(values), -1, values.shape[-1])
+        rows -= rows @ self._shares
+        rows *= self._counted
+        return rows.reshape(values.shape)
+
+    def seen(self, picture: Array, poses: Array) -> Array:
+        """(pieces, places, channel, pixels) of the picture, centred."""
+        in_pixels = (poses * FINE + (0, 0, PAD * FINE - 0.5)).astype(np.float32)
+        x, y = (np.concatenate(row @ self.points) for row in np.moveaxis(in_pixels, 2, 0))
         sampled = cv2.remap(picture, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        return _centred(np.ascontiguousarray(sampled.transpose(0, 2, 1)))
+        return self.centred(np.ascontiguousarray(sampled.reshape(*poses.shape[:2], -1, 3).mT))
 
-    own = _centred(own)
-    target = own.ravel()
-    energy = target @ target + floor
-    solvers = {reach: _gauss_newton(lab, mask, inside, points, reach, energy) for reach in set(STEP_RADII)}
-    offsets = np.zeros((len(places), 2, 3))
-    rotations = matrices_of(zooms * 1j ** turns.astype(float))
-    start = np.concatenate([rotations, places[..., None]], axis=2)
+    def gauss_newton(self, reach: float) -> tuple[Array, Array]:
+        """How each patch changes with a pose's six numbers, and the matrix that turns a residual into a step."""
+        column = self._masked.reshape(-1, *self._masked.shape[2:])  # their masks keep the patches apart
+        soft = cv2.GaussianBlur(column, (0, 0), reach * 0.6)
+        soft = cv2.divide(soft, cv2.merge([soft[..., 3] + 1e-6] * 4))
+        sobels = (cv2.Sobel(soft, -1, dx, 1 - dx, ksize=1, scale=FINE / 2) for dx in (1, 0))
+        gradients = np.stack([self._pixels_of(each)[:, :3] for each in sobels], axis=1)
+        slopes = self.centred(gradients[:, :, None] * self.points[:, None, :, None]).reshape(len(gradients), 6, -1)
+        weighted = slopes * (4 / self.energy[..., None])
+        return weighted, np.linalg.inv(weighted @ slopes.mT + np.diag(REGULARISATION))
+
+    def _pixels_of(self, images: Array) -> Array:
+        """(pieces, channel, pixels)"""
+        pixels = images.reshape(-1, images.shape[-1])
+        firsts = np.arange(0, len(pixels), len(pixels) // len(self._inside))
+        return np.ascontiguousarray(pixels.take(firsts[:, None] + self._inside, axis=0).mT)
+
+
+def _aligned(prints: _Prints, picture: Array, starts: Array) -> Fits:
+    shape = starts.shape[:2]
+    rotations = starts[..., :2]
+    target = prints.colours.reshape(len(starts), 1, -1)
+    solvers = {reach: prints.gauss_newton(reach) for reach in set(STEP_RADII)}
+    offsets = np.zeros((*shape, 2, 3))
     for reach in STEP_RADII:
-        found = seen(start + rotations @ offsets).reshape(len(places), -1)
-        gain = np.sqrt(energy / (np.einsum("ij,ij->i", found, found) + floor))
+        found = prints.seen(picture, starts + rotations @ offsets)
+        gain = np.sqrt(prints.energy / (_energies(found) + prints.floor))
         slopes, inverse = solvers[reach]
-        pull = (target - found * gain[:, None]) @ slopes.T - offsets.reshape(-1, 6) * REGULARISATION
-        offsets += (pull @ inverse).reshape(-1, 2, 3)
-    poses = start + rotations @ offsets
-    found = seen(poses)
-    pairs = (own, found), (less_shading(own[:1]), less_shading(found[:, 0])), (own[1:], found[:, 1:])
-    return Fits(poses, *(strength(_correlation(*pair)) for pair in pairs))
+        pull = target @ slopes.mT - gain[..., None] * (found.reshape(*shape, -1) @ slopes.mT)
+        offsets += ((pull - offsets.reshape(*shape, 6) * REGULARISATION) @ inverse).reshape(offsets.shape)
+    poses = starts + rotations @ offsets
+    return Fits(poses, *_strengths(prints, prints.seen(picture, poses)))
 
 
-def _gauss_newton(
-    lab: Array, mask: Array, inside: Array, points: Array, reach: float, energy: float
-) -> tuple[Array, Array]:
-    """How the patch changes with each of a pose's six numbers, and the matrix that turns a residual into a step."""
-    soft = cv2.GaussianBlur(cv2.merge([lab * mask[..., None], mask]), (0, 0), reach * 0.6)
-    soft = soft / (soft[..., 3:] + 1e-6)
-    across, down = (_pixels_of(cv2.Sobel(soft, -1, dx, 1 - dx, ksize=1, scale=FINE / 2), inside)[:3] for dx in (1, 0))
-    slopes = _centred(np.stack([across, down])[:, None] * points[:, None]).reshape(6, -1)
-    weighted = slopes * np.float32(4 / energy)
-    return weighted, np.linalg.inv(weighted @ slopes.T + np.diag(REGULARISATION))
+def _strengths(prints: _Prints, found: Array) -> list[Array]:
+    """In all channels, in detail and in hue. Detail is what smooth shading leaves, and light cannot fake it."""
+    terms = prints.terms
+    smooth = np.linalg.inv(np.linalg.cholesky(terms @ terms.mT + 1e-9 * np.eye(terms.shape[1]))) @ terms
+    smooth = smooth.astype(np.float32)
+
+    def detail(colours: Array) -> Array:
+        light = colours[:, :, 0]
+        return (light - light @ smooth.mT @ smooth)[:, :, None]
+
+    def correlation(first: Array, second: Array) -> Array:
+        products = np.einsum("ncp,nkcp->nk", first[:, 0], second)
+        return products / np.sqrt((_energies(first) + prints.floor) * (_energies(second) + prints.floor))
+
+    own = prints.colours[:, None]
+    pairs = (own, found), (detail(own), detail(found)), (own[:, :, 1:], found[:, :, 1:])
+    return [strength(correlation(*pair)) for pair in pairs]
+
+
+def _energies(colours: Array) -> Array:
+    """(pieces, places), of (pieces, places, channel, pixels)."""
+    flat = colours.reshape(*colours.shape[:2], -1)
+    return np.vecdot(flat, flat)
 
 
 @cache
 def _cubic_terms(side: int) -> Array:
-    """(10, side * side): x, y and 1 at each pixel of a patch, in units, and then their products."""
+    """(side * side, 10): x, y and 1 at each pixel of a patch, in units, and then their products."""
     y, x = (np.indices((side, side)).reshape(2, -1) - (side - 1) / 2) / FINE
-    return np.stack([x, y, x**0, *(x**i * y ** (degree - i) for degree in (2, 3) for i in range(degree + 1))])
-
-
-def _pixels_of(image: Array, indices: Array) -> Array:
-    """(channels, indices)."""
-    return image.reshape(-1, image.shape[2]).T.take(indices, axis=1)
-
-
-def _centred(values: Array) -> Array:
-    values -= np.einsum("...p->...", values)[..., None] / values.shape[-1]  # twice as fast as `mean`
-    return values
-
-
-def _correlation(own: Array, found: Array) -> Array:
-    floor = MATCHING.print_noise * own.shape[1]
-    own = own.ravel()
-    found = found.reshape(len(found), -1)
-    return found @ own / np.sqrt((own @ own + floor) * (np.einsum("ij,ij->i", found, found) + floor))
+    return np.stack([x, y, x**0, *(x**i * y ** (degree - i) for degree in (2, 3) for i in range(degree + 1))], axis=1)

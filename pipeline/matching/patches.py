@@ -98,16 +98,16 @@ class Patches:
     def at(self, px: int, *, detail: bool = False) -> tuple[Array, Array]:
         """Colours and masks at `px` pixels to a unit; with `detail`, lightness alone, less its surroundings'."""
         side = round(WINDOW * px)
-        small = []
-        for lab, mask in zip(self.lab, self.mask, strict=True):
-            weighted = cv2.resize(np.dstack([lab * mask[..., None], mask]), (side, side), interpolation=cv2.INTER_AREA)
-            colours = weighted[..., :3] / (weighted[..., 3:] + 1e-6)
-            if detail:
-                soft = cv2.GaussianBlur(weighted, (0, 0), DETAIL_BLUR * px)
-                colours = colours[..., :1] - soft[..., :1] / (soft[..., 3:] + 1e-6)
-            small.append(np.dstack([colours, weighted[..., 3] ** 2]))
-        stacked = np.stack(small)
-        return stacked[..., :-1], stacked[..., -1]
+        # As matrices, shrinking and blurring take all the pieces at once.
+        shrink = cv2.resize(np.eye(SIDE, dtype=np.float32), (SIDE, side), interpolation=cv2.INTER_AREA)
+        blur = cv2.GaussianBlur(np.eye(side, dtype=np.float32), (1, 0), 0, sigmaY=DETAIL_BLUR * px) @ shrink
+        mask = self.mask[:, None]
+        weighted = np.moveaxis(self.lab[..., : 1 if detail else 3], 3, 1) * mask
+        cover = shrink @ mask @ shrink.T
+        colours = shrink @ weighted @ shrink.T / (cover + 1e-6)
+        if detail:
+            colours -= blur @ weighted @ blur.T / (blur @ mask @ blur.T + 1e-6)
+        return np.moveaxis(colours, 1, 3), cover[:, 0] ** 2
 
     @cached_property
     def colours(self) -> Array:

@@ -1,10 +1,13 @@
 """Work on many pieces at once. Threads suffice, since OpenCV, numpy and torch let go of the interpreter."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -35,12 +38,27 @@ def in_parallel(
     work: Callable[[Item], Result], items: Iterable[Item], on_result: Callable[[int], object] = lambda done: None
 ) -> list[Result]:
     """`work` of each item, in order. `on_result` runs on the caller's thread, and may raise to drop the rest."""
-    pool = thread_pool(threads := useful_threads())
+    items = list(items)
+    threads = min(useful_threads(), len(items))
     results = []
-    try:
-        for result in pool.map(work, items) if threads > 1 else map(work, items):
+    with _sharing_cores(threads) if threads > 1 else nullcontext(map) as mapped:
+        for result in mapped(work, items):
             results.append(result)
             on_result(len(results))
-    finally:
-        pool.shutdown(cancel_futures=True)
     return results
+
+
+@contextmanager
+def _sharing_cores(threads: int) -> Iterator[Callable[..., Iterator]]:
+    """A `map` over threads. BLAS is held to one core meanwhile, or its idle threads would spin on the others."""
+    pool = thread_pool(threads)
+    with _libraries().limit(limits=1, user_api="blas"):
+        try:
+            yield pool.map
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()

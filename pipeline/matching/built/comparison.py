@@ -42,17 +42,20 @@ class Comparison:
         self._detail = self._picture[..., 0] - cv2.GaussianBlur(self._picture[..., 0], (0, 0), DETAIL_BLUR * FINE)
 
     def fits(self, pixels: Pixels, to_photo: Array, cells: Sequence[Cell]) -> list[CellFit]:
+        if not cells:
+            return []
         centres = centres_of(cells)
         lattice = Lattice((), to_photo)
         fits = []
         patches = patches_at(pixels, lattice, lattice.in_photo(centres), None)
-        for lab, mask, place in zip(patches.lab, patches.mask, centres * self._pitch, strict=True):
-            self._report()
-            fit = align(lab, mask, self._picture, place + STARTS, np.zeros(len(STARTS), int))
-            slides = np.linalg.norm(fit.poses[:, :, 2] - place, axis=1)
-            strengths = fit.strength - MATCHING.built_slide_cost * slides**2
-            strength = float(strengths.max())
-            found = fit.poses[strengths.argmax(), :, 2]
+        places = centres * self._pitch
+        starts = places[:, None] + STARTS
+        aligned = align(patches, self._picture, starts, np.zeros(starts.shape[:2]), lambda _: self._report())
+        ends = aligned.poses[..., 2]
+        strengths = aligned.strength - MATCHING.built_slide_cost * np.square(ends - places[:, None]).sum(axis=2)
+        for index, (lab, mask, place) in enumerate(zip(patches.lab, patches.mask, places, strict=True)):
+            strength = float(strengths[index].max())
+            found = ends[index, strengths[index].argmax()]
             x, y = ((place + PAD) * FINE - BODY_PX / 2).astype(int).clip(0)
             body = np.s_[y : y + BODY_PX, x : x + BODY_PX]
             colours = lab[mask > 0.5].mean(axis=0), self._picture[body].mean(axis=(0, 1))

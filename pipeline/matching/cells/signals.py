@@ -143,21 +143,16 @@ def sweep_and_align(
         odds[rows] = weighed
     shortlist, shape, *kept = map(np.concatenate, zip(*lists, strict=True))
 
+    turns, cells = np.divmod(shortlist, len(centres))
+    starts = centres[cells] + swept.shifts(shortlist)
     fine = picture.lab(where.frame, FINE)
-    shifts = swept.shifts(shortlist)
-    aligned = []
-    for index, choices in enumerate(shortlist):
-        report((count + index) // 2, count)
-        turns, cells = np.divmod(choices, len(centres))
-        starts = centres[cells] + shifts[index]
-        fits = align(patches.lab[index], patches.mask[index], fine, starts, turns)
-        slide = np.linalg.norm(fits.poses[:, :, 2] - centres[cells], axis=1)
-        strain = np.linalg.norm(fits.poses[:, :, :2] - TURNS[turns], axis=(1, 2))
-        slide = -np.log1p((slide / MATCHING.usual_slide) ** 2)
-        strain = -np.log1p((strain / MATCHING.usual_strain) ** 2)
-        aligned.append(Aligned(fits.strength, fits.detail, fits.hue, slide, strain))
-    by_signal = Aligned(*np.array(aligned, np.float32).swapaxes(0, 1))
-    return Signals(odds, shortlist, shape, Broad(*kept), by_signal)
+    fits = align(patches, fine, starts, turns, lambda done: report((count + done) // 2, count))
+    slide = np.linalg.norm(fits.poses[..., 2] - centres[cells], axis=2)
+    strain = np.linalg.norm(fits.poses[..., :2] - TURNS[turns], axis=(2, 3))
+    slide = -np.log1p((slide / MATCHING.usual_slide) ** 2)
+    strain = -np.log1p((strain / MATCHING.usual_strain) ** 2)
+    aligned = Aligned(*np.array([fits.strength, fits.detail, fits.hue, slide, strain], np.float32))
+    return Signals(odds, shortlist, shape, Broad(*kept), aligned)
 
 
 def _broad_signals(

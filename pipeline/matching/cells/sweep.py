@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import reduce
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from pipeline.matching.frame import Registration
 from pipeline.matching.patches import Patches
 from pipeline.matching.picture import Picture
 from pipeline.matching.settings import MATCHING
+from pipeline.system.threads import in_parallel
 
 SCREEN_BLOCK = 512  # templates, and cells, whose products fit the cache
 PLACES_AT_ONCE = 1000
@@ -102,14 +102,16 @@ def _everywhere(level: Level, centres: Points, report: Report) -> tuple[Array, A
     shift_of = np.zeros((templates, len(centres)), np.uint8)
     few = templates <= FEW_TEMPLATES
     step = len(centres) if few else max(1, min(PAIRS_AT_ONCE // templates, PLACES_AT_ONCE) // len(level.shifts))
-    for start in range(0, len(centres), step):
-        report(start / len(centres))
-        places = level.about(centres[(cells := slice(start, start + step))])
+
+    def correlate(cells: slice) -> None:
+        places = level.about(centres[cells])
         whole, detail = (
             kind.correlate_everywhere(lab, places) if few else kind.correlate(kind.windows(lab, places))
             for kind, lab in zip(level.kinds, level.labs, strict=True)
         )
         best[:, cells], shift_of[:, cells] = level.best_shift(whole + detail)
+
+    _in_runs(correlate, len(centres), step, report)
     return best, shift_of
 
 
@@ -118,17 +120,22 @@ def _screen(level: Level, centres: Points, report: Report) -> Array:
     kernels = np.hstack([kind.kernels for kind in level.kinds]) / 2
     basis = np.linalg.eigh(kernels.T @ kernels)[1][:, -MATCHING.screen_components :].copy()
     kernels = kernels @ basis
-    shifted = []
-    for shift in level.shifts[np.abs(level.shifts).max(axis=1) < MATCHING.screen_reach]:
-        report(0)
+
+    def windows_at(shift: Points) -> Array:
         both = zip(level.kinds, level.labs, strict=True)
-        shifted.append(np.hstack([kind.evened(kind.windows(lab, centres + shift)) for kind, lab in both]) @ basis)
+        return np.hstack([kind.evened(kind.windows(lab, centres + shift)) for kind, lab in both]) @ basis
+
+    near = level.shifts[np.abs(level.shifts).max(axis=1) < MATCHING.screen_reach]
+    shifted = in_parallel(windows_at, near, lambda _: report(0))
     best = np.empty((len(kernels), len(centres)), np.float16)  # it is most of a large solve's memory
-    for top, left in product(range(0, len(kernels), SCREEN_BLOCK), range(0, len(centres), SCREEN_BLOCK)):
-        report(top / len(kernels))
-        rows = slice(top, top + SCREEN_BLOCK)
-        cells = slice(left, left + SCREEN_BLOCK)
-        best[rows, cells] = strength(reduce(np.maximum, (kernels[rows] @ windows[cells].T for windows in shifted)))
+
+    def correlate(rows: slice) -> None:
+        for left in range(0, len(centres), SCREEN_BLOCK):
+            cells = slice(left, left + SCREEN_BLOCK)
+            products = (kernels[rows] @ windows[cells].T for windows in shifted)
+            best[rows, cells] = strength(reduce(np.maximum, products))
+
+    _in_runs(correlate, len(kernels), SCREEN_BLOCK, report)
     return best.reshape(len(best) // 4, -1)
 
 
@@ -138,13 +145,19 @@ def _listed(level: Level, centres: Points, choices: Array, report: Report) -> tu
     templates = (4 * np.arange(len(choices))[:, None] + turns).ravel()
     scores = np.zeros((choices.size, len(level.shifts)), np.float32)
     listing = value_indices(cells.ravel())
-    step = PLACES_AT_ONCE // len(level.shifts)
-    for start in range(0, len(centres), step):
-        report(start / len(centres))
-        places = level.about(centres[start : start + step])
+
+    def correlate(run: slice) -> None:
+        places = level.about(centres[run])
         for kind, lab in zip(level.kinds, level.labs, strict=True):
             windows = np.split(kind.windows(lab, places), len(places) // len(level.shifts))
-            for cell, own_windows in enumerate(windows, start):
+            for cell, own_windows in enumerate(windows, run.start):
                 for own in listing.get(cell, ()):
                     scores[own] += kind.correlate(own_windows, templates[own])
+
+    _in_runs(correlate, len(centres), PLACES_AT_ONCE // len(level.shifts), report)
     return level.best_shift(scores.reshape(len(choices), -1))
+
+
+def _in_runs(work: Callable[[slice], None], count: int, step: int, report: Report) -> None:
+    runs = [slice(start, start + step) for start in range(0, count, step)]
+    in_parallel(work, runs, lambda done: report(done / len(runs)))

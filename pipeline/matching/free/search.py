@@ -32,15 +32,18 @@ def sought(queries: FreeQueries, picture: Picture, frame: Frame, report: Callabl
     patches = queries.patches
     fine = picture.lab(frame, FINE)
     blurred = cv2.GaussianBlur(fine, (0, 0), FREE_MATCHING.colour_blur * FINE)
-    fits = []
-    frame_odds = []
-    for index, (places, turns, zooms) in enumerate(_peaks(queries, picture, frame, blurred)):
+    peaks = []
+    for index, own in enumerate(_peaks(queries, picture, frame, blurred)):
         report(index)
-        fits.append(align(patches.lab[index], patches.mask[index], fine, places, turns, zooms))
-        by_turn = queries.frame_odds(index, fits[-1].poses[..., 2], frame)
-        frame_odds.append(by_turn[turns.astype(int), np.arange(len(turns))])
-    stacked = Fits(*map(np.stack, zip(*fits, strict=True)))
-    return Sought(stacked, _colours_at(blurred, stacked.poses[..., 2]), np.array(frame_odds))
+        peaks.append(own)
+    places, turns, zooms = map(np.stack, zip(*peaks, strict=True))
+    fits = align(patches, fine, places, turns, lambda _: report(len(patches) - 1), zooms)
+    ends = fits.poses[..., 2]
+    frame_odds = [
+        queries.frame_odds(index, ends[index], frame)[own.astype(int), np.arange(len(own))]
+        for index, own in enumerate(turns)
+    ]
+    return Sought(fits, _colours_at(blurred, ends), np.array(frame_odds))
 
 
 def locate_freely(queries: FreeQueries, picture: Picture, frame: Frame, job: Job) -> Locations:

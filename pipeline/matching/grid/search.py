@@ -65,16 +65,14 @@ def locate(patches: Patches, picture: Picture, frame: Frame, job: Job) -> Locati
         best.append(scores.max(axis=1))
         turns.append(sum((scores[:, turn] == best[-1]) * np.int8(turn) for turn in range(1, 4)) % 4)
     peak_count = int(np.clip(min(MATCHING.search_alignments / len(patches), np.prod(frame.size) / 20), 4, 40))
-    fine = picture.lab(frame, FINE)
-    seen = []
-    for index, (scores, turn) in enumerate(zip(np.hstack(best), np.hstack(turns), strict=True)):
-        job.report(STAGE)
-        peaks = np.array(list(peaks_of(scores.reshape(len(down), len(across)), px // 2, peak_count)))
-        fits = align(patches.lab[index], patches.mask[index], fine, places[peaks], turn[peaks])
-        fit = fits.strength
-        first, second = np.argsort(-fit)[:2]
-        seen.append((fits.poses[first], turn[peaks[first]], fit[first], fit[first] - fit[second]))
-    return Locations(frame, *map(np.array, zip(*seen, strict=True)))
+    maps = np.hstack(best).reshape(len(patches), len(down), len(across))
+    peaks = np.array([list(peaks_of(scores, px // 2, peak_count)) for scores in maps])
+    rows = np.arange(len(patches))
+    turn = np.hstack(turns)[rows[:, None], peaks]
+    fits = align(patches, picture.lab(frame, FINE), places[peaks], turn, lambda _: job.report(STAGE))
+    first, second = np.argsort(-fits.strength)[:, :2].T
+    fit = fits.strength[rows, first]
+    return Locations(frame, fits.poses[rows, first], turn[rows, first], fit, fit - fits.strength[rows, second])
 
 
 def peaks_of(scores: Array, reach: int, count: int) -> Iterator[int]:
