@@ -22,7 +22,7 @@ from pipeline.piece import Piece
 from pipeline.system.loading import one_core_each
 from pipeline.system.threads import in_parallel
 
-BATCH = 8  # views that a thread gives the network at once
+BATCH = 16  # views that a thread gives the network at once
 SUREST = 1e-3  # no network's chance counts as nearer than this to 0 or 1
 OVERLAP_MAP_PX = 2000  # along the photo, where that is measured
 

@@ -81,15 +81,16 @@ def _view(photo: Pixels, outlines: Sequence[Points], boxes: Array, index: int) -
         points = (outlines[near][:: 1 if near == index else 3] - low + 0.5) * scale - 0.5
         cv2.fillPoly(face if near == index else others, [np.round(16 * points).astype(np.int32)], 1, shift=4)
 
-    around = pixels[::6, ::6][(face | others)[::6, ::6] == 0]
+    around = pixels[::6, ::6][(face[::6, ::6] | others[::6, ::6]) == 0]
     table = np.median(around, axis=0) if len(around) else np.zeros(3)
     # The bins are finest near the table's own colour, where dark on dark and pale on pale are decided.
     contrast = np.arcsinh(np.log((np.arange(256)[:, None] + 25) / (table + 25)) / 0.12)
     levels = (
         (contrast * FINDING.colour_bins / 7 + FINDING.colour_bins / 2).clip(0, FINDING.colour_bins - 1).astype(np.uint8)
     )
-    red, green, blue = map(cv2.LUT, cv2.split(pixels), levels.T.copy())
-    bins = (red * np.int16(FINDING.colour_bins) + green) * FINDING.colour_bins + blue
+    by_channel = levels * FINDING.colour_bins ** np.arange(2, -1, -1, dtype=np.int16)
+    red, green, blue = map(cv2.LUT, cv2.split(pixels), by_channel.T.copy())
+    bins = red + green + blue
     return _View(bins, face, others, low, scale)
 
 

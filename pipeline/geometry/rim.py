@@ -34,7 +34,8 @@ def signed_depth(inside: Array) -> Array:
     """Each pixel's distance from the edge of a boolean mask: positive inside, negative outside."""
     within, without = (cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 5) for mask in (inside, ~inside))
     furthest = sum(inside.shape)  # where there is no edge
-    return np.where(inside, within - 0.5, 0.5 - without).clip(-furthest, furthest)
+    depth = within - without + 0.5 - inside
+    return depth.clip(-furthest, furthest, out=depth)
 
 
 def rim_colours(piece: Piece, level: Array, outline: Array) -> Array:

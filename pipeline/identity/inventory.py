@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from itertools import chain, count
 
 import numpy as np
@@ -25,6 +25,7 @@ from pipeline.piece import Box, Piece
 from pipeline.puzzle import Puzzle
 from pipeline.system.job import Job
 from pipeline.system.spill import Spill
+from pipeline.system.threads import meanwhile
 
 STAGES = ("YOLO", "Crops")
 
@@ -46,7 +47,11 @@ def add_photos(puzzle: Puzzle, photos: Sequence[Photo], job: Job | None = None) 
         job.preview(replace(puzzle, pieces=(*puzzle.pieces, *map(numbered, count(puzzle.next_piece_id), pieces))))
 
     held = sum(piece.crop.nbytes for piece in puzzle.pieces)
-    with closing(read_photos(photos, job, glimpse if job.on_preview else None)) as readings, Spill(held) as spill:
+    with (
+        meanwhile(partial(_prepare_picture, puzzle)),
+        closing(read_photos(photos, job, glimpse if job.on_preview else None)) as readings,
+        Spill(held) as spill,
+    ):
         for reading in readings:
             puzzle = _with_reading(puzzle, index, reading, spill)
             index = index + 1
@@ -62,6 +67,14 @@ def add_photos(puzzle: Puzzle, photos: Sequence[Photo], job: Job | None = None) 
             )
         raise InputError(f"No loose pieces were found in {any_of(photos)}. {RETAKE}")
     return puzzle
+
+
+def _prepare_picture(puzzle: Puzzle) -> None:
+    """What matching will ask of it, for which a core is free while the networks load."""
+    if puzzle.picture:
+        picture = Picture.of(puzzle.picture)
+        if not (puzzle.corners or puzzle.hints.corners):
+            _ = picture.candidates
 
 
 def any_of(photos: Sequence[Photo]) -> str:

@@ -8,6 +8,7 @@ from models.arrays import Array, Points
 from pipeline.matching.patches import WINDOW, Patches
 from pipeline.matching.picture import PAD
 from pipeline.matching.settings import MATCHING
+from pipeline.system.threads import in_parallel
 
 
 class Templates:
@@ -64,12 +65,14 @@ class Templates:
 
         planes = cv2.split(lab)
         squares = (lab * lab).sum(axis=2)
-        rows = []
-        for weights, kernels in zip(self.weights, self.kernels, strict=True):
-            product = sum(map(filtered, planes, kernels.reshape(len(planes), -1)))
+
+        def correlated(row: int) -> Array:
+            weights = self.weights[row]
+            product = sum(map(filtered, planes, self.kernels[row].reshape(len(planes), -1)))
             spread = filtered(squares, weights) - sum(filtered(p, weights) ** 2 for p in planes if not self.detail)
-            rows.append((product / np.sqrt(np.maximum(spread, 0) + MATCHING.print_noise))[y, x])
-        return np.array(rows)
+            return (product / np.sqrt(np.maximum(spread, 0) + MATCHING.print_noise))[y, x]
+
+        return np.array(in_parallel(correlated, range(len(self.kernels))))
 
     def _moments(self, windows: Array, weights: Array) -> tuple[list[Array], Array]:
         variance = weights @ np.einsum("ncp,ncp->np", windows, windows).T

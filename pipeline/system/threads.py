@@ -49,6 +49,16 @@ def in_parallel(
 
 
 @contextmanager
+def meanwhile(work: Callable[[], None]) -> Iterator[None]:
+    """`work` on another thread. It is waited for at the end, unless that comes by an error."""
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(work)
+    pool.shutdown(wait=False)
+    yield
+    future.result()
+
+
+@contextmanager
 def _sharing_cores(threads: int) -> Iterator[Callable[..., Iterator]]:
     """A `map` over threads. BLAS is held to one core meanwhile, or its idle threads would spin on the others."""
     pool = thread_pool(threads)

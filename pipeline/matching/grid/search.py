@@ -14,6 +14,7 @@ from pipeline.matching.patches import FINE, Patches
 from pipeline.matching.picture import Picture
 from pipeline.matching.settings import MATCHING
 from pipeline.system.job import Job
+from pipeline.system.threads import in_parallel
 
 STAGE = "Fitting the picture"
 CHUNK = 6000  # places correlated at a time
@@ -57,13 +58,15 @@ def locate(patches: Patches, picture: Picture, frame: Frame, job: Job) -> Locati
         for length in frame.size
     )
     places = np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2)
-    best = []
-    turns = []
-    for start in range(0, len(places), CHUNK):
-        job.report(STAGE)
+
+    def best_turns(start: int) -> tuple[Array, Array]:
         scores = templates.correlate(templates.windows(lab, places[start : start + CHUNK])).reshape(len(patches), 4, -1)
-        best.append(scores.max(axis=1))
-        turns.append(sum((scores[:, turn] == best[-1]) * np.int8(turn) for turn in range(1, 4)) % 4)
+        best = scores.max(axis=1)
+        return best, np.add.reduce(
+            [(scores[:, turn] == best) * np.int8(turn) for turn in range(1, 4)], dtype=np.int8
+        ) % 4
+
+    best, turns = zip(*in_parallel(best_turns, range(0, len(places), CHUNK), lambda _: job.report(STAGE)), strict=True)
     peak_count = int(np.clip(min(MATCHING.search_alignments / len(patches), np.prod(frame.size) / 20), 4, 40))
     maps = np.hstack(best).reshape(len(patches), len(down), len(across))
     peaks = np.array([list(peaks_of(scores, px // 2, peak_count)) for scores in maps])

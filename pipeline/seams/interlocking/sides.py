@@ -6,6 +6,7 @@ Side `s` of piece `p` is number `4 * p + s`. A point is a complex number, x + y 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -19,6 +20,7 @@ from pipeline.system.job import Job
 from pipeline.system.threads import in_parallel
 
 INSETS = np.array([0.02, 0.045, 0.075])  # of a piece's size: clear of the cut's bevel, and further in
+PIECES_AT_ONCE = 16
 FINE = 4  # points of `fine` to each of `points`
 TO_OPPONENT = np.array(
     [[0.33, 0.7, 0.35], [0.34, -0.7, 0.35], [0.33, 0, -0.7]], np.float32
@@ -41,8 +43,8 @@ class Sides:
     def fine(self) -> Array:
         steps = np.arange(FINE * (SIDE_POINTS - 1) + 1) / FINE
         low = np.minimum(steps.astype(int), SIDE_POINTS - 2)
-        fine = self.points[:, low] * (low + 1 - steps) + self.points[:, low + 1] * (steps - low)
-        return np.ascontiguousarray(fine, np.complex64)  # or each `ravel` would copy it
+        share = (steps - low).astype(np.float32)
+        return self.points.take(low, axis=1) * (1 - share) + self.points.take(low + 1, axis=1) * share
 
     @cached_property
     def tangents(self) -> Array:
@@ -69,17 +71,20 @@ def read_sides(pieces: Sequence[Piece], job: Job, stage: str) -> Sides:
         photo[here] = number
         place[here] = (place[here] - slant.middle) / slant.radius
 
-    def rim_colours(piece: Piece) -> Array:
+    def rims_of(some: Sequence[Piece]) -> list[Array]:
+        return list(map(rim_colours, some, rim_places(some, INSETS)))
+
+    def rim_colours(piece: Piece, places: Array) -> Array:
         crop = piece.crop
         blur = SEAMS.side_blur * piece.size
-        places = rim_places([piece], INSETS)[0]
         while blur > 2:  # a wide blur is slow, and leaves nothing that half as many pixels would lose
             crop = cv2.resize(crop, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
             blur = blur / 2
             places = (places - 0.5) / 2
         return colours_at(cv2.GaussianBlur(crop, (0, 0), blur), places)
 
-    rgb = in_parallel(rim_colours, pieces, lambda done: job.report(stage))
+    runs = (pieces[start : start + PIECES_AT_ONCE] for start in range(0, len(pieces), PIECES_AT_ONCE))
+    rgb = list(chain.from_iterable(in_parallel(rims_of, runs, lambda _: job.report(stage))))
     points = levelled_sides(pieces, slants).reshape(-1, SIDE_POINTS).astype(np.complex64)
     return Sides(points, np.concatenate(rgb).astype(np.float32), photo.repeat(4), place.repeat(4))
 
