@@ -32,9 +32,10 @@ def with_corners(piece: Piece, corners: Points) -> Piece:
 
 def resample(line: Points, count: int) -> Points:
     """`count` points in even steps from the line's first point to its last."""
-    along = np.concatenate([[0], np.hypot(*np.diff(line, axis=0).T).cumsum()])
-    steps = np.linspace(0, along[-1], count)
-    return np.stack([np.interp(steps, along, line[:, 0]), np.interp(steps, along, line[:, 1])], axis=1)
+    points = np.ascontiguousarray(line, float).view(complex)[:, 0]
+    along = np.zeros(len(points))
+    along[1:] = np.abs(points[1:] - points[:-1]).cumsum()
+    return np.interp(np.arange(count) * (along[-1] / (count - 1)), along, points)[:, None].view(float)
 
 
 def side_kinds(sides: Array) -> Array:
