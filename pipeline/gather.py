@@ -21,7 +21,7 @@ from pipeline.identity.face_down import bare_card_noted, face_down, with_doubtfu
 from pipeline.identity.inventory import STAGES
 from pipeline.identity.lid import own_photo_noted, swap_noted, wrong_picture_noted
 from pipeline.identity.overlaps import with_groups_once
-from pipeline.identity.recognition import second_shots
+from pipeline.identity.recognition import retakes, second_shots
 from pipeline.identity.removal import with_table
 from pipeline.inputs.checks import check_pieces
 from pipeline.matching.built.gaps import trace_gaps, with_gap_odds
@@ -185,7 +185,8 @@ def gather(puzzle: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Gathered:
 
     # What do the seams say? They place what the picture hides, or cannot tell apart.
     if mode.seams and compared:
-        evidence, stage = with_seams(evidence, compared, hints, job, earlier.board)
+        again = [] if found.fit else retakes(compared, table, shots)
+        evidence, stage = with_seams(evidence, compared, hints, job, earlier.board, again)
         stages.append(stage)
         if found.fit:
             evidence = calibrated(evidence, job)

@@ -1,7 +1,7 @@
 """Which sightings show the same piece, though it may have been moved and turned between them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -17,10 +17,16 @@ from pipeline.puzzle import SecondShot
 from pipeline.system.job import Job
 
 
-def recognise(new: Descriptors, known: Descriptors, report: Callable[[], None]) -> dict[int, SecondShot]:
-    """Where the new sightings are mostly of known pieces. By their ids; no known piece is given twice."""
+def recognise(
+    new: Descriptors, known: Descriptors, report: Callable[[], None], allowed: Array | None = None
+) -> dict[int, SecondShot]:
+    """Where the new sightings are mostly of known pieces. By their ids; no known piece is given twice.
+
+    `allowed` is (new, known), and limits the pairs.
+    """
     found: dict[int, SecondShot] = {}
-    allowed = np.ones((len(new.pieces), len(known.pieces)), bool)
+    allowed = np.ones((len(new.pieces), len(known.pieces)), bool) if allowed is None else allowed.copy()
+    asked = allowed.any(axis=1).sum()
     prior = IDENTITY.expected_odds
     level = None
     for _ in range(2):
@@ -32,7 +38,7 @@ def recognise(new: Descriptors, known: Descriptors, report: Callable[[], None]) 
             found[new.pieces[own].id] = SecondShot(known.pieces[other].id, -turn % 4)
             allowed[own] = allowed[:, other] = False
         # Where nearly all were known, so are the last few likely to be, however badly they show.
-        known_odds = np.log((len(found) + 1) / (len(new.pieces) - len(found) + 1))
+        known_odds = np.log((len(found) + 1) / (asked - len(found) + 1))
         prior = IDENTITY.expected_odds + max(known_odds, 0)
     return found
 
@@ -51,10 +57,20 @@ def second_shots(
     return links
 
 
+def retakes(pieces: Sequence[Piece], table: Table, shots: Mapping[int, SecondShot]) -> list[list[Piece]]:
+    """These pieces again, for each time that most of them were shot again. One that was not stands in for itself."""
+    again = defaultdict[int, list[Piece]](list)
+    for piece_id, shot in sorted(shots.items()):
+        again[shot.of].append(table.by_id[piece_id].with_first_side(shot.first_side))
+    count = min(int(np.median([len(again[piece.id]) for piece in pieces])), IDENTITY.most_retakes)
+    return [[next(iter(again[piece.id][take:]), piece) for piece in pieces] for take in range(count)]
+
+
 def _repeats(table: Table, seen: Descriptors, job: Job) -> dict[int, SecondShot]:
     pieces = table.pieces
     photos, ids = np.array([(piece.photo, piece.id) for piece in pieces]).T
-    pairs = likely_pairs(seen, seen, (photos[:, None] != photos) & (ids[:, None] > ids), job.check, IDENTITY.near_shape)
+    earlier = (photos[:, None] != photos) & (ids[:, None] > ids)
+    pairs = likely_pairs(seen, seen, earlier, job.check, IDENTITY.near_shape)
     odds, _ = pair_odds(seen, seen, pairs, None, job.check)
 
     shots: dict[int, SecondShot] = {}
@@ -64,9 +80,10 @@ def _repeats(table: Table, seen: Descriptors, job: Job) -> dict[int, SecondShot]
         matches = _best_matching(pairs.take(own), odds[own] + IDENTITY.unexpected_odds)
         # Where the print shows that a photo repeats another, the outlines will do for its plain pieces.
         if len(matches) > 1 and len(matches) >= IDENTITY.repeated_share * held[photo]:
-            matches = _best_matching(pairs.take(own), odds[own] + IDENTITY.expected_odds)
+            is_own = photos == photo
+            shots |= recognise(seen, seen, job.check, earlier & is_own[:, None] & ~np.isin(ids, list(shots)))
         # A die that is the same upside down cuts twins, and now and then a border stripe gives both the same print.
-        if len(matches) > 1 or held[photo] <= IDENTITY.few_pieces:
+        elif len(matches) > 1 or held[photo] <= IDENTITY.few_pieces:
             shots |= {pieces[new].id: SecondShot(pieces[first].id, -turn % 4) for new, first, turn in matches}
 
     # Where the print cannot tell, it takes several look-alikes that lie the same way in both photos.

@@ -34,6 +34,7 @@ class IdentitySettings:
     near_shape: float = 0.04  # between two outlines, roughly laid together, beyond which such a pair is not looked at
     repeated_share: float = 0.5  # of a photo's pieces that are second shots, from which the rest are expected to be
     look_alike_odds: float = -2.0  # log-odds from which the places of two pieces in their photos may settle it
+    most_retakes: int = 3  # further shots of a piece that its seams are measured in
     few_pieces: int = 8  # in a photo, beyond which a lone likeness is put down to chance
 
     # Overlapping photos

@@ -17,7 +17,12 @@ __all__ = ["flat_evidence", "seam_evidence", "with_seams"]
 
 
 def with_seams(
-    evidence: Evidence, pieces: Sequence[Piece], hints: Hints, job: Job, earlier: Board | None = None
+    evidence: Evidence,
+    pieces: Sequence[Piece],
+    hints: Hints,
+    job: Job,
+    earlier: Board | None = None,
+    retakes: Sequence[Sequence[Piece]] = (),
 ) -> tuple[Evidence, str]:
     """The evidence with seams measured as suits these pieces, and the name under which the user sees that stage.
 
@@ -26,5 +31,5 @@ def with_seams(
     if hints.tile or are_tiles(pieces):
         return replace(evidence, seams=tile_seams(pieces, hints, job)), tile_stage(hints)
     known = seams_from(earlier, evidence.ids, SURE) if earlier else None
-    seams = seam_evidence(pieces, job, known, blind=evidence.placement is None)
+    seams = seam_evidence(pieces, job, known, blind=evidence.placement is None, retakes=retakes)
     return replace(evidence, seams=seams, flat=flat_evidence(pieces)), "Seams"

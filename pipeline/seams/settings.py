@@ -18,6 +18,7 @@ class SeamSettings:
     lightness_weight: float = 0.4  # against 1 for chroma, which glare shifts less
     rounds: int = 6  # of comparing and learning, at most
     candidates: int = 48  # mates looked at closely, for a side without a sure mate
+    take_spread: float = 8.0  # odds by which two photos of one seam may differ, and still count about alike
     rivals: int = 16  # and for any side
     close_looks: int = 40_000  # pairs that a large puzzle's sides share, where a quarter of those mates will do
     surely_flat: float = 0.98  # the chance from which a side gets no mates

@@ -62,7 +62,7 @@ def comparisons(pieces, mates):
     sides, flat = read_sides(pieces, Job(), ""), expit(flat_evidence(pieces)).ravel()
     first = np.flatnonzero(mates > np.arange(len(mates)))
     unknown = np.full_like(mates, -1)
-    return [compare(each, flat, unknown, lambda _: None) for each in (sides, correct(sides, first, mates[first]))]
+    return [compare([each], flat, unknown, lambda _: None) for each in (sides, correct(sides, first, mates[first]))]
 
 
 def fit(cases):

@@ -63,7 +63,7 @@ def locate(patches: Patches, picture: Picture, frame: Frame, job: Job) -> Locati
         scores = templates.correlate(templates.windows(lab, places[start : start + CHUNK])).reshape(len(patches), 4, -1)
         best = scores.max(axis=1)
         turns = [(scores[:, turn] == best) * np.int8(turn) for turn in range(1, 4)]  # far faster than argmax
-        return best, np.sum(turns, axis=0, dtype=np.int8) % 4
+        return best, np.stack(turns).sum(axis=0).astype(np.int8) % 4
 
     best, turns = zip(*in_parallel(best_turns, range(0, len(places), CHUNK), lambda _: job.report(STAGE)), strict=True)
     peak_count = int(np.clip(min(MATCHING.search_alignments / len(patches), np.prod(frame.size) / 20), 4, 40))

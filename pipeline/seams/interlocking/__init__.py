@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from models.arrays import Array
 from pipeline.assembly.clusters import likely_seams
@@ -23,36 +23,44 @@ from pipeline.system.job import Job
 from pipeline.system.threads import in_parallel
 
 STAGE = "Comparing sides"
+USUAL_WEIGHTS = np.array(list(WEIGHTS.values()))
 BATCH = 1000  # pairs measured at a time
 
 
-def seam_evidence(pieces: Sequence[Piece], job: Job, known: Array | None = None, *, blind: bool = True) -> Seams:
+def seam_evidence(
+    pieces: Sequence[Piece],
+    job: Job,
+    known: Array | None = None,
+    *,
+    blind: bool = True,
+    retakes: Sequence[Sequence[Piece]] = (),
+) -> Seams:
     """Log-odds that two sides are mates, never below about -8.
 
     `known` is (2, seams): sides that an earlier solve was sure of, which spare the rounds that would find them.
     Unless the solve is `blind`, the picture knows better than a guess at a seam, and than any one seam.
+    Each of the `retakes` is the same pieces in other photos, whose errors of tracing and of light are others too.
     """
     count = len(pieces)
     flat_odds = flat_evidence(pieces)
     flat = expit(flat_odds).ravel()
     if count < 2:
         return Seams.of_dense(np.zeros((4 * count, 4 * count)))
-    sides = as_photographed = read_sides(pieces, job, STAGE)
-    usual = np.array(list(WEIGHTS.values()))
+    takes = as_photographed = [read_sides(take, job, STAGE) for take in (pieces, *retakes)]
     # A whole puzzle of n pieces has about 4 * sqrt(n) flat sides, and a handful from a larger one has far fewer.
     mates = np.full(4 * count, -1)
     complete = min(1, flat.sum() ** 2 / (16 * count))
 
     def learn_from(first: Array, second: Array) -> bool:
         """Whether these seams are enough for it."""
-        nonlocal complete, sides
+        nonlocal complete, takes
         complete = min(1, max(complete, 2 * len(first) / (1 - flat).sum()))
         if len(first) < SEAMS.fewest_to_learn:
             return False
         mates[:] = -1
         mates[first] = second
         mates[second] = first
-        sides = correct(as_photographed, first, second, job.check)
+        takes = [correct(sides, first, second, job.check) for sides in as_photographed]
         return True
 
     spared = 0
@@ -62,8 +70,8 @@ def seam_evidence(pieces: Sequence[Piece], job: Job, known: Array | None = None,
         report = partial(_report, job, number)
         # The first round has only to find enough seams to learn from.
         candidates = SEAMS.candidates if number else _rationed(SEAMS.candidates, len(flat))
-        pairs, measures = compare(sides, flat, mates, report, candidates)
-        weights = fit_weights(known_choices(pairs, measures, mates), usual, SEAMS.weight_prior, job.check)
+        pairs, measures = compare(takes, flat, mates, report, candidates)
+        weights = fit_weights(known_choices(pairs, measures, mates), USUAL_WEIGHTS, SEAMS.weight_prior, job.check)
         scores = _against_runners_up(pairs, measures @ weights, flat)
         if number + 1 == SEAMS.rounds or (mates >= 0).sum() > SEAMS.settled_share * (1 - flat).sum():
             break
@@ -93,12 +101,17 @@ def _normalised(pairs: Array, scores: Array, flat: Array, complete: float, with_
 
 
 def compare(
-    sides: Sides, flat: Array, mates: Array, report: Callable[[float], None], candidates: int = SEAMS.candidates
+    takes: Sequence[Sides],
+    flat: Array,
+    mates: Array,
+    report: Callable[[float], None],
+    candidates: int = SEAMS.candidates,
 ) -> tuple[Array, Array]:
-    """(2, pairs) of sides that might be mates, and (pairs, measures) of how they fit.
+    """(2, pairs) of sides that might be mates, and (pairs, measures) of how they fit in all the takes.
 
     A side that has one of `mates` needs only a few rivals, and the others look further among themselves.
     """
+    sides = takes[0]
     joinable = np.flatnonzero(flat < SEAMS.surely_flat)
     mated = np.flatnonzero(mates >= 0)
     listed = [np.stack([mated, mates[mated]])]
@@ -108,7 +121,14 @@ def compare(
     low, high = np.sort(np.hstack(listed), axis=0)
     pairs = np.array(np.divmod(np.unique(low * len(flat) + high), len(flat)))
     batches = [pairs[:, start : start + BATCH] for start in range(0, pairs.shape[1], BATCH)]
-    measures = in_parallel(lambda batch: measure(sides, *batch), batches, lambda n: report(0.9 * n / len(batches)))
+
+    def measured(batch: Array) -> Array:
+        by_take = np.array([measure(take, *batch) for take in takes])
+        # A take in which a piece was traced badly must not spoil the others.
+        shares = softmax(by_take @ USUAL_WEIGHTS / SEAMS.take_spread, axis=0)
+        return (shares[..., None] * by_take).sum(axis=0, dtype=np.float32)
+
+    measures = in_parallel(measured, batches, lambda n: report(0.9 * n / len(batches)))
     return pairs, np.concatenate([np.zeros((0, len(WEIGHTS)), np.float32), *measures])
 
 
