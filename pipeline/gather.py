@@ -28,6 +28,7 @@ from pipeline.matching.built.gaps import trace_gaps, with_gap_odds
 from pipeline.matching.built.members import read_members
 from pipeline.matching.built.overlooked import with_finished_work
 from pipeline.matching.built.placing import place_built_work
+from pipeline.matching.built.rims import Rim, open_rims
 from pipeline.matching.fit import PictureFit
 from pipeline.matching.mistakes import mistakes_noted
 from pipeline.matching.patches import Patches
@@ -86,6 +87,7 @@ class Gathered:
     posed: Posed | None = None  # in place of `fit`, where no grid was fitted
     start: Board = field(default_factory=Board)  # of a free cut: what telling it from a grid has placed already
     unsure: Unsure | None = None  # the pieces that the classifier may yet be asked about
+    rims: Mapping[int, Rim] = field(default_factory=dict)  # by id, of the groups that no picture has placed
 
     def applied_to(self, puzzle: Puzzle) -> Puzzle:
         """In place of all that the last solve concluded, but for its board."""
@@ -190,6 +192,8 @@ def gather(puzzle: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Gathered:
         stages.append(stage)
         if found.fit:
             evidence = calibrated(evidence, job)
+        elif evidence.flat is not None:
+            found = replace(found, rims=open_rims(table, job))
 
     # What does the classifier say of the pieces that are still in doubt?
     if unsure := found.unsure and found.unsure.still_in(evidence):

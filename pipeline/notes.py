@@ -121,6 +121,10 @@ class Kind(Enum):
     BARE_CARD = Wording(
         "The pieces look like bare card. If they lie face down, turn them over and take the photo again."
     )
+    ALIKE_SIDES = Wording(
+        "Many sides look alike, with pieces {pixels} pixels wide, so few are sure. Add the rest of the box if there is "
+        "more, or more photos of the same pieces, from closer and on a plain ground of another colour."
+    )
     MIXED_PICTURES = Wording(
         "The tiles seem to come from {count} pictures, which are shown apart. "
         "If they are one, give the number of pieces."

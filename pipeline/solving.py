@@ -23,7 +23,9 @@ from pipeline.matching.mistakes import moves_noted
 from pipeline.matching.settled import has_new_pieces, settled_by
 from pipeline.puzzle import Puzzle
 from pipeline.review import review, stood_upright, with_backs_judged
+from pipeline.review.advice import with_doubt_noted
 from pipeline.review.built import laid_between_photos
+from pipeline.review.joining import with_groups_joined, with_joins_undone
 from pipeline.system.heap import trim_heap
 from pipeline.system.job import Job
 
@@ -59,7 +61,8 @@ def solve_from(given: Puzzle, mode: Mode, earlier: Earlier, job: Job) -> Puzzle:
             break
 
     was_shown = given.board.turn or given.board.placed or given.evidence.ids  # then its turn is the person's to choose
-    puzzle = _with_cell_aspect(puzzle)
+    puzzle = with_groups_joined(puzzle, gathered.rims)
+    puzzle = _with_cell_aspect(with_doubt_noted(puzzle))
     return puzzle if was_shown else stood_upright(puzzle, job)
 
 
@@ -92,7 +95,7 @@ def solve_puzzle(puzzle: Puzzle, job: Job | None = None) -> Puzzle:
     check_hints(puzzle.hints if puzzle.picture else replace(puzzle.hints, corners=None), puzzle.picture)
     if puzzle.is_sheet:
         return solve_from(puzzle, SHEET, Earlier(), job)
-    puzzle = with_lid_found(puzzle, job)
+    puzzle = with_lid_found(with_joins_undone(puzzle), job)
     settled = settled_by(puzzle) if has_new_pieces(puzzle) else None
     solved = solve_from(puzzle, PHOTOS, Earlier(settled), job)
     if settled is None or solved.evidence.placement is None:  # without a picture the board has no fixed place

@@ -26,6 +26,7 @@ from pipeline.matching.queries import Queries
 from pipeline.matching.settled import registration_of, settled_by, source_of
 from pipeline.puzzle import Puzzle
 from pipeline.review import with_left_over_aside
+from pipeline.review.joining import with_joins_undone
 from pipeline.solving import reassemble, solve_from
 from pipeline.system.job import Job
 
@@ -54,6 +55,8 @@ def as_table_now(before: Puzzle, added: Puzzle, job: Job | None = None) -> Puzzl
     if before.is_sheet:
         raise InputError("A sheet of tiles has no table to follow. Start a new project for these photos.")
     fresh = arrivals(before, added, job)
+    shown = before
+    before = with_joins_undone(before)
     name = any_of(fresh.photos)
     if not (fresh.pieces or fresh.groups or (fresh.unread and before.evidence.free)):
         raise InputError(f"No pieces were found in {name}, so nothing was changed. Photograph the table from above.")
@@ -83,7 +86,7 @@ def as_table_now(before: Puzzle, added: Puzzle, job: Job | None = None) -> Puzzl
     past = [index for index, photo in enumerate(before.photos) if not photo.past]
     puzzle = with_left_over_aside(reassemble(puzzle, job))
     puzzle = trimmed(puzzle, past)
-    return as_step(STEP, before, replace(puzzle, edited=True))
+    return as_step(STEP, shown, replace(puzzle, edited=True))
 
 
 def _merged(before: Puzzle, fresh: Puzzle) -> Puzzle:

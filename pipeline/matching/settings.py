@@ -208,6 +208,9 @@ class MatchingSettings:
     usual_gap_misfit: float = 0.125  # the share of a side's strip that both piece and built work cover, or neither
     gap_misfit_odds: float = -16.0  # log-odds for a unit of it
     gap_odds_range: tuple[float, float] = (-2.2, 1.4)  # a gap is traced less well than a piece
+    rim_colour_odds: float = 1.5  # against a seam with built work, for each e-fold of a step in colour across it
+    rim_colour_noise: float = 6.0  # Lab units
+    rim_shape_weight: float = 0.5  # of a gap's odds, where no picture has said exactly where its cells lie
 
     # Built work that the detector overlooked
     feature_image_px: int = 2000  # along an image in which features are sought

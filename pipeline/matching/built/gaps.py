@@ -1,11 +1,11 @@
 """What the open sides of the built work say about the pieces that go beside them."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from models.arrays import Array
+from models.arrays import Array, Points
 from pipeline.board import STEPS, Cell, Grid
 from pipeline.core.evidence import Evidence, rounded
 from pipeline.core.table import Group, Photo, Table
@@ -20,6 +20,7 @@ from pipeline.system.job import Job
 STAGE = "Tracing the gaps"
 # Points on both banks of a top side that runs from 0 to 1. The imaginary part is the depth into the piece.
 STRIP = (np.linspace(0.2, 0.8, 9) + 1j * np.outer([-1, 1], np.linspace(0.08, 0.28, 4)).reshape(-1, 1)).ravel()
+MIDDLE = 0.5 + 0.5j
 
 Gaps = dict[tuple[Cell, int], Array]  # by open cell and direction: which points of the strip the built work covers
 
@@ -28,7 +29,7 @@ def trace_gaps(table: Table, grid: Grid, cell_aspect: float, filled: Collection[
     gaps: Gaps = {}
     for group in table.groups:
         if group.placed:
-            gaps.update(_gaps_of(group, table.photo_of(group), grid, cell_aspect, filled, job))
+            gaps.update(gaps_of(group, table.photo_of(group), grid, cell_aspect, filled, job))
     return gaps
 
 
@@ -60,14 +61,16 @@ def with_gap_odds(evidence: Evidence, pieces: Mapping[int, Piece], gaps: Gaps, s
     return replace(evidence, placement=placement)
 
 
-def _gaps_of(
+def gaps_of(
     group: Group, photo: Photo, grid: Grid, cell_aspect: float, filled: Collection[Cell], job: Job
 ) -> Iterator[tuple[tuple[Cell, int], Array]]:
+    cells = set(group.lattice.cells)
     open_sides = [
         (hole, direction)
         for row, col in group.lattice.cells
         for direction, (down, across) in enumerate(STEPS)
-        if grid.holds(*(hole := (row - down, col - across))) and hole not in filled
+        if (hole := (row - down, col - across)) not in cells and hole not in filled
+        if not group.placed or grid.holds(*hole)
     ]
     if not open_sides:
         return
@@ -75,20 +78,29 @@ def _gaps_of(
     view = View.between(low, low + 4 + group.lattice.extent[::-1], MATCHING.gap_cell_px, cell_aspect)
     pixels = view.flatten(photo, group.lattice.to_photo)
     card = card_of(group, grid, view)
-    cells = set(group.lattice.cells)
     for hole in sorted({hole for hole, _ in open_sides}):
         job.report(STAGE)
         trace_open_sides(card, pixels, view, cells, {hole})
-    for (row, col), direction in open_sides:
-        points = complex(col + 0.5, row + 0.5) + (STRIP - 0.5 - 0.5j) * 1j**direction
-        x, y = view.in_pixels(np.column_stack([points.real, points.imag])).round().astype(int).T
-        yield ((row, col), direction), card[y, x]
+    points = view.in_pixels(beside_gaps(open_sides, STRIP)).round().astype(int)
+    yield from zip(open_sides, card[points[..., 1], points[..., 0]], strict=True)
+
+
+def beside_gaps(gaps: Iterable[tuple[Cell, int]], points: Array) -> Points:
+    """(gaps, ..., 2) in cells: points of a top side, as in STRIP, for a piece that lay in each gap."""
+    about_middle = points - MIDDLE
+    places = np.array([complex(col, row) + MIDDLE + about_middle * 1j**direction for (row, col), direction in gaps])
+    return np.stack([places.real, places.imag], axis=-1)
+
+
+def beside_sides(piece: Piece, points: Array) -> Points:
+    """(side, ..., 2) in its photo: the same for each side of a piece."""
+    corners = piece.corners @ np.array([1, 1j])
+    chords = np.roll(corners, -1) - corners
+    inwards = 1j * chords / np.abs(chords) * np.tile(piece.body[::-1], 2)
+    places = np.tensordot(np.c_[corners, chords, inwards], [np.ones(points.shape), points.real, points.imag], 1)
+    return np.stack([places.real, places.imag], axis=-1)
 
 
 def _strips(piece: Piece) -> Array:
     """(side, points): 1 on the piece."""
-    corners = (piece.corners @ np.array([1, 1j]))[:, None]
-    chords = np.roll(corners, -1, axis=0) - corners
-    depths = np.tile(piece.body[::-1], 2)[:, None]
-    points = corners + chords * (STRIP.real + 1j * STRIP.imag * depths / np.abs(chords))
-    return Cover([piece.outline]).at(np.stack([points.real, points.imag], axis=-1)).astype(np.float32)
+    return Cover([piece.outline]).at(beside_sides(piece, STRIP)).astype(np.float32)
