@@ -120,7 +120,10 @@ class Seating:
 
     def _on_colour(self, colour: int) -> Array:
         """True for the movable pieces on one colour of a chequerboard."""
-        return self.movable & (np.add(*np.divmod(self.cell, self.grid.cols)) % 2 == colour)
+        return self.movable & (self._colour_of(self.cell) == colour)
+
+    def _colour_of(self, cells: Array) -> Array:
+        return np.add(*np.divmod(cells, self.grid.cols)) % 2
 
     def chances_of_no_cell(self) -> Array:
         """That each piece has no cell, neither its own nor a free one, given its neighbours."""
@@ -128,7 +131,9 @@ class Seating:
         chances = self.movable.astype(float)
         for colour in (0, 1):
             self.cell = np.where(self._on_colour(colour), -1, seats)
-            if len(pieces := self._loose()) and len(cells := self.free_cells()):
+            cells = self.free_cells()
+            cells = cells[self._colour_of(cells) == colour]  # the others have just lost their neighbours
+            if len(pieces := self._loose()) and len(cells):
                 listed = candidates(self.odds(pieces, cells), ASSEMBLY.tray_odds)
                 if len(listed.pieces):
                     chances[pieces] = np.minimum(chances[pieces], self._chances(pieces, listed)[1])
