@@ -106,10 +106,10 @@ def convincing_pieces(traced: Sequence[Traced], photo: Pixels, seen: Survey) -> 
     if not likely or odds[0] < _needed(likely[0], photo):
         return []
     is_usual = odds > 0
-    trailing = np.quantile(odds[is_usual], [0.2, 0.8]).mean() - FINDING.trailing_odds
     # A gap, a hole in built work and a part of a heap all have more card round them than the pieces have.
     hemmed = np.array([seen.card_round(each.outline) for each in likely])
     hemmed = np.maximum(hemmed - np.median(hemmed[is_usual]), 0)
+    trailing = np.quantile(odds[is_usual & (hemmed == 0)], 0.2) - FINDING.trailing_odds
     needed = min(trailing, FINDING.clear_odds) + FINDING.hemmed_cost * hemmed
     # One box holds tabs or tiles, never both: among tabs, a smooth outline is a check of the cloth, or a stone.
     raggedness = np.array([each.raggedness for each in likely])

@@ -49,11 +49,11 @@ class FindingSettings:
     verdict_weight: float = 0.65
     corner_weight: float = 0.8
     clear_odds: float = 2.5  # above which an outline is a piece, whatever the rest of the photo shows
-    trailing_odds: float = 5.3  # by which a piece may trail the others
+    trailing_odds: float = 5.3  # by which a piece may trail four in five of those that lie most apart
     filling_odds: float = 0.9  # that a photo's best piece needs if it fills the photo
     room_odds: float = 0.5  # more, for each e-fold by which it falls short
     tiny_odds: float = 3.15  # and at most
-    hemmed_cost: float = 3.0  # odds against an outline with card all round it, where the pieces lie apart
+    hemmed_cost: float = 5.0  # odds against an outline with card all round it, where the pieces lie apart
     smooth_share: float = 0.33  # of the usual raggedness, below which an outline is not of this cut
     tracing_raggedness: float = 0.03  # added to all, so that noise tells no tile from another
     outline_overlap: float = 0.1  # the share of an outline that likelier ones may cover

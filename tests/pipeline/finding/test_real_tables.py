@@ -63,11 +63,13 @@ def test_a_photo_of_joined_work_alone_says_so():
     assert puzzle.notes == ("No loose pieces were found in table.png. Its pieces are joined already.",)
 
 
-def test_a_heap_is_outlined_with_advice():
-    laying = Laying().loose(rows_of(2, 4))
+@pytest.mark.parametrize("seed", range(4))
+def test_a_heap_is_outlined_with_advice_and_little_of_it_is_taken_for_pieces(seed):
+    laying = Laying(seed=seed).loose(rows_of(2, 4))
     puzzle = laying.loose(laying.rng.normal((750, 400), 0.9 * PX, (40, 2)), on_top=True).found()
     assert any("If it is a heap, spread it out" in note for note in puzzle.photo_notes[0])
     assert puzzle.unread
+    assert 8 <= len(puzzle.pieces) <= 8 + 5
     assert all(np.abs(card.outlines[0] - (750, 400)).max() < 4 * PX for card in puzzle.unread)
 
 

@@ -63,8 +63,8 @@ def test_plain_pieces_in_tidy_rows_are_no_reflections_where_a_shadow_falls(seed)
     assert laying.all_and_only_in(laying.found())
 
 
-def freely_cut(corners, sides, stretch):
-    laying, cut = Laying(), FreeCut(corners, sides, CutStyle(), 0.7, 0.07, 0.1, stretch)
+def freely_cut(corners, sides, stretch, **options):
+    laying, cut = Laying(**options), FreeCut(corners, sides, CutStyle(), 0.7, 0.07, 0.1, stretch)
     for place in rows_of(6, 4, pitch=2.4):
         middle = laying.rng.uniform(0.25, 0.75, 2) * laying.art.shape[1::-1]
         piece = Cutout(laying.art, *(points * PX + middle for points in cut.piece(laying.rng)))
@@ -72,8 +72,10 @@ def freely_cut(corners, sides, stretch):
     return laying
 
 
-def test_nine_in_ten_pieces_whose_sides_only_wave_are_found():
-    assert 22 <= len(freely_cut((4, 5, 6, 7), ["wave"], 1.3).found().pieces) <= 24
+def test_99_in_100_pieces_whose_sides_only_wave_are_found():
+    counts = [len(freely_cut((4, 5, 6, 7), ["wave"], 1.3, seed=seed).found().pieces) for seed in range(5)]
+    assert max(counts) == 24
+    assert sum(counts) >= 0.99 * 5 * 24
 
 
 def test_a_close_up_that_the_detector_gives_no_box_is_found_all_the_same(monkeypatch):
