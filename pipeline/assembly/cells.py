@@ -151,17 +151,17 @@ class Seating:
     def _loose(self) -> Array:
         return np.flatnonzero(self.movable & (self.cell < 0))
 
-    def revise(self, job: Job) -> None:
+    def revise(self, job: Job, *, spare_settled: bool) -> None:
         """Lift each colour of a chequerboard and seat it again: its cells do not touch, so the best way is exact."""
         for _ in range(ASSEMBLY.revisions):
             before = self.cell.copy()
             for colour in (0, 1):
-                self.cell[self._on_colour(colour) & ~self._settled()] = -1
+                self.cell[self._on_colour(colour) & ~(self.settled() & spare_settled)] = -1
                 self.grow(1, job)
             if np.array_equal(before, self.cell):
                 return
 
-    def _settled(self) -> Array:
+    def settled(self) -> Array:
         """True for the pieces that are beyond doubt, and against which no seam speaks."""
         settled = (self.cell >= 0) & (self.chance > ASSEMBLY.settled_chance)
         own, _, seams = self._seams_of(np.flatnonzero(settled))
@@ -250,11 +250,13 @@ def assemble_cells(evidence: Evidence, board: Board, constraints: Constraints, j
     seating = Seating(evidence, grid, constraints)
     seating.grow(1 if evidence.seams is None else ASSEMBLY.growth_share, job)
     if evidence.seams is not None:
-        seating.revise(job)
+        # Where many pieces are in doubt, so may be those that seem sure.
+        is_easy = bool(seating.settled().sum() >= ASSEMBLY.mostly_settled * len(evidence.ids))
+        seating.revise(job, spare_settled=is_easy)
         for _ in range(ASSEMBLY.revisions):
             if not seating.reseat_misfits(job):
                 break
-            seating.revise(job)
+            seating.revise(job, spare_settled=is_easy)
         held = against_sliding(evidence.placement, grid, seating.cell, seating.turn, ~seating.open)
         seating.chance = np.minimum(seating.chance, held)
         excess = (seating.chance - seating.against_elsewhere()).clip(0)

@@ -22,6 +22,7 @@ class AssemblySettings:
     board_trust: float = 0.5  # the share of its chance that a piece keeps, even if its print would rather lie elsewhere
     growth_share: float = 0.15  # of the loose pieces, seated in a round however unsure
     settled_chance: float = 0.999  # from which a piece whose seams all fit is not lifted again
+    mostly_settled: float = 0.85  # the share of such pieces after the first pass, below which all are lifted
     revisions: int = 3  # passes over both colours of the chequerboard
     better_board_odds: float = 1.0  # log-odds, of a whole board
     candidate_margin: float = (
