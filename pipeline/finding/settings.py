@@ -48,7 +48,7 @@ class FindingSettings:
     box_weight: float = 1.3
     verdict_weight: float = 0.65
     corner_weight: float = 0.8
-    clear_odds: float = 2.5  # above which an outline is a piece, whatever the rest of the photo shows
+    clear_odds: float = 2.5  # above which an outline that lies apart is a piece, whatever the others have
     trailing_odds: float = 5.3  # by which a piece may trail four in five of those that lie most apart
     filling_odds: float = 0.9  # that a photo's best piece needs if it fills the photo
     room_odds: float = 0.5  # more, for each e-fold by which it falls short

@@ -143,7 +143,8 @@ def _by_seams(before: Puzzle, asked: Puzzle, new: list[Piece], job: Job) -> Puzz
     first = len(before.photos)
     pieces = (*before.pieces, *(replace(piece, photo=piece.photo + first) for piece in new))
     sure = {i: spot for i, spot in board.spots.items() if board.is_sure(i)}
-    joined = replace(before, photos=before.photos + asked.photos, pieces=pieces)
+    placed = tuple(group for group in before.groups if group.placed)  # joining another could shift the board
+    joined = replace(before, photos=before.photos + asked.photos, pieces=pieces, groups=placed)
     joined = replace(joined, hints=replace(before.hints, cut="free" if before.evidence.free else "grid"))
     places = {i: place for i, place in board.places.items() if board.is_sure(i)}
     solved = solve_from(joined, PHOTOS, Earlier(constraints=Constraints(fixed=sure, fixed_places=places)), job)

@@ -167,6 +167,19 @@ def test_with_no_picture_a_new_piece_in_the_hand_is_found_by_its_seams():
     assert ids_at(before, beside) == ids_at(half_built([FRAME], [(2, 2)]), [(1, 2), (3, 2), (2, 1), (2, 3)])
 
 
+def test_a_piece_in_the_hand_is_answered_on_the_board_as_it_is_though_built_work_would_fit_round_it():
+    found = replace(as_found([FRAME], missing=[(2, 2)]), picture=None)
+    before = replace(solve_puzzle(replace(found, groups=())), groups=found.groups)
+    answer = find_added(before, in_hand(before, (2, 2))[0])
+    assert (answer.board.grid, list(cells_of(answer).values())) == (before.board.grid, [hole_in(before)])
+
+
+def hole_in(puzzle):
+    rows, cols = puzzle.board.grid
+    (hole,) = ((row, col) for row, col in puzzle.board.empty_cells() if 0 < row < rows - 1 and 0 < col < cols - 1)
+    return hole
+
+
 def test_another_puzzles_piece_in_the_hand_gets_a_sentence(first, foreign):
     with pytest.raises(InputError, match="seems to be of this puzzle"):
         find_added(first, with_photos_of(first, replace(foreign, pieces=foreign.pieces[:1])))
