@@ -134,13 +134,13 @@ def _may_be_lid(table: Table, index: int) -> bool:
 
 
 def _shows_open_box(table: Table, index: int) -> bool:
-    """A heap, and the few pieces that were read on top of it. One piece that could not be read is no heap."""
+    """A heap, and the few pieces that were read on top of it. One unread piece among dozens is no heap."""
     pieces = table.pieces_in(index)
     if len(pieces) <= IDENTITY.false_pieces:
         return False
     cards = (card for card in table.unread if card.photo_id == table.photos[index].id)
     unread = sum(cv2.contourArea(card.outlines[0].astype(np.float32)) for card in cards)
-    return bool(unread > IDENTITY.least_heap * np.median([piece.size for piece in pieces]) ** 2)
+    return bool(unread > IDENTITY.heap_share * sum(piece.size**2 for piece in pieces))
 
 
 def _is_copy(photo: Photo, picture: Photo) -> bool:

@@ -60,7 +60,7 @@ class IdentitySettings:
     most_lids_tried: int = 3  # photos
     lid_worth_asking: float = 0.2  # the chance from which the person is asked whether a photo is the lid
     share_beside_lid: float = 0.2  # of all the pieces, that may lie beside a lid
-    least_heap: float = 2.5  # pieces' worth of unread card, from which a photo may show the open box
+    heap_share: float = 0.05  # unread card per the area of its pieces, from which a photo may show the open box
     area_beside_lid: float = 0.02  # the share of its photo that they may cover
     copy_aspect_slack: float = 0.02  # by which two copies' ratios of width to height may differ
     copy_colour_slack: int = 20  # levels by which shrinking and compressing may change a pixel of a thumbnail
