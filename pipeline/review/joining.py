@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from models.arrays import Array
+from pipeline.assembly.clusters.state import TURNS
 from pipeline.board import SURE, Cell, Grid, beside, moved, side_facing
 from pipeline.core.table import Group
 from pipeline.matching.built.rims import Rim
@@ -15,13 +16,14 @@ from pipeline.piece import FLAT
 from pipeline.puzzle import Puzzle
 from pipeline.review.settings import REVIEW
 
-TURNS = np.array([1, 1j, -1, -1j])
-
 
 class Join(NamedTuple):
     odds: float
     turn: int
-    cells: list[Cell]  # that the group would fill
+    top_left: Cell  # of the group, once it is turned
+    cells: set[Cell]  # that it would fill, less those that are taken
+    grid: Grid  # of the board then
+    step: Cell  # by which everything must move to lie in that
     trust: float  # the confidence of the surest piece that it would meet
 
 
@@ -83,9 +85,11 @@ def _joins(puzzle: Puzzle, group: Group, rim: Rim) -> tuple[list[Join], int]:
     for number in np.argsort(-by_way)[: REVIEW.joins_weighed]:
         turn = int(turns.flat[firsts[number]])
         cells = [(round(cell.imag), round(cell.real)) for cell in own * TURNS[turn] + shifts.flat[firsts[number]]]
-        if _room_for(cells, taken, puzzle):
+        if room := _room_for(cells, taken, puzzle):
             total = by_way[number] + REVIEW.clash_odds * len(taken.intersection(cells))
-            joins.append(Join(total, turn, cells, float(confidence[(way == number).any(axis=1)].max())))
+            rows, cols = zip(*cells, strict=True)
+            trust = float(confidence[(way == number).any(axis=1)].max())
+            joins.append(Join(total, turn, (min(rows), min(cols)), set(cells) - taken, *room, trust))
     return joins, len(by_way)
 
 
@@ -121,13 +125,9 @@ def _room_for(cells: list[Cell], taken: set[Cell], puzzle: Puzzle) -> tuple[Grid
 
 def _joined(puzzle: Puzzle, group: Group, join: Join, confidence: float) -> Puzzle:
     board = puzzle.board
-    taken = {spot.row_col for spot in board.spots.values() if not spot.island} | puzzle.constraints.filled
-    room = _room_for(join.cells, taken, puzzle)
-    assert room is not None
-    grid, step = room
-    rows, cols = zip(*join.cells, strict=True)
-    group = replace(group, lattice=group.lattice.moved((min(rows), min(cols)), join.turn))
-    group = replace(group.with_cells(set(join.cells) - taken), placed=True, confidence=confidence)
+    step = join.step
+    group = replace(group, lattice=group.lattice.moved(join.top_left, join.turn))
+    group = replace(group.with_cells(join.cells), placed=True, confidence=confidence)
 
     def shifted(each: Group) -> Group:
         return replace(each, lattice=each.lattice.moved(moved(each.lattice.top_left, step))) if each.placed else each
@@ -137,4 +137,4 @@ def _joined(puzzle: Puzzle, group: Group, join: Join, confidence: float) -> Puzz
         i: spot if spot.island else spot._replace(row=spot.row + step[0], col=spot.col + step[1])
         for i, spot in board.spots.items()
     }
-    return replace(puzzle, groups=groups, board=replace(board, grid=grid, spots=spots))
+    return replace(puzzle, groups=groups, board=replace(board, grid=join.grid, spots=spots))
